@@ -1,0 +1,112 @@
+/* libscfw turns firmware captures into profiles.
+ *
+ *     scfw_session *session = scfw_session_new();
+ *     scfw_add_input(session, "uart.log");
+ *     scfw_add_input(session, "zephyr.elf");
+ *     scfw_write(session, SCFW_FORMAT_FOLDED, write_bytes, stdout);
+ *     scfw_session_free(session);
+ *
+ * The library prints nothing and keeps no global state. Use a session from one thread at a time.
+ * Strings passed in are copied. Strings passed out belong to the session and last until the next
+ * call on it. Enumerators keep their values in later releases. */
+#ifndef SCFW_H
+#define SCFW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SCFW_API __attribute__((visibility("default")))
+
+typedef struct scfw_session scfw_session;
+
+typedef enum {
+    SCFW_OK,
+    SCFW_BAD_USAGE,
+    SCFW_BAD_INPUT,
+    SCFW_WRONG_IMAGE,  /* the ELF is not the firmware that made the capture */
+    SCFW_WRITE_FAILED, /* the caller's write function returned false */
+    SCFW_NO_MEMORY,
+} scfw_status;
+
+/* Each is the command line option of the same name. */
+typedef enum {
+    /* Switches, which ignore their value. */
+    SCFW_OPTION_COMPAT,
+    SCFW_OPTION_RAW_NAMES,
+    SCFW_OPTION_KEEP_RECURSION,
+    SCFW_OPTION_STRICT,
+    SCFW_OPTION_FORCE,
+    SCFW_OPTION_INLINE,
+    SCFW_OPTION_LINES,
+    SCFW_OPTION_BY_THREAD,
+    SCFW_OPTION_PID,
+    SCFW_OPTION_TID,
+    SCFW_OPTION_KERNEL,
+    SCFW_OPTION_NO_COMM,
+    SCFW_OPTION_NO_IDLE,
+    SCFW_OPTION_ALLOW_STRIPPED, /* no option: lets SCFW_FORMAT_DOCTOR see an ELF without symbols */
+
+    /* Options with a value, as text. */
+    SCFW_OPTION_DUMP = 64,
+    SCFW_OPTION_KALLSYMS,
+    SCFW_OPTION_DEBUG_PATH,
+    SCFW_OPTION_SYSROOT,
+    SCFW_OPTION_FOCUS,
+    SCFW_OPTION_IGNORE,
+    SCFW_OPTION_THREAD,
+    SCFW_OPTION_MAX_STACK,
+} scfw_option;
+
+typedef enum {
+    SCFW_FORMAT_FOLDED,
+    SCFW_FORMAT_SCRIPT,
+    SCFW_FORMAT_DOCTOR, /* what the ELF inputs lack; needs no capture */
+} scfw_format;
+
+/* The message is one line of printable UTF-8, borrowed for the call. */
+typedef void (*scfw_warning_fn)(void *context, const char *message);
+/* Bytes read so far; `total` is 0 for a pipe. */
+typedef void (*scfw_progress_fn)(void *context, const char *file, uint64_t done, uint64_t total);
+/* Returns false to stop the output. */
+typedef bool (*scfw_write_fn)(void *context, const void *bytes, size_t size);
+
+SCFW_API const char *scfw_version(void);
+
+/* NULL when memory runs out. */
+SCFW_API scfw_session *scfw_session_new(void);
+SCFW_API void scfw_session_free(scfw_session *session);
+SCFW_API void scfw_on_warning(scfw_session *session, scfw_warning_fn handler, void *context);
+SCFW_API void scfw_on_progress(scfw_session *session, scfw_progress_fn handler, void *context);
+
+/* The cause and the remedy of the first failure. After one, every call on the session fails. */
+SCFW_API const char *scfw_error(const scfw_session *session);
+
+/* Set options before adding inputs. */
+SCFW_API scfw_status scfw_set(scfw_session *session, scfw_option option, const char *value);
+
+/* Adds an ELF, ELF@OFFSET, build directory, capture or profile, told apart by content. "-" is
+ * standard input. Symbols are loaded now; the rest is read by the first scfw_write. */
+SCFW_API scfw_status scfw_add_input(scfw_session *session, const char *path);
+
+/* The first call reads the captures in the detail that its format needs. A later call fails with
+ * SCFW_BAD_USAGE if its format needs more. */
+SCFW_API scfw_status scfw_write(scfw_session *session, scfw_format format, scfw_write_fn write,
+                                void *context);
+
+/* One line on what was read: samples, distinct stacks, unknown frames and losses. */
+SCFW_API const char *scfw_summary(scfw_session *session);
+
+/* The format that --format NAME selects, and the one that a file name's ending implies. */
+SCFW_API bool scfw_format_by_name(const char *name, scfw_format *format);
+SCFW_API bool scfw_format_by_path(const char *path, scfw_format *format);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

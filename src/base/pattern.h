@@ -1,0 +1,27 @@
+/* The user's regular expressions: POSIX extended, matching anywhere in a name. */
+#ifndef SCFW_BASE_PATTERN_H
+#define SCFW_BASE_PATTERN_H
+
+#include "base/diag.h"
+#include "base/span.h"
+#include "base/vec.h"
+
+#include <regex.h>
+
+typedef struct {
+    regex_t compiled;
+    char source[];
+} pattern;
+
+typedef VEC(pattern *) pattern_list;
+
+/* `where` names the option or the line in an error. NULL on failure. */
+pattern *pattern_new(span source, const char *where, diag *log);
+void pattern_free(pattern *expression);
+bool pattern_matches(const pattern *expression, const char *name);
+
+bool patterns_add(pattern_list *list, const char *source, const char *where, diag *log);
+bool patterns_match(const pattern_list *list, const char *name);
+void patterns_free(pattern_list *list);
+
+#endif

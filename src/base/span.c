@@ -1,0 +1,100 @@
+#include "base/span.h"
+
+span span_trim(span chars) {
+    chars = span_from(chars, span_run(chars, is_blank));
+    chars.size -= span_last_run(chars, is_blank);
+    return chars;
+}
+
+bool span_starts(span chars, const char *prefix) {
+    size_t size = strlen(prefix);
+    return size <= chars.size && (!size || !memcmp(chars.at, prefix, size));
+}
+
+bool span_is(span chars, const char *string) {
+    return chars.size == strlen(string) && span_starts(chars, string);
+}
+
+bool span_ends(span chars, const char *suffix) {
+    size_t size = strlen(suffix);
+    return size <= chars.size && span_starts(span_from(chars, chars.size - size), suffix);
+}
+
+const char *span_find(span chars, const char *needle) {
+    while (chars.size) {
+        const char *first = memchr(chars.at, *needle, chars.size);
+        if (!first)
+            break;
+        chars = span_from(chars, (size_t)(first - chars.at));
+        if (span_starts(chars, needle))
+            return first;
+        chars = span_from(chars, 1);
+    }
+    return NULL;
+}
+
+const char *span_find_last(span chars, char wanted) {
+    while (chars.size--)
+        if (chars.at[chars.size] == wanted)
+            return chars.at + chars.size;
+    return NULL;
+}
+
+bool span_take(span *chars, const char *prefix) {
+    if (!span_starts(*chars, prefix))
+        return false;
+    *chars = span_from(*chars, strlen(prefix));
+    return true;
+}
+
+bool span_take_decimal(span *chars, uint64_t *value) {
+    size_t size = span_run(*chars, is_digit);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < size; i++)
+        if (__builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, chars->at[i] - '0', &sum))
+            return false;
+    if (!size)
+        return false;
+    *value = sum;
+    *chars = span_from(*chars, size);
+    return true;
+}
+
+uint64_t hex_value(span digits) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < digits.size; i++)
+        value = value << 4 | (unsigned)((digits.at[i] & 15) + (digits.at[i] >> 6) * 9);
+    return value;
+}
+
+bool span_take_hex(span *chars, uint64_t *value) {
+    span rest = *chars;
+    if (!span_take(&rest, "0x"))
+        span_take(&rest, "0X");
+    size_t size = span_run(rest, is_hex);
+    if (size < 1 || size > 16)
+        return false;
+    *value = hex_value(span_first(rest, size));
+    *chars = span_from(rest, size);
+    return true;
+}
+
+static bool is_not_blank(char c) {
+    return !is_blank(c);
+}
+
+span span_take_field(span *chars) {
+    span rest = span_from(*chars, span_run(*chars, is_blank));
+    span field = span_first(rest, span_run(rest, is_not_blank));
+    *chars = span_from(rest, field.size);
+    return field;
+}
+
+const char *base_name(const char *path) {
+    const char *name = path;
+    for (; *path; path++)
+        if (*path == '/' || *path == '\\')
+            name = path + 1;
+    return name;
+}

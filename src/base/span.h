@@ -1,0 +1,78 @@
+/* A borrowed run of characters, and the scanning that every text reader needs. */
+#ifndef SCFW_BASE_SPAN_H
+#define SCFW_BASE_SPAN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    const char *at;
+    size_t size;
+} span;
+
+static inline span span_of(const char *string) {
+    return (span){string, strlen(string)};
+}
+
+static inline span span_from(span whole, size_t offset) {
+    return (span){whole.at + offset, whole.size - offset};
+}
+
+static inline span span_first(span whole, size_t size) {
+    return (span){whole.at, size};
+}
+
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_letter(char c) {
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+static inline bool is_hex(char c) {
+    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+}
+
+static inline bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+/* How many leading characters pass the test. */
+static inline size_t span_run(span chars, bool (*test)(char)) {
+    size_t size = 0;
+    while (size < chars.size && test(chars.at[size]))
+        size++;
+    return size;
+}
+
+/* How many trailing characters pass the test. */
+static inline size_t span_last_run(span chars, bool (*test)(char)) {
+    size_t size = 0;
+    while (size < chars.size && test(chars.at[chars.size - size - 1]))
+        size++;
+    return size;
+}
+
+span span_trim(span chars);
+bool span_is(span chars, const char *string);
+bool span_starts(span chars, const char *prefix);
+bool span_ends(span chars, const char *suffix);
+/* NULL when absent. */
+const char *span_find(span chars, const char *needle);
+const char *span_find_last(span chars, char wanted);
+
+/* These consume from the front of `chars`, and leave it alone when they return false. */
+bool span_take(span *chars, const char *prefix);
+bool span_take_decimal(span *chars, uint64_t *value);
+/* One to sixteen digits, after an optional 0x. */
+bool span_take_hex(span *chars, uint64_t *value);
+/* The next run of non-blank characters; empty at the end. */
+span span_take_field(span *chars);
+
+/* The value of at most sixteen characters that are known to be hex digits. */
+uint64_t hex_value(span digits);
+const char *base_name(const char *path);
+
+#endif

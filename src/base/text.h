@@ -1,0 +1,39 @@
+/* An output buffer. A failure sticks, so a writer checks once at its end.
+ *
+ * With a sink the buffer drains as it fills. Without one it grows, and stays NUL-terminated. */
+#ifndef SCFW_BASE_TEXT_H
+#define SCFW_BASE_TEXT_H
+
+#include "base/diag.h"
+#include "base/span.h"
+#include "base/vec.h"
+
+typedef struct {
+    char *at;
+    size_t count, capacity;
+    scfw_write_fn sink;
+    void *sink_context;
+    bool failed;
+    bool sink_refused;
+} text;
+
+void text_append(text *out, const void *bytes, size_t size);
+void text_put(text *out, const char *string);
+void text_char(text *out, char c);
+void text_number(text *out, uint64_t number);
+PRINTF_LIKE(2) void text_format(text *out, const char *format, ...);
+/* Drains into the sink; false if anything has failed. */
+bool text_flush(text *out);
+
+static inline const char *text_string(const text *from) {
+    return from->count ? from->at : "";
+}
+
+static inline span text_span(const text *from) {
+    return (span){text_string(from), from->count};
+}
+
+/* Replaces control characters and bytes that are not UTF-8 with '?'. */
+void make_printable(char *string);
+
+#endif

@@ -1,0 +1,31 @@
+/* Growable arrays. A zeroed one is empty; free(v.at) releases it. */
+#ifndef SCFW_BASE_VEC_H
+#define SCFW_BASE_VEC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* For qsort: negative, zero or positive. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define VEC(type)                                                                                  \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Makes room for `extra` more items. */
+#define VEC_RESERVE(v, extra)                                                                      \
+    ((v)->capacity - (v)->count >= (size_t)(extra) ||                                              \
+     vec_grow(&(v)->at, &(v)->capacity, (v)->count + (extra), sizeof *(v)->at))
+#define VEC_PUSH(v, item) (VEC_RESERVE(v, 1) && ((v)->at[(v)->count++] = (item), true))
+#define VEC_SORT(v, compare)                                                                       \
+    ((v)->count > 1 ? qsort((v)->at, (v)->count, sizeof *(v)->at, compare) : (void)0)
+
+bool vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+
+#endif

@@ -1,0 +1,42 @@
+/* What DWARF says about an address. Without libdw or DWARF it says nothing. */
+#ifndef SCFW_IMAGE_DEBUG_INFO_H
+#define SCFW_IMAGE_DEBUG_INFO_H
+
+#include "image/image.h"
+
+enum { INLINE_DEPTH_LIMIT = 64 };
+
+/* The strings belong to the image, and may be NULL. */
+typedef struct {
+    const char *function, *file;
+    uint32_t line;
+} source_position;
+
+bool can_read_debug_info(void);
+bool image_has_debug_info(image *program);
+bool image_has_cfi(image *program);
+
+/* The inlined calls at an address, innermost first; the last is the function that holds them. */
+bool image_source_positions(image *program, uint64_t address,
+                            source_position positions[INLINE_DEPTH_LIMIT], size_t *count);
+
+typedef enum { SAVED_IN_REGISTER, SAVED_ON_STACK, SAVED_NOWHERE } saved_where;
+
+/* `value` is a register's number, or an offset from the frame's top (the CFA). */
+typedef struct {
+    saved_where where;
+    int32_t value;
+} saved_rule;
+
+typedef struct {
+    uint8_t base_register; /* the frame's top is this register plus `base_offset` */
+    int32_t base_offset;
+    saved_rule return_address, frame_pointer;
+} frame_rule;
+
+/* False where there is no CFI, or none of this plain kind. */
+bool image_frame_rule(image *program, uint64_t address, frame_rule *rule);
+
+void debug_info_free(struct debug_info *debug);
+
+#endif

@@ -1,0 +1,31 @@
+/* Takes the place of this folder in a build without libdw. */
+#include "image/debug_info.h"
+
+bool can_read_debug_info(void) {
+    return false;
+}
+
+bool image_has_debug_info(image *program) {
+    (void)program;
+    return false;
+}
+
+bool image_has_cfi(image *program) {
+    return image_has_debug_info(program);
+}
+
+bool image_source_positions(image *program, uint64_t address,
+                            source_position positions[INLINE_DEPTH_LIMIT], size_t *count) {
+    (void)program, (void)address, (void)positions;
+    *count = 0;
+    return true;
+}
+
+bool image_frame_rule(image *program, uint64_t address, frame_rule *rule) {
+    (void)address, (void)rule;
+    return image_has_cfi(program);
+}
+
+void debug_info_free(struct debug_info *debug) {
+    (void)debug;
+}

@@ -1,0 +1,137 @@
+#include "profile/profile.h"
+
+enum { OWNER_IDS = 3 };
+
+/* Sums stay exact in a double, as JSON and the statistics need. */
+static const uint64_t count_limit = (uint64_t)1 << 48, weight_limit = INT64_MAX;
+
+profile profile_empty(diag *log) {
+    return (profile){.log = log, .stacks = TABLE_OF(tally)};
+}
+
+void profile_free(profile *model) {
+    table *tables[] = {&model->strings, &model->functions, &model->frames,
+                       &model->stacks,  &model->firmwares, &model->image_functions};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        table_clear(tables[i]);
+    free(model->scratch.at);
+}
+
+id profile_string(profile *model, span string) {
+    if (string.size <= NAME_LIMIT)
+        return table_add(&model->strings, string.at, string.size);
+    diag_fail(model->log, SCFW_BAD_INPUT,
+              "the name \"%.40s...\" is longer than the limit of %d bytes; check that the input is "
+              "not damaged",
+              string.at, NAME_LIMIT);
+    return NO_ID;
+}
+
+bool profile_optional_string(profile *model, const char *chars, id *string) {
+    *string = chars ? profile_string(model, span_of(chars)) : NO_ID;
+    return !chars || *string != NO_ID;
+}
+
+id profile_function(profile *model, function added) {
+    return added.name == NO_ID || added.symbol == NO_ID
+               ? NO_ID
+               : table_add(&model->functions, &added, sizeof added);
+}
+
+id profile_named_function(profile *model, span name, uint32_t flags) {
+    id string = profile_string(model, name);
+    return profile_function(model, (function){string, string, NO_ID, NO_ID, flags});
+}
+
+id profile_frame(profile *model, frame added) {
+    return added.function == NO_ID ? NO_ID : table_add(&model->frames, &added, sizeof added);
+}
+
+id profile_stack(profile *model, stack_owner owner, const id *frames, size_t depth) {
+    id_list *key = &model->scratch;
+    if (!VEC_RESERVE(key, OWNER_IDS + depth))
+        return NO_ID;
+    memcpy(key->at, &owner, sizeof owner);
+    if (depth)
+        memcpy(key->at + OWNER_IDS, frames, depth * sizeof *frames);
+    id added = table_add(&model->stacks, key->at, (OWNER_IDS + depth) * sizeof(id));
+    if (added == NO_ID || added < DISTINCT_STACK_LIMIT)
+        return added;
+    diag_fail(model->log, SCFW_BAD_INPUT,
+              "more than %d distinct stacks, which is the limit; split the input, or choose a dump "
+              "with --dump",
+              DISTINCT_STACK_LIMIT);
+    return NO_ID;
+}
+
+stack stack_at(const profile *model, id index) {
+    const id *key = table_key(&model->stacks, index);
+    return (stack){{key[0], key[1], key[2]},
+                   key + OWNER_IDS,
+                   table_key_size(&model->stacks, index) / sizeof(id) - OWNER_IDS,
+                   *(tally *)table_value(&model->stacks, index)};
+}
+
+bool profile_count(profile *model, id stack_id, tally added) {
+    if (stack_id == NO_ID)
+        return false;
+    if (added.count > count_limit - model->total.count ||
+        added.weight > weight_limit - model->total.weight)
+        return diag_fail(model->log, SCFW_BAD_INPUT,
+                         "the inputs add up to more than 2^48 samples or a weight of 2^63, which "
+                         "is the limit; check their counts");
+    tally_add(table_value(&model->stacks, stack_id), added);
+    tally_add(&model->total, added);
+    return !model->observer || model->observer(model->observer_context, model, stack_id, added);
+}
+
+bool profile_add_firmware(profile *model, const char *name, const char *build_id) {
+    firmware added = {profile_string(model, span_of(name)), NO_ID};
+    return added.name != NO_ID &&
+           profile_optional_string(model, build_id && *build_id ? build_id : NULL,
+                                   &added.build_id) &&
+           table_add(&model->firmwares, &added, sizeof added) != NO_ID;
+}
+
+bool profile_add_image_function(profile *model, span name) {
+    id string = profile_string(model, name);
+    return string != NO_ID && table_add(&model->image_functions, &string, sizeof string) != NO_ID;
+}
+
+void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples) {
+    capture_health *health = &model->health;
+    uint64_t known = health->rate_millihertz;
+    /* A dithered timer never gives quite the same rate twice. */
+    if (!millihertz || !samples ||
+        (known && MAX(known, millihertz) - MIN(known, millihertz) > known / 20))
+        return;
+    double seconds = (double)samples / (double)millihertz +
+                     (known ? (double)health->rated_samples / (double)known : 0);
+    health->rated_samples += samples;
+    health->rate_millihertz =
+        known ? (uint64_t)((double)health->rated_samples / seconds + 0.5) : millihertz;
+}
+
+double profile_rate(const profile *model) {
+    return model->health.rated_samples == model->total.count
+               ? (double)model->health.rate_millihertz / 1000
+               : 0;
+}
+
+stack_quality profile_quality(const profile *model) {
+    stack_quality quality = {0};
+    for (id index = 0; index < table_count(&model->stacks); index++) {
+        stack each = stack_at(model, index);
+        for (size_t i = 0; i < each.depth; i++) {
+            const frame *step = frame_at(model, each.frames[i]);
+            uint64_t unknown =
+                function_at(model, step->function)->flags & FUNCTION_UNKNOWN ? each.total.count : 0;
+            quality.frames += step->kind == FRAME_INLINED ? 0 : each.total.count;
+            quality.unknown_frames += unknown;
+            quality.unknown_leaves += i ? 0 : unknown;
+        }
+        quality.truncated += each.owner.flags & STACK_TRUNCATED ? each.total.count : 0;
+        quality.approximate += each.owner.flags & STACK_APPROXIMATE ? each.total.count : 0;
+    }
+    return quality;
+}

@@ -1,0 +1,72 @@
+/* A profile as the user asked to see it: labelled, filtered and merged. */
+#ifndef SCFW_PROFILE_VIEW_H
+#define SCFW_PROFILE_VIEW_H
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "profile/profile.h"
+
+typedef struct {
+    bool raw_names, keep_recursion, inlines, lines, by_thread, mark_kernel, no_process, no_idle;
+    uint64_t max_stack; /* 0: all */
+    pattern_list focus, ignore, threads, idle;
+} view_options;
+
+/* What one output format asks of the view. */
+enum {
+    VIEW_FOLDED_NAMES = 1,  /* no label breaks the folded format */
+    VIEW_SPLIT_INLINED = 2, /* an inlined frame's label differs from a called one's */
+    VIEW_SPLIT_THREADS = 4,
+};
+
+typedef struct {
+    id function; /* NO_ID for a thread or the [truncated] root */
+    bool inlined;
+    bool is_focused, is_ignored, is_idle;
+} label;
+
+typedef struct {
+    const profile *model;
+    const view_options *options;
+    unsigned style;
+    table labels; /* by text */
+    table paths;  /* by thread and labels; the values are tallies */
+    tally total;
+    uint64_t idle_count; /* of the samples that passed the other filters */
+    id_list frame_labels;
+    id_list key;
+    text scratch;
+} view;
+
+typedef struct {
+    id thread;        /* a string, or NO_ID */
+    const id *labels; /* root first */
+    size_t depth;
+    tally total;
+} call_path;
+
+/* A view with no paths, for view_select. */
+view view_empty(const profile *model, const view_options *options, unsigned style);
+bool view_fill(view *shown);
+void view_free(view *shown);
+
+/* How many of a stack's frames the filters keep, from the leaf. *kept is false for none of it. */
+bool view_select(view *shown, const stack *each, size_t *depth, bool *kept);
+/* NO_ID on failure. */
+id view_label_of_frame(view *shown, id frame_id);
+/* Whether a frame appears in this view. */
+bool view_shows(const view *shown, id frame_id);
+/* The thread's name, "[interrupt]", or NULL. */
+const char *thread_name(const profile *model, stack_owner owner);
+
+static inline const char *label_text(const view *shown, id index) {
+    return table_key(&shown->labels, index);
+}
+
+static inline const label *label_at(const view *shown, id index) {
+    return table_value(&shown->labels, index);
+}
+
+call_path path_at(const view *shown, id index);
+
+#endif

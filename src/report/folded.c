@@ -1,0 +1,35 @@
+#include "report/report.h"
+
+#include "report/sorted_lines.h"
+
+bool write_folded(const report *job) {
+    const view *shown = job->shown;
+    text lines = {0};
+    for (id index = 0; index < table_count(&shown->paths); index++) {
+        call_path each = path_at(shown, index);
+        put_folded_path(&lines, shown, &each);
+        text_char(&lines, ' ');
+        text_number(&lines, each.total.weight);
+        text_char(&lines, '\0');
+    }
+    return write_sorted_lines(&lines, job->out);
+}
+
+bool write_compat_sample(void *context, const profile *model, id stack_id, tally added) {
+    text *out = ((const report *)context)->out;
+    stack each = stack_at(model, stack_id);
+    id previous = NO_ID;
+    for (size_t i = each.depth; i-- > 0;) {
+        id name = function_at(model, frame_at(model, each.frames[i])->function)->symbol;
+        if (name == previous)
+            continue;
+        if (previous != NO_ID)
+            text_char(out, ';');
+        text_put(out, string_at(model, name));
+        previous = name;
+    }
+    text_char(out, ' ');
+    text_number(out, added.weight);
+    text_char(out, '\n');
+    return !out->failed;
+}

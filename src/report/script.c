@@ -1,0 +1,53 @@
+/* Each sample as a call chain, in the layout of `perf script`. */
+#include "report/report.h"
+
+#include <inttypes.h>
+
+static void put_printable(text *out, text *scratch, const char *string) {
+    scratch->count = 0;
+    text_put(scratch, string);
+    if (scratch->count)
+        make_printable(scratch->at);
+    text_append(out, scratch->at, scratch->count);
+    out->failed |= scratch->failed;
+}
+
+static bool put_frame(const report *job, id frame_id) {
+    const frame *step = frame_at(job->model, frame_id);
+    const function *owner = function_at(job->model, step->function);
+    id name = view_label_of_frame(job->shown, frame_id);
+    if (name == NO_ID)
+        return false;
+    text_format(job->out, "\t%16" PRIx64 " %s", step->address, label_text(job->shown, name));
+    if (!(owner->flags & FUNCTION_UNKNOWN))
+        text_format(job->out, "+0x%" PRIx64, step->offset);
+    text_put(job->out, " (");
+    put_printable(job->out, &job->shown->scratch,
+                  step->kind == FRAME_INLINED ? "inlined"
+                  : owner->image == NO_ID     ? "[unknown]"
+                                              : string_at(job->model, owner->image));
+    text_put(job->out, ")\n");
+    return true;
+}
+
+bool write_script_sample(void *context, const profile *model, id stack_id, tally added) {
+    const report *job = context;
+    stack each = stack_at(model, stack_id);
+    size_t depth;
+    bool kept;
+    if (!view_select(job->shown, &each, &depth, &kept))
+        return false;
+    if (!kept)
+        return true;
+    const char *thread = thread_name(model, each.owner);
+    put_printable(job->out, &job->shown->scratch, thread ? thread : "firmware");
+    text_format(job->out, " 0 [%03" PRIu32 "] %10" PRIu64 " samples:\n", each.owner.cpu,
+                added.weight);
+    for (size_t i = 0; i < depth; i++)
+        if (view_shows(job->shown, each.frames[i]) && !put_frame(job, each.frames[i]))
+            return false;
+    if (each.owner.flags & STACK_TRUNCATED && depth == each.depth)
+        text_format(job->out, "\t%16d [truncated] ([unknown])\n", 0);
+    text_char(job->out, '\n');
+    return !job->out->failed;
+}

@@ -1,0 +1,20 @@
+/* Takes out of a chain what a target's unwinder wrongly put in. */
+#ifndef SCFW_RESOLVE_REPAIR_H
+#define SCFW_RESOLVE_REPAIR_H
+
+#include "resolve/place.h"
+
+/* What the link register is worth at a PC, to an unwinder that then follows frame pointers. */
+typedef enum {
+    LINK_IRRELEVANT, /* no such unwinder, or no means to tell */
+    LINK_NEEDED,     /* the frame chain skips the caller, which the register holds */
+    LINK_REDUNDANT,  /* the chain starts with the caller */
+    LINK_UNDECIDED,
+} link_worth;
+
+bool link_worth_at(const place *leaf, link_worth *worth);
+bool drop_stale_link(chain *frames);
+/* Keeps the candidates of a stack scan that form the best chain of calls. */
+bool prune_scan(chain *frames);
+
+#endif
