@@ -1,0 +1,45 @@
+/* What the sample firmware needs from a QEMU board. */
+#ifndef SCFW_SAMPLES_FIRMWARE_BOARD_H
+#define SCFW_SAMPLES_FIRMWARE_BOARD_H
+
+#include "scfw_sampler.h"
+
+/* From the linker script. */
+extern char code_start[], code_end[], stack_start[], stack_end[];
+
+/* On Cortex-M the last KiB is the handlers' stack. Exact tops let the host see a stack's end. */
+#ifdef __arm__
+#define BOARD_STACKS                                                                               \
+    {                                                                                              \
+        {stack_start, stack_end - 1024}, {                                                         \
+            stack_end - 1024, stack_end                                                            \
+        }                                                                                          \
+    }
+#define BOARD_STACK_COUNT 2
+#else
+#define BOARD_STACKS                                                                               \
+    {                                                                                              \
+        { stack_start, stack_end }                                                                 \
+    }
+#define BOARD_STACK_COUNT 1
+#endif
+
+/* BOARD_CLOCK_HZ, the sampling timer's rate, comes from the build. */
+void board_write(const char *text, size_t size);
+/* The next byte from the UART, or -1. */
+int board_read(void);
+void board_start_sampling(scfw_sampler *sampler, uint32_t period);
+void board_stop_sampling(scfw_sampler *sampler);
+
+/* A low-priority interrupt, which the sampling timer can interrupt in turn. Its handler gets the
+ * saved state of the interrupted thread, and returns that of the thread to go on with. */
+void board_raise_soft_interrupt(void);
+void *soft_interrupt(void *thread_state);
+/* The state of a thread that has yet to start. */
+void *board_new_thread(uintptr_t *stack_top, void (*entry)(void));
+
+/* For the boards' start-up code. */
+int main(void);
+void prepare_memory(void);
+
+#endif

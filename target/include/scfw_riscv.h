@@ -1,0 +1,28 @@
+/* The port for RV32 and RV64 in machine mode, on the machine timer. */
+#ifndef SCFW_SCFW_RISCV_H
+#define SCFW_SCFW_RISCV_H
+
+#include "scfw_sampler.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* How many harts may sample; their ids count from 0. */
+#ifndef SCFW_RISCV_HARTS
+#define SCFW_RISCV_HARTS 1
+#endif
+
+/* A whole trap handler for the machine timer interrupt: jump to it with all registers intact. */
+void scfw_riscv_timer_handler(void);
+
+/* Takes over this hart's timer, whose registers are at the two addresses. The caller enables
+ * interrupts in mstatus. */
+void scfw_riscv_start(scfw_sampler *sampler, uint32_t period, uintptr_t mtime, uintptr_t mtimecmp);
+void scfw_riscv_stop(scfw_sampler *sampler);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
