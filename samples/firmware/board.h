@@ -8,21 +8,13 @@
 extern char code_start[], code_end[], stack_start[], stack_end[];
 
 /* On Cortex-M the last KiB is the handlers' stack. Exact tops let the host see a stack's end. */
+/* clang-format off */
 #ifdef __arm__
-#define BOARD_STACKS                                                                               \
-    {                                                                                              \
-        {stack_start, stack_end - 1024}, {                                                         \
-            stack_end - 1024, stack_end                                                            \
-        }                                                                                          \
-    }
-#define BOARD_STACK_COUNT 2
+#define BOARD_STACKS {stack_start, stack_end - 1024}, {stack_end - 1024, stack_end}
 #else
-#define BOARD_STACKS                                                                               \
-    {                                                                                              \
-        { stack_start, stack_end }                                                                 \
-    }
-#define BOARD_STACK_COUNT 1
+#define BOARD_STACKS {stack_start, stack_end}
 #endif
+/* clang-format on */
 
 /* BOARD_CLOCK_HZ, the sampling timer's rate, comes from the build. */
 void board_write(const char *text, size_t size);

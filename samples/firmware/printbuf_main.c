@@ -3,18 +3,21 @@
 #include "controller.h"
 #include "scfw_printbuf.h"
 
+#ifndef BUFFER_WORDS
+#define BUFFER_WORDS (STEPS * 60)
+#endif
 #ifndef STEPS
 #define STEPS 150
 #endif
 
-static const scfw_range code = {code_start, code_end}, stacks[] = BOARD_STACKS;
+static const scfw_range code = {code_start, code_end}, stacks[] = {BOARD_STACKS};
 static const scfw_config config = {.code = &code,
                                    .code_count = 1,
                                    .stacks = stacks,
-                                   .stack_count = BOARD_STACK_COUNT,
+                                   .stack_count = sizeof stacks / sizeof *stacks,
                                    .write = board_write};
 static scfw_sampler sampler;
-uintptr_t profile_buffer[STEPS * 60];
+uintptr_t profile_buffer[BUFFER_WORDS];
 
 int main(void) {
     scfw_printbuf_init(&sampler, &config, profile_buffer, sizeof profile_buffer);

@@ -58,7 +58,6 @@ static bool complete(mender *pieces, span tail, uint64_t *word) {
     fill(&state, pieces->head_count, pieces->digits - tail.size, 0);
     if (state.best_cost >= UNLIKELY || state.tied)
         return false;
-    pieces->head_count = 0;
     *word = state.best;
     return true;
 }
@@ -85,34 +84,43 @@ static bool complete_within(mender *pieces, span body, size_t run, uint64_t *wor
     if (run == body.size || run >= pieces->digits || last_run >= pieces->digits ||
         body.size <= pieces->digits)
         return false;
-    return run + last_run >= pieces->digits &&
-           complete(pieces, span_from(body, body.size - (pieces->digits - run)), word);
+    /* After a blank it is rather the foreign text's own number. */
+    if (run + last_run < pieces->digits || is_blank(body.at[body.size - last_run - 1]))
+        return false;
+    return complete(pieces, span_from(body, body.size - (pieces->digits - run)), word);
+}
+
+static mend_result settle(mender *pieces, mend_kind kind, uint64_t word) {
+    pieces->head_count = 0;
+    pieces->has_one_line_word = false;
+    return (mend_result){kind, word};
 }
 
 mend_result mender_take(mender *pieces, span body) {
-    mend_result result = {MEND_WORD, 0};
+    mend_result result = {looks_like_word(pieces, body) ? MEND_GARBLED : MEND_NOTHING, 0};
     size_t run = span_run(body, is_hex);
-    if (run == body.size && run < pieces->digits && pieces->head_count) {
-        /* An empty line may be the line end of a word that was otherwise complete. */
-        if (!run)
-            result.kind = MEND_DOUBTFUL;
-        if (complete(pieces, body, &result.word))
-            return result;
-    }
-    if (run)
-        add_head(pieces, body, run);
-    if (run && complete_within(pieces, body, run, &result.word))
-        return (mend_result){MEND_DOUBTFUL, result.word};
-    return (mend_result){looks_like_word(pieces, body) ? MEND_GARBLED : MEND_NOTHING, 0};
+    uint64_t word;
+    /* An empty line may be the line end of a word that was otherwise complete. */
+    if (run == body.size && run < pieces->digits && complete(pieces, body, &word))
+        return settle(pieces, run ? MEND_WORD : MEND_DOUBTFUL, word);
+    if (!run)
+        return result;
+    add_head(pieces, body, run);
+    if (!complete_within(pieces, body, run, &word))
+        return result;
+    result = (mend_result){pieces->has_one_line_word ? MEND_DOUBTFUL : MEND_NOTHING,
+                           pieces->one_line_word};
+    pieces->has_one_line_word = true;
+    pieces->one_line_word = word;
+    return result;
 }
 
 mend_result mender_flush(mender *pieces) {
-    mend_result result = {MEND_NOTHING, 0};
+    uint64_t word = pieces->one_line_word;
+    bool found = pieces->has_one_line_word;
     /* Some loggers drop the empty line that would have confirmed this word. */
-    for (size_t i = 0; i < pieces->head_count && !result.kind; i++)
-        if (pieces->heads[i].size == pieces->digits && pieces->heads[i].text_touches &&
-            complete(pieces, span_of(""), &result.word))
-            result.kind = MEND_DOUBTFUL;
-    pieces->head_count = 0;
-    return result;
+    for (size_t i = 0; i < pieces->head_count && !found; i++)
+        found = pieces->heads[i].size == pieces->digits && pieces->heads[i].text_touches &&
+                complete(pieces, span_of(""), &word);
+    return settle(pieces, found ? MEND_DOUBTFUL : MEND_NOTHING, word);
 }

@@ -19,6 +19,9 @@ typedef struct {
     const sample_sink *sink;
     word_head heads[MENDER_HEAD_LIMIT];
     size_t head_count;
+    /* A word with both pieces on one line. It counts only if no later line completes its head. */
+    bool has_one_line_word;
+    uint64_t one_line_word;
     uint64_t recent[MENDER_MEMORY]; /* whole words, to choose between readings */
 } mender;
 

@@ -76,7 +76,20 @@ static bool take_other_line(printbuf_reader *reader, span line, uint64_t number)
            (mended.kind != MEND_WORD || printbuf_end_if_complete(reader));
 }
 
+static void report_leftovers(printbuf_reader *reader, const char *where) {
+    if (reader->leftovers.words && reader->reading->wanted == EVERY_DUMP)
+        diag_warn(reader->reading->log,
+                  "%s:%" PRIu64 ": skipped %" PRIu64 " leftover word%s with no length line %s",
+                  reader->reading->file, reader->leftovers.first_line, reader->leftovers.words,
+                  plural(reader->leftovers.words), where);
+    reader->leftovers.words = reader->leftovers.samples = 0;
+}
+
 static bool begin_dump(printbuf_reader *reader, uint64_t line) {
+    if (has_length_line(reader)) {
+        report_leftovers(reader, "before a dump");
+        reader->length_lines++;
+    }
     capture *reading = reader->reading;
     dump_info dump = {.file = reading->file, .line = line};
     bool is_dump = has_length_line(reader) || reader->uses_bare_words;
@@ -142,6 +155,9 @@ static bool replay(printbuf_reader *reader, const span *lines, const held_line *
                    bool more_will_come) {
     size_t samples = decoration_learn(
         lines, count, has_length_line(reader) ? &reader->opening.around : NULL, &reader->around);
+    /* The bare phrase, with neither a number nor samples, is a quotation or a firmware's string. */
+    if (reader->opening.length == UNKNOWN_LENGTH && !reader->opening.length_is_absurd && !samples)
+        reader->opening = (landmark){0};
     size_t first = has_length_line(reader) ? 0 : first_word_line(reader, lines, count);
     bool ok = true;
     if (has_length_line(reader) || (first < count && is_convincing(reader, samples))) {
@@ -188,15 +204,6 @@ static bool close_words(printbuf_reader *reader) {
     return reader->state == PRINTBUF_IDLE || end_dump(reader);
 }
 
-static void report_leftovers(printbuf_reader *reader, const char *where) {
-    if (reader->leftovers.words && reader->reading->wanted == EVERY_DUMP)
-        diag_warn(reader->reading->log,
-                  "%s:%" PRIu64 ": skipped %" PRIu64 " leftover word%s with no length line %s",
-                  reader->reading->file, reader->leftovers.first_line, reader->leftovers.words,
-                  plural(reader->leftovers.words), where);
-    reader->leftovers.words = reader->leftovers.samples = 0;
-}
-
 static bool take_landmark(printbuf_reader *reader, const landmark *found, uint64_t number) {
     if (found->kind == LANDMARK_START && has_length_line(reader) &&
         reader->state == PRINTBUF_LEARNING && !reader->held_with_words)
@@ -208,8 +215,7 @@ static bool take_landmark(printbuf_reader *reader, const landmark *found, uint64
     if (found->kind == LANDMARK_OVERFLOW || found->kind == LANDMARK_CLEARED)
         reader->overflowed = found->kind == LANDMARK_OVERFLOW;
     if (found->kind == LANDMARK_LENGTH) {
-        report_leftovers(reader, "before a dump");
-        reader->length_lines++;
+
         reader->state = PRINTBUF_LEARNING;
     }
     return true;

@@ -21,7 +21,8 @@ enum {
     SAMPLE_SCANNED = 1 << 16,   /* candidates from a stack scan, some of them stale */
     SAMPLE_TRUNCATED = 1 << 17, /* the target stopped before the root */
     SAMPLE_INTERRUPT = 1 << 18,
-    SAMPLE_SUSPECT = 1 << 19, /* lost lines may have joined two samples into this one */
+    SAMPLE_LINKED = 1 << 19,  /* a scan's first candidate is the link register */
+    SAMPLE_SUSPECT = 1 << 20, /* lost lines may have joined two samples into this one */
     SAMPLE_THREAD_SHIFT = 32,
 };
 

@@ -4,11 +4,14 @@
 
 /* Library code without frame pointers leaves frames out of a chain. */
 enum { MISSING_FRAMES = 3 };
+/* ROM and other images lie further than this from the end of the code. */
+enum { GROWTH_REACH = 1024 };
 
 typedef enum { TEST_INSIDE, TEST_CALLER, TEST_LEAF, TEST_ORIGIN, TEST_LINK } test_kind;
 
 typedef struct {
     evidence *facts;
+    const image_list *images;
     bool is_flawed;
 } inspection;
 
@@ -27,12 +30,6 @@ static bool record(inspection *state, test_kind kind, uint64_t first, uint64_t s
     return entry != NO_ID;
 }
 
-static bool handles_traps(const place *at, bool *answer) {
-    const routine *facts = at->symbol ? routine_of(at->program, at->symbol) : NULL;
-    *answer = facts && facts->returns_from_trap;
-    return facts || !at->symbol;
-}
-
 /* Kernels make return addresses by hand: a thread's exit routine, a trap's way out, and the PC
  * that a trap interrupted. */
 static bool is_excused(const chain *frames, size_t index, bool *excused) {
@@ -45,11 +42,27 @@ static bool is_excused(const chain *frames, size_t index, bool *excused) {
     return ok;
 }
 
+/* An address just past the code's end shows that the firmware was larger than this ELF. */
+static bool is_past_code(const image_list *images, uint64_t raw) {
+    for (size_t i = 0; i < images->count; i++) {
+        const image *program = images->at[i];
+        for (size_t j = 0; j < program->sections.count; j++) {
+            const section *part = &program->sections.at[j];
+            if (part->executable && part->has_bytes &&
+                raw - program->offset - part->end < GROWTH_REACH)
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool test_frame(inspection *state, const chain *frames, size_t index, fit *result) {
     const place *at = &frames->at[index];
     bool excused = false;
     if (!record(state, TEST_INSIDE, at->raw, 0, !at->program) || !frame_fit(at, result))
         return false;
+    if (!at->program && is_past_code(state->images, at->raw))
+        return record(state, at->is_return ? TEST_CALLER : TEST_LEAF, at->raw, 0, true);
     if (*result == FIT_BAD && at->is_return && !is_excused(frames, index, &excused))
         return false;
     return *result == FIT_UNTESTED || excused ||
@@ -83,8 +96,8 @@ static bool test_link(inspection *state, const place *caller, const place *calle
             record(state, TEST_LINK, caller->raw, callee->symbol->start, answer == REACH_NO));
 }
 
-bool evidence_add(evidence *facts, const chain *frames, bool *is_flawed) {
-    inspection state = {facts, false};
+bool evidence_add(evidence *facts, const image_list *images, const chain *frames, bool *is_flawed) {
+    inspection state = {facts, images, false};
     const place *leaf = frames->at;
     bool has_links = !(frames->flags & (SAMPLE_SCANNED | SAMPLE_SUSPECT));
     for (size_t i = 0; i < frames->count; i++) {
@@ -112,7 +125,7 @@ bool evidence_add_batch(evidence *facts, const image_list *images, sample_batch 
         id before = table_count(&samples),
            entry = table_add(&samples, sample, (sample_size(*sample) + 1) * sizeof *sample);
         ok = entry != NO_ID && (entry != before || (locate_chain(images, sample, scratch) &&
-                                                    evidence_add(facts, scratch, &unused)));
+                                                    evidence_add(facts, images, scratch, &unused)));
     }
     table_clear(&samples);
     return ok;
@@ -138,14 +151,16 @@ uint64_t evidence_misses(const evidence *facts) {
 }
 
 match judge_code(const evidence *facts) {
-    test_count origins = looks_scanned(facts) ? (test_count){0} : facts->origins;
-    test_count addresses = {facts->callers.tested + facts->leaves.tested,
-                            facts->callers.failed + facts->leaves.failed};
-    if (exceeds(facts->leaves, 3, 1) || exceeds(facts->callers, 4, 10) ||
-        exceeds(addresses, 3, 20) || exceeds(origins, 4, 4))
+    test_count none = {0}, origins = looks_scanned(facts) ? none : facts->origins,
+               links = looks_scanned(facts) ? none : facts->links;
+    /* A return address that has moved fails twice: no call precedes it, and none leads to it. */
+    bool has_moved_code =
+        exceeds(facts->callers, 2, 3) &&
+        facts->callers.failed + facts->leaves.failed + origins.failed + links.failed >= 4;
+    if (has_moved_code || exceeds(facts->leaves, 3, 1) || exceeds(facts->callers, 3, 8) ||
+        exceeds(origins, 4, 4))
         return MATCH_WRONG;
-    return exceeds(facts->leaves, 2, 1) || exceeds(facts->callers, 3, 5) ||
-                   exceeds(addresses, 2, 10) || exceeds(origins, 3, 2)
+    return exceeds(facts->leaves, 2, 1) || exceeds(facts->callers, 2, 4) || exceeds(origins, 3, 2)
                ? MATCH_DOUBTFUL
                : MATCH_GOOD;
 }
@@ -160,7 +175,7 @@ void describe_evidence(const evidence *facts, text *out) {
         const char *finding;
     } rows[] = {
         {facts->callers, "distinct return addresses follow no call"},
-        {facts->leaves, "distinct PCs lie inside an instruction"},
+        {facts->leaves, "distinct PCs start no instruction"},
         {{facts->origins.tested + facts->links.tested, facts->origins.failed + facts->links.failed},
          "direct calls cannot lead to the frame below them"},
         {facts->inside, "distinct addresses lie outside its code"},

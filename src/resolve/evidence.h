@@ -22,7 +22,7 @@ typedef struct {
 typedef enum { MATCH_GOOD, MATCH_DOUBTFUL, MATCH_WRONG } match;
 
 /* Adds a chain to `facts`, which may be NULL, and says whether it fails any test. */
-bool evidence_add(evidence *facts, const chain *frames, bool *is_flawed);
+bool evidence_add(evidence *facts, const image_list *images, const chain *frames, bool *is_flawed);
 bool evidence_add_batch(evidence *facts, const image_list *images, sample_batch batch,
                         chain *scratch);
 void evidence_clear(evidence *facts);

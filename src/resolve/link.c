@@ -18,6 +18,12 @@ bool frame_fit(const place *at, fit *result) {
     return facts || !at->symbol;
 }
 
+bool handles_traps(const place *at, bool *answer) {
+    const routine *facts = at->symbol ? routine_of(at->program, at->symbol) : NULL;
+    *answer = facts && facts->returns_from_trap;
+    return facts || !at->symbol;
+}
+
 bool link_reach(const place *caller, const place *callee, unsigned more_calls, reach *answer) {
     instruction call = {.flow = FLOW_INVALID};
     *answer = REACH_MAYBE;

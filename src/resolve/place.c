@@ -3,7 +3,7 @@
 #include "image/routine.h"
 
 /* Our sampler ends a printbuf sample with this word plus its flags. No code lies there. */
-static const uint64_t marker_base = 0xfffffc00, marker_flags = 7;
+static const uint64_t marker_base = 0xfffffc00, marker_flags = 15;
 
 static bool holds(image *program, uint64_t address, place *out) {
     place found = {out->raw, program, NULL, address - program->offset, out->is_return};
@@ -58,12 +58,22 @@ static bool settle_root(const image_list *images, place *root) {
     return true;
 }
 
+static uint64_t marked_flags(const uint64_t *sample) {
+    size_t count = sample_size(*sample);
+    return count > 1 && (sample[count] & ~marker_flags) == marker_base
+               ? (sample[count] & marker_flags) * SAMPLE_SCANNED
+               : 0;
+}
+
+bool is_scanned(const uint64_t *sample) {
+    return (*sample | marked_flags(sample)) & SAMPLE_SCANNED;
+}
+
 bool locate_chain(const image_list *images, const uint64_t *sample, chain *out) {
     size_t count = sample_size(*sample);
     const uint64_t *words = sample + 1;
-    out->flags = *sample - count;
-    if (count > 1 && (words[count - 1] & ~marker_flags) == marker_base)
-        out->flags |= (words[--count] & marker_flags) * SAMPLE_SCANNED;
+    out->flags = (*sample - count) | marked_flags(sample);
+    count -= marked_flags(sample) != 0;
     while (count > 1 && is_stack_fill(words[count - 1]))
         count--;
     for (size_t i = 0; i < count; i++)

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t flags; /* a sample's header without the size */
 } chain;
 
+bool is_scanned(const uint64_t *sample);
 /* Drops what is no frame from the root, and tells PCs from return addresses. */
 bool locate_chain(const image_list *images, const uint64_t *sample, chain *out);
 void chain_remove(chain *frames, size_t index);

@@ -103,15 +103,28 @@ bool drop_stale_link(chain *frames) {
     return true;
 }
 
+bool cut_at_handler(chain *frames) {
+    for (size_t i = 0; frames->flags & SAMPLE_INTERRUPT && i < frames->count; i++) {
+        bool is_handler;
+        if (!handles_traps(&frames->at[i], &is_handler))
+            return false;
+        if (!is_handler)
+            continue;
+        frames->count = i + 1;
+        frames->flags &= ~(uint64_t)SAMPLE_TRUNCATED;
+    }
+    return true;
+}
+
 typedef struct {
-    unsigned score;
+    int score;
     size_t next;
 } onward;
 
-/* A direct call that leads here is worth more than a call through a pointer, which fits anything.
- */
+/* A direct call that leads here is worth more than a call through a pointer, which fits anything. A
+ * chain that gets to the last candidate is worth a little more. */
 static bool best_onward(const chain *frames, size_t index, onward *best) {
-    best[index] = (onward){0, frames->count};
+    best[index] = (onward){index + 1 == frames->count ? 3 : 0, frames->count};
     for (size_t caller = index + 1; caller < frames->count && caller <= index + SCAN_REACH;
          caller++) {
         reach answer;
@@ -120,21 +133,29 @@ static bool best_onward(const chain *frames, size_t index, onward *best) {
         if (!link_reach(candidate, &frames->at[index], 0, &answer) ||
             (candidate->program && !call_before(candidate->program, candidate->address, &call)))
             return false;
-        unsigned score = best[caller].score + (answer == REACH_YES      ? 8
-                                               : call.flow == FLOW_CALL ? 0
-                                                                        : 1);
-        if (answer != REACH_NO && candidate->program &&
-            (score > best[index].score || best[index].next == frames->count))
+        int score = best[caller].score + (answer == REACH_YES      ? 8
+                                          : call.flow == FLOW_CALL ? -2
+                                                                   : -1);
+        if (answer != REACH_NO && candidate->program && score > best[index].score)
             best[index] = (onward){score, caller};
     }
     return true;
 }
 
 bool prune_scan(chain *frames) {
+    link_worth worth = frames->flags & SAMPLE_LINKED && frames->count > 1 && frames->at->symbol
+                           ? worth_by_cfi(frames->at)
+                           : LINK_UNDECIDED;
+    if (worth == LINK_REDUNDANT && frames->count > 2)
+        chain_remove(frames, 1);
     onward *best = calloc(frames->count + 1, sizeof *best);
     bool ok = best != NULL;
     for (size_t i = frames->count; ok && i-- > 0;)
         ok = best_onward(frames, i, best);
+    reach answer = REACH_NO;
+    ok = ok && (worth != LINK_NEEDED || link_reach(frames->at + 1, frames->at, 0, &answer));
+    if (answer != REACH_NO)
+        best->next = 1;
     size_t kept = 0;
     for (size_t i = 0; ok && i < frames->count; i = best[i].next)
         frames->at[kept++] = frames->at[i];

@@ -14,6 +14,8 @@ typedef enum {
 
 bool link_worth_at(const place *leaf, link_worth *worth);
 bool drop_stale_link(chain *frames);
+/* An interrupt's stack ends at its handler, though frame pointers lead on into the thread. */
+bool cut_at_handler(chain *frames);
 /* Keeps the candidates of a stack scan that form the best chain of calls. */
 bool prune_scan(chain *frames);
 

@@ -48,7 +48,8 @@ static bool name_frames(stack_cache *cache, const uint64_t *sample) {
             ok = namer_add_like_script(&cache->names, sample[i], &cache->frame_ids);
         return ok;
     }
-    ok = frames->flags & SAMPLE_SCANNED ? prune_scan(frames) : drop_stale_link(frames);
+    ok = frames->flags & SAMPLE_SCANNED ? prune_scan(frames)
+                                        : drop_stale_link(frames) && cut_at_handler(frames);
     for (size_t i = 0; ok && i < frames->count; i++)
         ok = namer_add(&cache->names, &frames->at[i], &cache->frame_ids);
     return ok;
@@ -57,7 +58,8 @@ static bool name_frames(stack_cache *cache, const uint64_t *sample) {
 static bool resolve(stack_cache *cache, const uint64_t *sample, cached_stack *entry) {
     chain *frames = &cache->frames;
     if (!locate_chain(cache->names.images, sample, frames) ||
-        !evidence_add(NULL, frames, &entry->is_flawed) || !name_frames(cache, sample))
+        !evidence_add(NULL, cache->names.images, frames, &entry->is_flawed) ||
+        !name_frames(cache, sample))
         return false;
     stack_owner owner = {thread_of(cache, *sample), cache->cpu,
                          (frames->flags & SAMPLE_INTERRUPT ? STACK_INTERRUPT : 0U) |
@@ -70,7 +72,8 @@ static bool resolve(stack_cache *cache, const uint64_t *sample, cached_stack *en
 }
 
 /* PCs vary far more than callers do. Those that must give the same result share a key. */
-static bool leaf_key(const stack_cache *cache, uint64_t raw, uint64_t key[2]) {
+static bool leaf_key(const stack_cache *cache, const uint64_t *sample, uint64_t key[2]) {
+    uint64_t raw = sample[1];
     place leaf = locate(cache->names.images, raw, false);
     link_worth worth;
     fit result;
@@ -78,6 +81,8 @@ static bool leaf_key(const stack_cache *cache, uint64_t raw, uint64_t key[2]) {
     key[1] = raw;
     if (!leaf.symbol || cache->like_script ||
         cache->names.detail & (DETAIL_ADDRESSES | DETAIL_SOURCES))
+        return true;
+    if (is_scanned(sample))
         return true;
     if (!frame_fit(&leaf, &result) || !link_worth_at(&leaf, &worth))
         return false;
@@ -90,7 +95,7 @@ static cached_stack *find_entry(stack_cache *cache, const uint64_t *sample) {
     size_t size = sample_size(*sample);
     uint64_t *key = cache->key;
     key[0] = (uint32_t)*sample | (uint64_t)thread_of(cache, *sample) << SAMPLE_THREAD_SHIFT;
-    if (!leaf_key(cache, sample[1], key + 1))
+    if (!leaf_key(cache, sample, key + 1))
         return NULL;
     memcpy(key + KEY_HEAD, sample + 2, (size - 1) * sizeof *sample);
     if (cache->known.bytes > CACHE_BYTES)

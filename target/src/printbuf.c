@@ -15,10 +15,11 @@ static uintptr_t big_endian(uintptr_t word) {
 #elif defined(__aarch64__)
     return __builtin_bswap64(word);
 #else
-    uintptr_t swapped = 0;
-    for (unsigned i = 0; i < SCFW_WORD; i++, word >>= 8)
-        swapped = swapped << 8 | (word & 0xff);
-    return swapped;
+    /* Without an instruction for it, the builtin would call into a library. */
+    uintptr_t bytes = UINTPTR_MAX / 0xffff * 0xff, halves = UINTPTR_MAX / 0xffffffff * 0xffff;
+    word = (word & bytes) << 8 | (word >> 8 & bytes);
+    word = (word & halves) << 16 | (word >> 16 & halves);
+    return SCFW_WORD == 8 ? word << 16 << 16 | word >> 16 >> 16 : word;
 #endif
 }
 

@@ -10,7 +10,7 @@
 #define SCFW_THUMB 0
 #endif
 
-enum { SCFW_SCANNED = 1, SCFW_TRUNCATED = 2, SCFW_INTERRUPT = 4 };
+enum { SCFW_SCANNED = 1, SCFW_TRUNCATED = 2, SCFW_INTERRUPT = 4, SCFW_LINKED = 8 };
 enum { SCFW_WORD = sizeof(uintptr_t), SCFW_DEFAULT_SCAN_WORDS = 1024 };
 
 /* Asks the caller about the thread, and leaves in context->stack the range that holds the `size`

@@ -13,8 +13,11 @@ size_t scfw_walk_frames(const scfw_config *config, const scfw_context *context, 
     *flags |= SCFW_SCANNED;
     for (uintptr_t word = context->link; !(context->in_interrupt && scfw_is_exception_return(word));
          word = *next++) {
-        if (scfw_is_return_address(config, word))
+        if (scfw_is_return_address(config, word)) {
+            if ((uintptr_t)next == context->sp)
+                *flags |= SCFW_LINKED;
             out[count++] = word;
+        }
         if (count == room)
             *flags |= SCFW_TRUNCATED;
         if (count == room || next == end)
@@ -52,7 +55,7 @@ size_t scfw_walk_frames(const scfw_config *config, const scfw_context *context, 
     *next++ = context->pc;
     *next = without_authentication(context->link);
     next += scfw_is_code(config, *next, 0);
-    if (RECORD_OFFSET && frame > lowest && frame <= top && frame % SCFW_WORD == 0) {
+    if (RECORD_OFFSET != 0 && frame > lowest && frame <= top && frame % SCFW_WORD == 0) {
         /* A RISC-V leaf function saves only the frame pointer, in the return address's place. */
         uintptr_t saved = ((const uintptr_t *)frame)[-1];
         if (saved > frame && saved <= top)

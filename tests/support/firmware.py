@@ -27,26 +27,41 @@ class Board:
 
 def cortex_m(cpu, machine, clock_hz, uart=0x40004000, flash=0, ram=0x20000000):
     flags, qemu = f"-mthumb -mcpu=cortex-{cpu}", f"qemu-system-arm -M {machine}"
-    return Board("cortex_m", "arm-none-eabi", flags, "arm-none-eabi", qemu, flash, ram, clock_hz, uart)
+    return Board(
+        "cortex_m", "arm-none-eabi", flags, "arm-none-eabi", qemu, flash, ram, clock_hz, uart
+    )
 
 
 def riscv(bits, abi):
     flags = f"-march=rv{bits}imac -mabi={abi} -mcmodel=medany"
     qemu = f"qemu-system-riscv{bits} -M virt -bios none"
-    return Board("riscv", "riscv64-unknown-elf", flags, f"riscv{bits}-unknown-elf", qemu, 0x80000000, 0x80100000, 10_000_000)
+    return Board(
+        "riscv",
+        "riscv64-unknown-elf",
+        flags,
+        f"riscv{bits}-unknown-elf",
+        qemu,
+        0x80000000,
+        0x80100000,
+        10_000_000,
+    )
 
 
 def aarch64(order, target):
     flags = f"-m{order}-endian -mgeneral-regs-only -mstrict-align -fno-pie -fno-stack-protector"
     qemu = "qemu-system-aarch64 -M virt -cpu cortex-a53"
-    return Board("aarch64", "aarch64-linux-gnu", flags, target, qemu, 0x40100000, 0x40200000, 62_500_000)
+    return Board(
+        "aarch64", "aarch64-linux-gnu", flags, target, qemu, 0x40100000, 0x40200000, 62_500_000
+    )
 
 
 BOARDS = {
     "m0": cortex_m("m0", "microbit", 16_000_000, uart=0x40002000),
     "m3": cortex_m("m3", "mps2-an385", 25_000_000),
     "m4f": cortex_m("m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16", "mps2-an386", 25_000_000),
-    "m33": cortex_m("m33 -mfloat-abi=soft", "mps2-an505", 20_000_000, 0x50200000, 0x10000000, 0x38000000),
+    "m33": cortex_m(
+        "m33 -mfloat-abi=soft", "mps2-an505", 20_000_000, 0x50200000, 0x10000000, 0x38000000
+    ),
     "rv32": riscv(32, "ilp32"),
     "rv64": riscv(64, "lp64"),
     "a64": aarch64("little", "aarch64-none-elf"),
@@ -64,8 +79,10 @@ LIBRARY_HEADERS = {
 
 
 def call(*command, **options):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
-    assert done.returncode == 0, f"{command}\n{done.stderr}"
+    done = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, **options
+    )
+    assert done.returncode == 0, f"{command[0]}: {done.stderr}"
     return done.stdout
 
 
@@ -73,37 +90,79 @@ def compile_objects(board, sources, folder, flags, clang=False):
     folder.mkdir(parents=True, exist_ok=True)
     common = [*board.cpu_flags.split(), "-g", "-ffunction-sections", "-fdata-sections"]
     common += [f"-I{SAMPLE}", f"-I{ROOT}/target/include", f"-ffile-prefix-map={ROOT}=."]
-    common += [f"-ffile-prefix-map={folder}=.", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+    common += [
+        f"-ffile-prefix-map={folder}=.",
+        "-fno-asynchronous-unwind-tables",
+        "-fno-unwind-tables",
+    ]
+    common += ["-ffile-prefix-map=/usr=toolchain"]
     common += [f"-DBOARD_CLOCK_HZ={board.clock_hz}", f"-DBOARD_UART={board.uart:#x}U"]
     headers = LIBRARY_HEADERS.get(board.family)
     common += ["-isystem", headers] if headers else ["-ffreestanding"]
     gcc = [board.tool("gcc")]
-    clang_command = ["clang", f"--target={board.clang_target}", "-fshort-enums", "-mno-relax", "-Qunused-arguments"]
+    clang_command = [
+        "clang",
+        f"--target={board.clang_target}",
+        "-fshort-enums",
+        "-mno-relax",
+        "-Qunused-arguments",
+    ]
     objects = []
     for source in sources:
         compiler = clang_command if clang and source.suffix == ".c" else gcc
         own = ["-std=c99", "-ffreestanding"] if ROOT / "target" in source.parents else []
         objects.append(folder / f"{source.name}.o")
         debug = ["-g0"] if source.suffix == ".S" else []
-        call(*compiler, *common, *WARNINGS, *own, *flags.split(), *debug, "-c", source, "-o", objects[-1], cwd=folder)
+        call(
+            *compiler,
+            *common,
+            *WARNINGS,
+            *own,
+            *flags.split(),
+            *debug,
+            "-c",
+            source,
+            "-o",
+            objects[-1],
+            cwd=folder,
+        )
     return objects
 
 
 def link(board, objects, elf, flags=""):
     origins = f"-Wl,--defsym=flash_origin={board.flash:#x},--defsym=ram_origin={board.ram:#x}"
-    call(board.tool("gcc"), *board.cpu_flags.split(), "-g", "-nostartfiles", origins, "-T", SAMPLE / "firmware.ld",
-         "-Wl,--gc-sections,--build-id=none,--no-warn-rwx-segments", *objects, *flags.split(), *LIBRARIES[board.family].split(), "-o", elf)
+    call(
+        board.tool("gcc"),
+        *board.cpu_flags.split(),
+        "-g",
+        "-nostartfiles",
+        origins,
+        "-T",
+        SAMPLE / "firmware.ld",
+        "-Wl,--gc-sections,--build-id=none,--no-warn-rwx-segments",
+        *objects,
+        *flags.split(),
+        *LIBRARIES[board.family].split(),
+        "-o",
+        elf,
+    )
     return elf
 
 
 def platform_sources(board):
-    own = [SAMPLE / f"board_{board.family}.S", SAMPLE / f"board_{board.family}.c", SAMPLE / "memory.c"]
+    own = [
+        SAMPLE / f"board_{board.family}.S",
+        SAMPLE / f"board_{board.family}.c",
+        SAMPLE / "memory.c",
+    ]
     return own + sorted((ROOT / "target/src").glob("*.c"))
 
 
 def build(board, sources, folder, flags="-O2", clang=False, link_flags=""):
     objects = compile_objects(board, platform_sources(board) + sources, folder, flags, clang)
-    return link(board, objects, folder / "firmware.elf", link_flags if clang else f"{flags} {link_flags}")
+    return link(
+        board, objects, folder / "firmware.elf", link_flags if clang else f"{flags} {link_flags}"
+    )
 
 
 def build_sample(folder, flags="", board="rv32", main="printbuf_main.c"):

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs the formatters in check mode and the linters, on all code.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-packages.sh build test lint
+git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
+/usr/bin/python3 -m black --quiet --check --diff --line-length 100 tests
+/usr/bin/python3 -m flake8 tests
+
+tidy() {
+    xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- "$@" 2>&1 |
+        { grep -v 'warnings\? generated' || true; }
+}
+firmware=('target/src/*.c' 'samples/firmware/*.c' 'tests/firmware/*.c')
+git ls-files -z 'src/*.c' 'host/*.c' 'tests/*.c' ':!tests/firmware' |
+    tidy -std=c11 -Iinclude -Isrc -Ihost -Itarget/include -isystem /usr/include/libiberty \
+        -D_XOPEN_SOURCE=700 -DSCFW_VERSION='""' -DSCFW_HAVE_LIBIBERTY
+for target in thumbv7m-none-eabi:cortex_m riscv32:riscv aarch64:aarch64; do
+    { git ls-files -z "${firmware[@]}" ':!*/board_*' && git ls-files -z "*/board_${target#*:}.c"; } |
+        tidy --target="${target%:*}" -ffreestanding -Itarget/include -Isamples/firmware \
+            -DBOARD_CLOCK_HZ=1000000 -DBOARD_UART=0x40004000U
+done

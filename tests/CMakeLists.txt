@@ -1,0 +1,34 @@
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+# Debian's Python modules belong to Debian's interpreter, which need not be the first on PATH.
+find_program(SCFW_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE scfw_objects ${CMOCKA_LIBRARY})
+  add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES LABELS unit)
+endforeach()
+
+add_executable(list_instructions arch/list_instructions.c)
+target_link_libraries(list_instructions PRIVATE scfw_objects)
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(suite IN LISTS suites)
+  string(REGEX REPLACE "\\.py$" "" name ${suite})
+  get_filename_component(label ${suite} DIRECTORY)
+  string(REPLACE emulator qemu label ${label})
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${SCFW_PYTHON} -B -m pytest -q -rs ${suite})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
+    ENVIRONMENT "SCFW_BUILD=${PROJECT_BINARY_DIR};SCFW_SANITIZED=${SCFW_SANITIZE}")
+endforeach()
+
+# ctest shows a suite as skipped only as a whole, so these say it on their own.
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/../shared)
+  file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_POST_TEST
+    \"${CMAKE_COMMAND} -E echo The tests that read ../shared were skipped, as it is absent.\")\n")
+else()
+  file(REMOVE ${PROJECT_BINARY_DIR}/CTestCustom.cmake)
+endif()

@@ -1,0 +1,14 @@
+#!/usr/bin/python3
+"""Rebuilds the ELF and the log in samples/ from samples/firmware."""
+
+import tempfile
+from pathlib import Path
+
+from support.firmware import BOARDS, boot, build_sample
+from support.program import SAMPLE_ELF, SAMPLE_LOG
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        elf = build_sample(Path(folder))
+        SAMPLE_LOG.write_bytes(boot(BOARDS["rv32"], elf).read_bytes())
+        SAMPLE_ELF.write_bytes(elf.read_bytes())

@@ -1,0 +1,56 @@
+#include "unit.h"
+
+#include "base/cursor.h"
+#include "base/lines.h"
+#include "base/table.h"
+#include "base/text.h"
+
+TEST(table_gives_dense_ids_and_values_that_stay_put) {
+    table map = TABLE_OF(uint64_t);
+    uint64_t *first = table_put(&map, "", 0);
+    *first = 42;
+    for (id key = 1; key < 50000; key++)
+        assert_int_equal(table_add(&map, &key, sizeof key), key);
+    for (id key = 1; key < 60000; key++)
+        assert_int_equal(table_find(&map, &key, sizeof key), key < 50000 ? key : NO_ID);
+    assert_ptr_equal(table_put(&map, "", 0), first);
+    assert_int_equal(*first, 42);
+    table_clear(&map);
+}
+
+TEST(only_printable_utf8_survives) {
+    char mixed[] = "a\x1b\xc3\xa9\xff\xc0\xaf\xed\xa0\x80\xc2\x9b\xf0\x9f\x94\xa5\xe2\x82";
+    make_printable(mixed);
+    assert_string_equal(mixed, "a?\xc3\xa9????????\xf0\x9f\x94\xa5??");
+}
+
+TEST(numbers_that_overflow_are_refused) {
+    uint64_t value;
+    span largest = span_of("18446744073709551615"), beyond = span_of("18446744073709551616"),
+         wide = span_of("0x10000000000000000");
+    assert_true(span_take_decimal(&largest, &value) && value == UINT64_MAX);
+    assert_false(span_take_decimal(&beyond, &value) || span_take_hex(&wide, &value));
+}
+
+TEST(cursor_stops_at_its_end) {
+    cursor bytes = {(const uint8_t *)"\x12\x34\xe5\x8e\x26\x80", 6, true, false};
+    assert_int_equal(cursor_uint(&bytes, 2), 0x1234);
+    assert_int_equal(cursor_varint(&bytes), 624485);
+    assert_false(bytes.overrun);
+    assert_int_equal(cursor_varint(&bytes), 0);
+    assert_true(bytes.overrun);
+}
+
+TEST(every_line_end_ends_one_line) {
+    span rest = span_of("a\r\r\nb\rc\n\nd"), line;
+    static const char *const expected[] = {"a", "b", "c", ""};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_true(take_line(&rest, false, &line) && span_is(line, expected[i]));
+    assert_false(take_line(&rest, false, &line));
+    assert_true(take_line(&rest, true, &line) && span_is(line, "d"));
+}
+
+RUN_TESTS(cmocka_unit_test(table_gives_dense_ids_and_values_that_stay_put),
+          cmocka_unit_test(only_printable_utf8_survives),
+          cmocka_unit_test(numbers_that_overflow_are_refused),
+          cmocka_unit_test(cursor_stops_at_its_end), cmocka_unit_test(every_line_end_ends_one_line))
