@@ -27,6 +27,7 @@ set(SCFW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-protot
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/web_assets.cmake)
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 file(GLOB dwarf_sources CONFIGURE_DEPENDS src/image/dwarf/*.c)
@@ -36,7 +37,7 @@ else()
   list(FILTER dwarf_sources INCLUDE REGEX "absent\\.c$")
 endif()
 
-add_library(scfw_objects OBJECT ${library_sources} ${dwarf_sources})
+add_library(scfw_objects OBJECT ${library_sources} ${dwarf_sources} ${web_assets_source})
 target_include_directories(scfw_objects PUBLIC include src)
 target_compile_definitions(scfw_objects PRIVATE SCFW_VERSION="${PROJECT_VERSION}")
 target_compile_options(scfw_objects PRIVATE ${SCFW_WARNINGS})

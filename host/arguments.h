@@ -6,10 +6,24 @@
 
 #include "base/vec.h"
 
-typedef enum { COMMAND_COLLAPSE = 1, COMMAND_DOCTOR = 2 } command;
+typedef enum {
+    COMMAND_COLLAPSE = 1,
+    COMMAND_TOP = 2,
+    COMMAND_DIFF = 4,
+    COMMAND_CHECK = 8,
+    COMMAND_DOCTOR = 32
+} command;
 
 /* The options that the program handles itself. The others carry their scfw_option. */
-enum { HOST_OUTPUT = 1000, HOST_FORMAT, HOST_QUIET, HOST_HELP, HOST_VERSION };
+enum {
+    HOST_OUTPUT = 1000,
+    HOST_FORMAT,
+    HOST_QUIET,
+    HOST_HELP,
+    HOST_VERSION,
+    HOST_JUNIT,
+    HOST_MARKDOWN
+};
 
 typedef struct {
     const char *name;

@@ -7,9 +7,23 @@ static const command_spec commands[] = {
     {COMMAND_COLLAPSE, NULL, "[options] FILE...",
      "folded stacks, or the format that -o or --format names",
      "  stackcollapse-fw uart.log build/zephyr/zephyr.elf > profile.folded\n"
+     "  stackcollapse-fw uart.log zephyr.elf -o profile.html\n"
      "  stackcollapse-fw --dump last --inline handler.log build/\n"
      "  cat uart.log | stackcollapse-fw - zephyr.elf mcuboot.elf extension.llext@0x20004000\n",
      run_collapse},
+    {COMMAND_TOP, "top", "top [options] FILE...", "table of the hottest functions",
+     "  stackcollapse-fw top --limit 20 uart.log zephyr.elf\n"
+     "  stackcollapse-fw top --callers '^memcpy$' profile.cbor\n",
+     run_top},
+    {COMMAND_DIFF, "diff", "diff BEFORE AFTER", "compare two saved profiles or folded files",
+     "  stackcollapse-fw diff before.cbor after.cbor\n"
+     "  stackcollapse-fw diff before.cbor after.cbor -o diff.svg\n",
+     run_diff},
+    {COMMAND_CHECK, "check", "check [options] FILE...",
+     "pass or fail against budgets or a baseline",
+     "  stackcollapse-fw check --max 'crc_.*=12%' --min '^idle$=30%' uart.log zephyr.elf\n"
+     "  stackcollapse-fw check --baseline main.cbor --junit report.xml uart.log zephyr.elf\n",
+     run_check},
     {COMMAND_DOCTOR, "doctor", "doctor ELF",
      "what this build lacks for a good profile, and the fix",
      "  stackcollapse-fw doctor build/zephyr/zephyr.elf\n", run_doctor},

@@ -17,6 +17,9 @@ const command_spec *command_of(command id);
 void print_help(command id);
 
 exit_status run_collapse(const arguments *given);
+exit_status run_top(const arguments *given);
+exit_status run_diff(const arguments *given);
+exit_status run_check(const arguments *given);
 exit_status run_doctor(const arguments *given);
 
 /* A session with the command line's options. Free it whether or not this succeeds. */

@@ -60,13 +60,40 @@ typedef enum {
     SCFW_OPTION_IGNORE,
     SCFW_OPTION_THREAD,
     SCFW_OPTION_MAX_STACK,
+    SCFW_OPTION_IDLE,
+    SCFW_OPTION_SORT,
+    SCFW_OPTION_LIMIT,
+    SCFW_OPTION_CALLERS,
+    SCFW_OPTION_CALLEES,
+    SCFW_OPTION_MAX,
+    SCFW_OPTION_MIN,
+    SCFW_OPTION_BUDGETS,
+    SCFW_OPTION_BASELINE, /* also the "before" of the diff formats */
+    SCFW_OPTION_TOLERANCE,
+    SCFW_OPTION_DETECT,
+    SCFW_OPTION_CONFIDENCE,
 } scfw_option;
 
 typedef enum {
     SCFW_FORMAT_FOLDED,
     SCFW_FORMAT_SCRIPT,
     SCFW_FORMAT_DOCTOR, /* what the ELF inputs lack; needs no capture */
+    SCFW_FORMAT_SVG,
+    SCFW_FORMAT_HTML,
+    SCFW_FORMAT_PPROF,
+    SCFW_FORMAT_SPEEDSCOPE,
+    SCFW_FORMAT_JSON,
+    SCFW_FORMAT_CBOR,
+    SCFW_FORMAT_TOP,
+    SCFW_FORMAT_DIFF,
+    SCFW_FORMAT_DIFF_SVG,
+    SCFW_FORMAT_DIFF_FOLDED,
+    SCFW_FORMAT_CHECK,
+    SCFW_FORMAT_CHECK_JUNIT,
+    SCFW_FORMAT_CHECK_MARKDOWN,
 } scfw_format;
+
+typedef enum { SCFW_VERDICT_UNDECIDED, SCFW_VERDICT_PASS, SCFW_VERDICT_FAIL } scfw_verdict;
 
 /* The message is one line of printable UTF-8, borrowed for the call. */
 typedef void (*scfw_warning_fn)(void *context, const char *message);
@@ -97,6 +124,9 @@ SCFW_API scfw_status scfw_add_input(scfw_session *session, const char *path);
  * SCFW_BAD_USAGE if its format needs more. */
 SCFW_API scfw_status scfw_write(scfw_session *session, scfw_format format, scfw_write_fn write,
                                 void *context);
+
+/* What the last check format decided; undecided before one was written. */
+SCFW_API scfw_verdict scfw_last_verdict(const scfw_session *session);
 
 /* One line on what was read: samples, distinct stacks, unknown frames and losses. */
 SCFW_API const char *scfw_summary(scfw_session *session);

@@ -66,7 +66,8 @@ static bool is_printable_code(uint32_t code) {
            (code < 0x2028 || code > 0x202e) && (code | 1) != 0xffff;
 }
 
-static size_t printable_size(const uint8_t *bytes) {
+size_t printable_size(const char *string) {
+    const uint8_t *bytes = (const uint8_t *)string;
     static const uint32_t shortest_form[] = {0, 0, 0x80, 0x800, 0x10000};
     if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
         return bytes[0] >= ' ' && bytes[0] < 0x7f;
@@ -80,9 +81,22 @@ static size_t printable_size(const uint8_t *bytes) {
     return code >= shortest_form[size] && is_printable_code(code) ? size : 0;
 }
 
+bool is_printable(const char *string) {
+    for (size_t size; (size = printable_size(string));)
+        string += size;
+    return !*string;
+}
+
+void text_put_printable(text *out, const char *string) {
+    for (size_t size; *string; string += MAX(size, 1)) {
+        size = printable_size(string);
+        text_append(out, size ? string : "?", MAX(size, 1));
+    }
+}
+
 void make_printable(char *string) {
     while (*string) {
-        size_t size = printable_size((const uint8_t *)string);
+        size_t size = printable_size(string);
         if (!size)
             *string++ = '?';
         string += size;

@@ -35,5 +35,9 @@ static inline span text_span(const text *from) {
 
 /* Replaces control characters and bytes that are not UTF-8 with '?'. */
 void make_printable(char *string);
+void text_put_printable(text *out, const char *string);
+bool is_printable(const char *string);
+/* The size of the first character, or 0 if it is not printable. */
+size_t printable_size(const char *string);
 
 #endif

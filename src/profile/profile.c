@@ -85,9 +85,10 @@ bool profile_count(profile *model, id stack_id, tally added) {
     return !model->observer || model->observer(model->observer_context, model, stack_id, added);
 }
 
-bool profile_add_firmware(profile *model, const char *name, const char *build_id) {
-    firmware added = {profile_string(model, span_of(name)), NO_ID};
-    return added.name != NO_ID &&
+bool profile_add_firmware(profile *model, const char *name, const char *build_id,
+                          const char *checksum) {
+    firmware added = {profile_string(model, span_of(name)), NO_ID, NO_ID};
+    return added.name != NO_ID && profile_optional_string(model, checksum, &added.checksum) &&
            profile_optional_string(model, build_id && *build_id ? build_id : NULL,
                                    &added.build_id) &&
            table_add(&model->firmwares, &added, sizeof added) != NO_ID;
@@ -122,14 +123,15 @@ stack_quality profile_quality(const profile *model) {
     stack_quality quality = {0};
     for (id index = 0; index < table_count(&model->stacks); index++) {
         stack each = stack_at(model, index);
+        uint64_t unknown_before = quality.unknown_frames;
         for (size_t i = 0; i < each.depth; i++) {
             const frame *step = frame_at(model, each.frames[i]);
             uint64_t unknown =
                 function_at(model, step->function)->flags & FUNCTION_UNKNOWN ? each.total.count : 0;
             quality.frames += step->kind == FRAME_INLINED ? 0 : each.total.count;
             quality.unknown_frames += unknown;
-            quality.unknown_leaves += i ? 0 : unknown;
         }
+        quality.unknown_samples += quality.unknown_frames > unknown_before ? each.total.count : 0;
         quality.truncated += each.owner.flags & STACK_TRUNCATED ? each.total.count : 0;
         quality.approximate += each.owner.flags & STACK_APPROXIMATE ? each.total.count : 0;
     }

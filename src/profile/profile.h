@@ -56,7 +56,7 @@ typedef struct {
 } stack;
 
 typedef struct {
-    id name, build_id;
+    id name, build_id, checksum;
 } firmware;
 
 typedef struct {
@@ -96,7 +96,8 @@ id profile_stack(profile *model, stack_owner owner, const id *frames, size_t dep
 
 /* Sets *string to NO_ID for NULL. */
 bool profile_optional_string(profile *model, const char *chars, id *string);
-bool profile_add_firmware(profile *model, const char *name, const char *build_id);
+bool profile_add_firmware(profile *model, const char *name, const char *build_id,
+                          const char *checksum);
 bool profile_add_image_function(profile *model, span name);
 bool profile_count(profile *model, id stack_id, tally added);
 void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples);
@@ -124,7 +125,7 @@ static inline void tally_add(tally *sum, tally added) {
 }
 
 typedef struct {
-    uint64_t frames, unknown_frames, unknown_leaves, truncated, approximate;
+    uint64_t frames, unknown_frames, unknown_samples, truncated, approximate;
 } stack_quality;
 
 stack_quality profile_quality(const profile *model);

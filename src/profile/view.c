@@ -62,6 +62,12 @@ static bool matches_function(const pattern_list *patterns, const text *shown_nam
     return patterns_match(patterns, text_string(shown_name)) || patterns_match(patterns, name);
 }
 
+static uint32_t qualifiers_of(const view *shown, const function *owner) {
+    const char *name = string_at(shown->model, owner->name);
+    id entry = shown->qualifiers ? table_find(shown->qualifiers, name, strlen(name)) : NO_ID;
+    return entry == NO_ID ? owner->flags : *(uint32_t *)table_value(shown->qualifiers, entry);
+}
+
 static id make_frame_label(view *shown, const frame *step) {
     const profile *model = shown->model;
     const view_options *options = shown->options;
@@ -70,13 +76,17 @@ static id make_frame_label(view *shown, const frame *step) {
     text *name = &shown->scratch;
     name->count = 0;
     text_put(name, plain);
-    if (owner->flags & FUNCTION_SHOWS_FILE && owner->file != NO_ID && !options->raw_names)
+    uint32_t qualifiers = qualifiers_of(shown, owner);
+    if (qualifiers & FUNCTION_SHOWS_FILE && owner->file != NO_ID && !options->raw_names)
         text_format(name, " [%s]", string_at(model, owner->file));
-    if (owner->flags & FUNCTION_SHOWS_IMAGE && owner->image != NO_ID)
+    if (qualifiers & FUNCTION_SHOWS_IMAGE && owner->image != NO_ID)
         text_format(name, " [%s]", string_at(model, owner->image));
-    label facts = {
-        step->function, step->kind == FRAME_INLINED, matches_function(&options->focus, name, plain),
-        matches_function(&options->ignore, name, plain), is_idle_function(options, plain)};
+    label facts = {step->function,
+                   step->kind == FRAME_INLINED,
+                   matches_function(&options->focus, name, plain),
+                   matches_function(&options->ignore, name, plain),
+                   is_idle_function(options, plain),
+                   (owner->flags & FUNCTION_UNKNOWN) != 0};
     if (options->lines && step->source != NO_ID)
         text_format(name, " (%s:%u)", base_name(string_at(model, step->source)), step->line);
     if (options->mark_kernel && owner->flags & FUNCTION_KERNEL)
@@ -98,9 +108,20 @@ bool view_shows(const view *shown, id frame_id) {
     return shown->options->inlines || frame_at(shown->model, frame_id)->kind != FRAME_INLINED;
 }
 
+static id thread_of(stack_owner owner) {
+    return owner.thread == NO_ID && owner.flags & STACK_INTERRUPT ? INTERRUPT_THREAD : owner.thread;
+}
+
+static const char *name_of_thread(const profile *model, id thread) {
+    return thread == INTERRUPT_THREAD ? "[interrupt]" : string_at(model, thread);
+}
+
 const char *thread_name(const profile *model, stack_owner owner) {
-    return owner.thread == NO_ID && owner.flags & STACK_INTERRUPT ? "[interrupt]"
-                                                                  : string_at(model, owner.thread);
+    return name_of_thread(model, thread_of(owner));
+}
+
+const char *thread_text(const view *shown, id thread) {
+    return name_of_thread(shown->model, thread);
 }
 
 static bool merges_with(const view *shown, id outer, id inner) {
@@ -145,10 +166,10 @@ bool view_select(view *shown, const stack *each, size_t *depth, bool *kept) {
     return true;
 }
 
-static bool push_plain_label(view *shown, const char *name) {
+static bool push_plain_label(view *shown, const char *name, bool is_unknown) {
     shown->scratch.count = 0;
     text_put(&shown->scratch, name);
-    id index = add_label(shown, (label){.function = NO_ID});
+    id index = add_label(shown, (label){.function = NO_ID, .is_unknown = is_unknown});
     shown->key.at[shown->key.count++] = index;
     return index != NO_ID;
 }
@@ -159,11 +180,12 @@ static bool push_roots(view *shown, const stack *each, bool is_whole) {
     bool shows_thread =
         options->by_thread || (each->owner.flags & STACK_PROCESS && !options->no_process);
     bool has_room = is_whole && (!options->max_stack || shown->key.count < options->max_stack);
-    if (each->owner.flags & STACK_TRUNCATED && has_room && !push_plain_label(shown, "[truncated]"))
+    if (each->owner.flags & STACK_TRUNCATED && has_room &&
+        !push_plain_label(shown, "[truncated]", true))
         return false;
-    if (thread && shows_thread && !push_plain_label(shown, thread))
+    if (thread && shows_thread && !push_plain_label(shown, thread, false))
         return false;
-    return shown->key.count || push_plain_label(shown, "[unknown]");
+    return shown->key.count || push_plain_label(shown, "[unknown]", true);
 }
 
 static bool add_path(view *shown, const stack *each) {
@@ -176,7 +198,7 @@ static bool add_path(view *shown, const stack *each) {
     if (!push_roots(shown, each, depth == each->depth))
         return false;
     id_list *key = &shown->key;
-    key->at[key->count++] = shown->style & VIEW_SPLIT_THREADS ? each->owner.thread : NO_ID;
+    key->at[key->count++] = shown->style & VIEW_SPLIT_THREADS ? thread_of(each->owner) : NO_ID;
     for (size_t low = 0, high = key->count - 1; low < high; low++, high--) {
         id swapped = key->at[low];
         key->at[low] = key->at[high];

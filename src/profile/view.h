@@ -12,6 +12,8 @@ typedef struct {
     pattern_list focus, ignore, threads, idle;
 } view_options;
 
+#define INTERRUPT_THREAD (NO_ID - 1)
+
 /* What one output format asks of the view. */
 enum {
     VIEW_FOLDED_NAMES = 1,  /* no label breaks the folded format */
@@ -23,14 +25,16 @@ typedef struct {
     id function; /* NO_ID for a thread or the [truncated] root */
     bool inlined;
     bool is_focused, is_ignored, is_idle;
+    bool is_unknown; /* [unknown] or [truncated] */
 } label;
 
 typedef struct {
     const profile *model;
     const view_options *options;
     unsigned style;
-    table labels; /* by text */
-    table paths;  /* by thread and labels; the values are tallies */
+    const table *qualifiers; /* if set: by name, the FUNCTION_SHOWS_ flags to use instead */
+    table labels;            /* by text */
+    table paths;             /* by thread and labels; the values are tallies */
     tally total;
     uint64_t idle_count; /* of the samples that passed the other filters */
     id_list frame_labels;
@@ -39,7 +43,7 @@ typedef struct {
 } view;
 
 typedef struct {
-    id thread;        /* a string, or NO_ID */
+    id thread;        /* a string, INTERRUPT_THREAD or NO_ID */
     const id *labels; /* root first */
     size_t depth;
     tally total;
@@ -68,5 +72,11 @@ static inline const label *label_at(const view *shown, id index) {
 }
 
 call_path path_at(const view *shown, id index);
+/* NULL for NO_ID. */
+const char *thread_text(const view *shown, id thread);
+
+static inline const char *path_thread(const view *shown, const call_path *each) {
+    return thread_text(shown, each->thread);
+}
 
 #endif

@@ -103,13 +103,10 @@ static bool examine(text *out, image *program) {
     bool is_ours = has_own_sampler(program),
          is_zephyrs = has_symbol(program, "perf_tracer") ||
                       has_symbol(program, "arch_perf_current_stack_trace");
-    text name = {0};
-    text_put(&name, program->path);
-    if (name.count)
-        make_printable(name.at);
-    text_format(out, "%s: %s, %d-bit, %s-endian\n", text_string(&name), program->rules->name,
-                program->wide ? 64 : 32, program->big_endian ? "big" : "little");
-    free(name.at);
+    text_put_printable(out, program->path);
+    text_format(out, ": %s, %d-bit, %s-endian\n", program->rules->name, program->wide ? 64 : 32,
+                program->big_endian ? "big" : "little");
+
     put_verdict(out, has_table && program->index.ranges.count, "symbols", "functions can be named",
                 "the file was stripped" FIX
                 "use the ELF from the build (Zephyr: build/zephyr/zephyr.elf), linked without -s");
@@ -123,7 +120,7 @@ static bool examine(text *out, image *program) {
                 "nothing records samples" FIX
                 "Zephyr: add this project as a module and set CONFIG_SCFW=y, or set "
                 "CONFIG_PROFILING=y and CONFIG_PROFILING_PERF=y; elsewhere: link target/");
-    return !name.failed;
+    return true;
 }
 
 bool write_doctor(const report *job) {

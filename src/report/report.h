@@ -3,11 +3,23 @@
 #define SCFW_REPORT_REPORT_H
 
 #include "image/image.h"
-#include "profile/view.h"
+#include "profile/gate.h"
+
+typedef struct {
+    uint64_t limit; /* rows; 0: all */
+    bool by_total;
+    pattern_list callers, callees;
+} table_options;
+
+typedef enum { ROLE_PROFILE, ROLE_DIFF, ROLE_CHECK } writer_role;
 
 typedef struct {
     const profile *model;
     view *shown;
+    const view *baseline; /* NULL if there is none */
+    const gate_result *checked;
+    const table_options *tables;
+    const gate_options *gating;
     const image_list *images;
     text *out;
     diag *log;
@@ -15,6 +27,7 @@ typedef struct {
 
 typedef struct {
     scfw_format format;
+    writer_role role;
     const char *name, *suffix; /* for --format and -o; NULL if there is none */
     unsigned detail;           /* DETAIL_ flags */
     unsigned style;            /* VIEW_ flags */
@@ -26,8 +39,14 @@ typedef struct {
 /* NULL for a number that is no format. */
 const writer *writer_of(scfw_format format);
 
-bool write_folded(const report *job);
-bool write_doctor(const report *job);
+typedef bool report_writer(const report *job);
+
+report_writer write_folded, write_svg, write_html, write_pprof, write_speedscope, write_json,
+    write_saved, write_top, write_diff, write_diff_folded, write_check, write_check_junit,
+    write_check_markdown, write_doctor;
 sample_observer write_compat_sample, write_script_sample;
+
+/* The capture's health, as the JSON output and the HTML page both hold it. */
+void put_health_json(text *out, const profile *model);
 
 #endif

@@ -3,15 +3,6 @@
 
 #include <inttypes.h>
 
-static void put_printable(text *out, text *scratch, const char *string) {
-    scratch->count = 0;
-    text_put(scratch, string);
-    if (scratch->count)
-        make_printable(scratch->at);
-    text_append(out, scratch->at, scratch->count);
-    out->failed |= scratch->failed;
-}
-
 static bool put_frame(const report *job, id frame_id) {
     const frame *step = frame_at(job->model, frame_id);
     const function *owner = function_at(job->model, step->function);
@@ -22,14 +13,14 @@ static bool put_frame(const report *job, id frame_id) {
     if (!(owner->flags & FUNCTION_UNKNOWN))
         text_format(job->out, "+0x%" PRIx64, step->offset);
     text_put(job->out, " (");
-    put_printable(job->out, &job->shown->scratch,
-                  step->kind == FRAME_INLINED ? "inlined"
-                  : owner->image == NO_ID     ? "[unknown]"
-                                              : string_at(job->model, owner->image));
+    text_put_printable(job->out, step->kind == FRAME_INLINED ? "inlined"
+                                 : owner->image == NO_ID     ? "[unknown]"
+                                                             : string_at(job->model, owner->image));
     text_put(job->out, ")\n");
     return true;
 }
 
+/* Folded text and saved profiles hold many samples in one entry, which is its period here. */
 bool write_script_sample(void *context, const profile *model, id stack_id, tally added) {
     const report *job = context;
     stack each = stack_at(model, stack_id);
@@ -40,7 +31,7 @@ bool write_script_sample(void *context, const profile *model, id stack_id, tally
     if (!kept)
         return true;
     const char *thread = thread_name(model, each.owner);
-    put_printable(job->out, &job->shown->scratch, thread ? thread : "firmware");
+    text_put_printable(job->out, thread ? thread : "firmware");
     text_format(job->out, " 0 [%03" PRIu32 "] %10" PRIu64 " samples:\n", each.owner.cpu,
                 added.weight);
     for (size_t i = 0; i < depth; i++)

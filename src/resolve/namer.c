@@ -157,7 +157,7 @@ bool namer_add_like_script(namer *names, uint64_t raw, id_list *frames) {
 bool namer_list_images(namer *names) {
     for (size_t i = 0; i < names->images->count; i++) {
         const image *program = names->images->at[i];
-        if (!profile_add_firmware(names->model, label_of(program), program->build_id))
+        if (!profile_add_firmware(names->model, label_of(program), program->build_id, NULL))
             return false;
         for (size_t j = 0; names->detail & DETAIL_ALL_NAMES && j < program->symbols.count; j++) {
             const symbol *each = &program->symbols.at[j];

@@ -5,6 +5,7 @@
 #include "capture/folded.h"
 #include "capture/log.h"
 #include "capture/perf_text.h"
+#include "capture/saved.h"
 #include "resolve/perf_symbols.h"
 
 #include <inttypes.h>
@@ -23,20 +24,21 @@ static bool parse_offset(span chars, uint64_t *offset) {
     return true;
 }
 
-static bool queue(scfw_session *session, source *in, const char *path, input_kind kind) {
+static bool enqueue(input_list *queue, source *in, const char *path, input_kind kind) {
     input waiting = {strdup(path), kind, {.fd = -1}};
     if (!in->seekable || !strcmp(path, "-")) {
         waiting.pipe = *in;
         *in = (source){.fd = -1};
     }
-    if (waiting.path && VEC_PUSH(&session->inputs, waiting))
+    if (waiting.path && VEC_PUSH(queue, waiting))
         return true;
     source_close(&waiting.pipe);
     free(waiting.path);
     return false;
 }
 
-static bool add_file(scfw_session *session, const char *path, const uint64_t *offset) {
+static bool add_file(scfw_session *session, const char *path, const uint64_t *offset,
+                     input_list *queue) {
     struct stat status;
     if (!strcmp(path, "-") && session->reads_stdin)
         return diag_fail(&session->log, SCFW_BAD_USAGE,
@@ -51,25 +53,25 @@ static bool add_file(scfw_session *session, const char *path, const uint64_t *of
         ok = diag_fail(&session->log, SCFW_BAD_USAGE,
                        "%s: only an ELF file takes an @OFFSET; leave it out", path);
     ok = ok && (kind == INPUT_ELF ? catalog_add_elf(&session->symbols, &in, offset)
-                                  : queue(session, &in, path, kind));
+                                  : enqueue(queue, &in, path, kind));
     source_close(&in);
     return ok;
 }
 
-static bool add_input(scfw_session *session, const char *path) {
+bool session_add_input(scfw_session *session, const char *path, input_list *queue) {
     const char *at = strrchr(path, '@');
     if (!at || access(path, F_OK) == 0)
-        return add_file(session, path, NULL);
+        return add_file(session, path, NULL, queue);
     char *file = strndup(path, (size_t)(at - path));
     uint64_t offset;
     bool ok = file != NULL;
     if (ok && parse_offset(span_of(at + 1), &offset))
-        ok = add_file(session, file, &offset);
+        ok = add_file(session, file, &offset, queue);
     else if (ok && access(file, F_OK) == 0)
         ok = diag_fail(&session->log, SCFW_BAD_USAGE,
                        "%s: \"%s\" is no offset; write it as in %s@0x8000", path, at + 1, file);
     else
-        ok = ok && add_file(session, path, NULL);
+        ok = ok && add_file(session, path, NULL, queue);
     free(file);
     return ok;
 }
@@ -78,7 +80,8 @@ scfw_status scfw_add_input(scfw_session *session, const char *path) {
     if (session->is_read)
         diag_fail(&session->log, SCFW_BAD_USAGE,
                   "%s: the inputs have been read already; add it before scfw_write", path);
-    return session_status(session, session->log.status == SCFW_OK && add_input(session, path));
+    return session_status(session, session->log.status == SCFW_OK &&
+                                       session_add_input(session, path, &session->inputs));
 }
 
 static bool holds_dumps(input_kind kind) {
@@ -97,16 +100,16 @@ static bool read_dumps(scfw_session *session, resolver *resolving, source *in, i
                          "%s: holds %" PRIu64 " dump%s, so there is no dump %" PRIu64
                          "; choose a lower number, or --dump last",
                          in->name, reading.dump_count, plural(reading.dump_count), reading.wanted);
-    session->model.health.lost_samples += reading.stray_samples;
+    resolving->model->health.lost_samples += reading.stray_samples;
     return resolver_end_file(resolving, in->name);
 }
 
-static bool read_perf(scfw_session *session, line_reader *lines) {
+static bool read_perf(scfw_session *session, line_reader *lines, profile *model) {
     perf_symbols names = perf_symbols_new(&session->symbols);
     perf_options options = {session->shows_pid, session->shows_tid,
                             (session->resolving.detail & DETAIL_ADDRESSES) != 0,
                             perf_symbols_rename, &names};
-    bool ok = read_perf_text(lines, &options, &session->model) &&
+    bool ok = read_perf_text(lines, &options, model) &&
               perf_symbols_judge(&names, lines->in->name, session->resolving.force);
     perf_symbols_free(&names);
     return ok;
@@ -115,10 +118,13 @@ static bool read_perf(scfw_session *session, line_reader *lines) {
 static bool read_source(scfw_session *session, resolver *resolving, source *in, input_kind kind) {
     if (holds_dumps(kind))
         return read_dumps(session, resolving, in, kind);
+    if (kind == INPUT_SAVED)
+        return read_saved_profile(in, resolving->model);
     source_forget(in);
     line_reader lines;
-    bool ok = lines_open(&lines, in) && (kind == INPUT_PERF ? read_perf(session, &lines)
-                                                            : read_folded(&lines, &session->model));
+    bool ok =
+        lines_open(&lines, in) && (kind == INPUT_PERF ? read_perf(session, &lines, resolving->model)
+                                                      : read_folded(&lines, resolving->model));
     lines_close(&lines);
     return ok;
 }
@@ -132,26 +138,32 @@ static bool read_input(scfw_session *session, resolver *resolving, input *waitin
 }
 
 /* This comes last: a file that was meant as the ELF has the more useful error. */
-static bool require_symbols(scfw_session *session) {
-    for (size_t i = 0; catalog_is_empty(&session->symbols) && i < session->inputs.count; i++)
-        if (holds_dumps(session->inputs.at[i].kind))
+static bool require_symbols(scfw_session *session, const input_list *inputs) {
+    for (size_t i = 0; catalog_is_empty(&session->symbols) && i < inputs->count; i++)
+        if (holds_dumps(inputs->at[i].kind))
             return diag_fail(&session->log, SCFW_BAD_USAGE,
                              "%s: a dump holds only addresses; give the firmware's ELF file too, "
                              "or --kallsyms or --debug-path",
-                             session->inputs.at[i].path);
+                             inputs->at[i].path);
     return true;
+}
+
+static bool read_all(scfw_session *session, input_list *inputs, profile *model) {
+    resolver resolving;
+    bool ok = resolver_init(&resolving, &session->symbols, model, session->resolving);
+    for (size_t i = 0; ok && i < inputs->count; i++)
+        ok = read_input(session, &resolving, &inputs->at[i]);
+    session->met_damage |= resolving.met_damage;
+    session->met_unchecked_image |= resolving.met_unchecked_image;
+    resolver_free(&resolving);
+    return ok && require_symbols(session, inputs);
 }
 
 bool session_read_inputs(scfw_session *session) {
     if (!session->inputs.count)
         return diag_fail(&session->log, SCFW_BAD_USAGE,
                          "no capture among the files; give the UART log or a saved profile too");
-    resolver resolving;
-    bool ok = resolver_init(&resolving, &session->symbols, &session->model, session->resolving);
-    for (size_t i = 0; ok && i < session->inputs.count; i++)
-        ok = read_input(session, &resolving, &session->inputs.at[i]);
-    session->met_damage = resolving.met_damage;
-    session->met_unchecked_image = resolving.met_unchecked_image;
-    resolver_free(&resolving);
-    return ok && require_symbols(session);
+    return read_all(session, &session->inputs, &session->model) &&
+           (!session->baseline_inputs.count ||
+            read_all(session, &session->baseline_inputs, &session->baseline));
 }

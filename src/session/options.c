@@ -47,6 +47,64 @@ static bool set_count(scfw_session *session, const char *name, const char *value
                      name, alternative, value);
 }
 
+static bool set_points(scfw_session *session, const char *name, const char *value, double *points) {
+    return parse_percent(span_of(value), points) ||
+           diag_fail(&session->log, SCFW_BAD_USAGE,
+                     "%s takes percentage points from 0 to 100, such as 2.5, not \"%s\"", name,
+                     value);
+}
+
+static bool set_confidence(scfw_session *session, const char *value) {
+    double *confidence = &session->gating.confidence;
+    bool is_number = parse_percent(span_of(value), confidence);
+    if (is_number && *confidence < 0.01 && !strchr(value, '%'))
+        *confidence *= 100;
+    return (is_number && *confidence >= 0.5 && *confidence < 1) ||
+           diag_fail(
+               &session->log, SCFW_BAD_USAGE,
+               "--confidence takes a level from 50%% to below 100%%, such as 99%%, not \"%s\"",
+               value);
+}
+
+static bool set_report_value(scfw_session *session, scfw_option option, const char *value) {
+    diag *log = &session->log;
+    gate_options *gating = &session->gating;
+    switch (option) {
+    case SCFW_OPTION_SORT:
+        session->tables.by_total = !strcmp(value, "total");
+        return session->tables.by_total || !strcmp(value, "self") ||
+               diag_fail(log, SCFW_BAD_USAGE, "--sort takes self or total, not \"%s\"", value);
+    case SCFW_OPTION_LIMIT:
+        return set_count(session, "--limit", value, "", &session->tables.limit);
+    case SCFW_OPTION_CALLERS:
+        return patterns_add(&session->tables.callers, value, "--callers", log);
+    case SCFW_OPTION_CALLEES:
+        return patterns_add(&session->tables.callees, value, "--callees", log);
+    case SCFW_OPTION_MAX:
+        return budgets_add(&gating->budgets, span_of(value), false, "--max", log);
+    case SCFW_OPTION_MIN:
+        return budgets_add(&gating->budgets, span_of(value), true, "--min", log);
+    case SCFW_OPTION_BUDGETS:
+        return budgets_read(&gating->budgets, value, log);
+    case SCFW_OPTION_BASELINE:
+        return session_add_input(session, value, &session->baseline_inputs) &&
+               (session->baseline_inputs.count ||
+                diag_fail(
+                    log, SCFW_BAD_USAGE,
+                    "%s: holds no samples to compare with; give a saved profile or folded text",
+                    value));
+    case SCFW_OPTION_TOLERANCE:
+        return set_points(session, "--tolerance", value, &gating->tolerance);
+    case SCFW_OPTION_DETECT:
+        return set_points(session, "--detect", value, &gating->detect);
+    case SCFW_OPTION_CONFIDENCE:
+        return set_confidence(session, value);
+    default:
+        return diag_fail(log, SCFW_BAD_USAGE, "there is no option number %d in libscfw %s",
+                         (int)option, SCFW_VERSION);
+    }
+}
+
 static bool set_sysroot(scfw_session *session, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
@@ -78,9 +136,10 @@ static bool set_value(scfw_session *session, scfw_option option, const char *val
         return patterns_add(&session->viewing.threads, value, "--thread", log);
     case SCFW_OPTION_MAX_STACK:
         return set_count(session, "--max-stack", value, "", &session->viewing.max_stack);
+    case SCFW_OPTION_IDLE:
+        return patterns_add(&session->viewing.idle, value, "--idle", log);
     default:
-        return diag_fail(log, SCFW_BAD_USAGE, "there is no option number %d in libscfw %s",
-                         (int)option, SCFW_VERSION);
+        return set_report_value(session, option, value);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "capture/buffer_image.h"
 #include "capture/folded.h"
 #include "capture/perf_line.h"
+#include "capture/saved.h"
 #include "image/elf_file.h"
 
 static const struct {
@@ -45,9 +46,10 @@ static bool recognise_text(source *in, input_kind *kind) {
 }
 
 bool recognise_input(source *in, input_kind *kind) {
-    *kind = is_elf(in->head)            ? INPUT_ELF
-            : is_buffer_image(in->head) ? INPUT_BUFFER_IMAGE
-                                        : INPUT_LOG;
+    *kind = is_elf(in->head)             ? INPUT_ELF
+            : is_saved_profile(in->head) ? INPUT_SAVED
+            : is_buffer_image(in->head)  ? INPUT_BUFFER_IMAGE
+                                         : INPUT_LOG;
     if (*kind != INPUT_LOG)
         return true;
     for (size_t i = 0; i < COUNT_OF(foreign_files); i++)

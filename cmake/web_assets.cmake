@@ -1,0 +1,13 @@
+# Turns each file of src/report/web into a C string, as web_assets.h declares them.
+file(GLOB assets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/report/web/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+set(definitions "#include \"report/web_assets.h\"\n")
+foreach(asset IN LISTS assets)
+  get_filename_component(name ${asset} NAME)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  file(READ ${asset} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${bytes})
+  string(APPEND definitions "const char asset_${name}[] = {${bytes}0};\n")
+endforeach()
+set(web_assets_source ${PROJECT_BINARY_DIR}/web_assets.c)
+file(GENERATE OUTPUT ${web_assets_source} CONTENT "${definitions}")

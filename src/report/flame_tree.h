@@ -1,0 +1,38 @@
+/* The call tree behind a flame graph, of one view or of two, with children in name order. */
+#ifndef SCFW_REPORT_FLAME_TREE_H
+#define SCFW_REPORT_FLAME_TREE_H
+
+#include "report/report.h"
+
+typedef struct {
+    const char *text;
+    bool inlined;
+    unsigned colour;
+} flame_name;
+
+typedef struct {
+    id name; /* NO_ID for the root */
+    uint32_t depth;
+    tally side[SIDES];
+} flame_node;
+
+/* Starts zeroed. The names are borrowed from the views. */
+typedef struct {
+    VEC(flame_name) names;
+    VEC(flame_node) nodes; /* parents before their children; the first is the root */
+    bool is_differential;
+    double critical;
+} flame_tree;
+
+/* With `by_thread`, the level above the root holds the threads. */
+bool flame_tree_build(flame_tree *tree, const report *job, bool by_thread);
+void flame_tree_free(flame_tree *tree);
+
+/* As a share of the root's. */
+double flame_width(const flame_tree *tree, const flame_node *node);
+/* The number of a colour in flame.css. */
+unsigned flame_colour(const flame_tree *tree, const flame_node *node);
+/* The JSON that flame.js reads. */
+void put_flame_data(text *out, const flame_tree *tree);
+
+#endif
