@@ -1,5 +1,6 @@
 #include "capture/folded.h"
 
+#include "capture/compact_line.h"
 #include "capture/sample.h"
 
 #include <inttypes.h>
@@ -22,7 +23,8 @@ static bool is_comment(span line) {
 bool looks_folded(span start, bool is_all) {
     size_t good = 0, bad = 0, nested = 0, spaced = 0;
     uint64_t count;
-    if (span_find(start, "Perf buf") || span_find(start, "\x1b["))
+    if (span_find(start, "Perf buf") || span_find(start, COMPACT_MARKER) ||
+        span_find(start, "\x1b["))
         return false;
     for (span line, names; take_line(&start, is_all, &line);) {
         line = span_trim(line);

@@ -180,7 +180,7 @@ static void report_missing_words(framer *frames) {
     /* Words lost in one run took whole samples with them, of about the usual size. */
     uint64_t usual_size = frames->samples ? frames->kept_words / frames->samples : 8;
     dump->lost_samples = MAX(dump->lost_samples + MIN(unplaced / usual_size, UINT32_MAX), 1);
-    dump->lost_words = missing;
+
     diag_warn(frames->reading->log,
               "%s:%" PRIu64 ": dump %" PRIu64 " ends at line %" PRIu64 " with %" PRIu64
               " of its %" PRIu64 " words missing, about %" PRIu64

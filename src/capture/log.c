@@ -1,5 +1,6 @@
 #include "capture/log.h"
 
+#include "capture/compact.h"
 #include "capture/console.h"
 #include "capture/printbuf.h"
 #include "capture/word_run.h"
@@ -22,26 +23,51 @@ static bool take_similar_lines(console *screen, printbuf_reader *words, word_lay
     return true;
 }
 
-static bool read_lines(console *screen, printbuf_reader *words) {
+static bool take_printbuf_line(console *screen, printbuf_reader *words, span line) {
     word_layout layout;
+    const char *word;
+    if (!printbuf_take(words, line, screen->number, &word))
+        return false;
+    return !word || !word_layout_of(screen->raw, (span){word, words->around.digits}, &layout) ||
+           take_similar_lines(screen, words, &layout);
+}
+
+static bool take_compact_lines(compact_reader *records, printbuf_reader *words, span line,
+                               uint64_t number) {
+    /* Dumps are numbered in the order in which they start. */
+    if (!printbuf_settle(words))
+        return false;
+    for (const char *marker; (marker = span_find(line, COMPACT_MARKER));) {
+        line = span_from(line, (size_t)(marker - line.at) + strlen(COMPACT_MARKER));
+        if (!compact_take(records, line, number))
+            return false;
+    }
+    return true;
+}
+
+static bool read_lines(console *screen, printbuf_reader *words, compact_reader *records) {
+    const capture *reading = words->reading;
     for (span line; console_next(screen, &line);) {
-        const char *word;
-        if (!printbuf_take(words, line, screen->number, &word))
+        if (!(span_find(line, COMPACT_MARKER)
+                  ? take_compact_lines(records, words, line, screen->number)
+                  : take_printbuf_line(screen, words, line)))
             return false;
-        if (word && word_layout_of(screen->raw, (span){word, words->around.digits}, &layout) &&
-            !take_similar_lines(screen, words, &layout))
+        if (records->has_backlog && words->state != PRINTBUF_READING &&
+            !compact_deliver(records, false))
             return false;
-        if (words->length_lines && words->reading->wanted != LAST_DUMP)
+        if (reading->dump_count && reading->wanted != LAST_DUMP)
             source_forget(screen->lines.in);
     }
-    return !screen->failed && printbuf_finish(words);
+    return !screen->failed && printbuf_finish(words) && compact_deliver(records, true);
 }
 
 static bool read_once(source *in, capture *reading, bool uses_bare_words, bool *has_bare_words) {
     console screen;
     printbuf_reader words = {.reading = reading, .uses_bare_words = uses_bare_words};
+    compact_reader records = {.reading = reading};
     reading->dump_count = 0;
-    bool ok = console_open(&screen, in) && read_lines(&screen, &words);
+    bool ok = console_open(&screen, in) && read_lines(&screen, &words, &records);
+    compact_free(&records);
     *has_bare_words = !reading->dump_count && words.leftovers.samples;
     printbuf_free(&words);
     console_close(&screen);

@@ -236,6 +236,11 @@ bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const ch
     return !has_enough || learn_and_replay(reader, true);
 }
 
+bool printbuf_settle(printbuf_reader *reader) {
+    return reader->state != PRINTBUF_LEARNING || !has_length_line(reader) ||
+           learn_and_replay(reader, true);
+}
+
 bool printbuf_finish(printbuf_reader *reader) {
     if (!close_words(reader))
         return false;
@@ -243,7 +248,7 @@ bool printbuf_finish(printbuf_reader *reader) {
         return true;
     /* Whole samples after the last dump are a dump that has lost its length line. */
     if (reader->reading->wanted == EVERY_DUMP)
-        reader->reading->stray_samples = reader->leftovers.samples;
+        reader->reading->stray_samples += reader->leftovers.samples;
     report_leftovers(reader, "after the last dump; to use them, cut them into a file of their own");
     return true;
 }

@@ -39,6 +39,8 @@ typedef struct {
 bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const char **word);
 /* Ends the dump if its last word has come. */
 bool printbuf_end_if_complete(printbuf_reader *reader);
+/* Stops holding back the lines of a dump that has begun. */
+bool printbuf_settle(printbuf_reader *reader);
 bool printbuf_finish(printbuf_reader *reader);
 void printbuf_free(printbuf_reader *reader);
 

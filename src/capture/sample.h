@@ -23,8 +23,19 @@ enum {
     SAMPLE_INTERRUPT = 1 << 18,
     SAMPLE_LINKED = 1 << 19,  /* a scan's first candidate is the link register */
     SAMPLE_SUSPECT = 1 << 20, /* lost lines may have joined two samples into this one */
+    SAMPLE_SPARSE = 1 << 21,  /* registers and stack words, as below */
+    SAMPLE_UNWOUND = 1 << 22, /* on the host, so it needs no repair */
+    SAMPLE_GUESSED = 1 << 23, /* unwound, with a step that no rule gave */
     SAMPLE_THREAD_SHIFT = 32,
 };
+
+/* A sparse sample holds these registers, then each kept stack word's address and value, from SP
+ * up. The target sends no stack address, so all stacks are taken to end at SPARSE_STACK_TOP. */
+enum { SPARSE_PC, SPARSE_SP, SPARSE_FRAME, SPARSE_LINK, SPARSE_SECOND_LINK, SPARSE_REGISTER_COUNT };
+#define SPARSE_STACK_TOP ((uint64_t)1 << 62)
+#define SPARSE_STACK_REACH ((uint64_t)1 << 32)
+#define SPARSE_NOTHING UINT64_MAX
+#define SPARSE_EXCEPTION_RETURN (UINT64_MAX - 2)
 
 static inline size_t sample_size(uint64_t header) {
     return header & 0xffff;
@@ -35,8 +46,9 @@ typedef struct {
     uint64_t number; /* within the file, from 1 */
     uint64_t line;
     uint64_t lost_samples;
-    uint64_t lost_words;
-    bool damaged; /* even if no loss could be counted */
+    const struct recording *recording; /* NULL for a printbuf */
+    bool is_unfinished; /* a long recording comes in parts, each with its own begin and end */
+    bool damaged;       /* even if no loss could be counted */
     bool overflowed;
 } dump_info;
 

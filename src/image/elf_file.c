@@ -114,6 +114,7 @@ bool image_read_layout(image *program) {
     if (!gelf_getehdr(program->file.elf, &header))
         return false;
     program->rules = arch_of(header.e_machine);
+    program->entry = header.e_entry & ~(uint64_t)program->rules->has_thumb_bit;
     program->wide = header.e_ident[EI_CLASS] == ELFCLASS64;
     program->big_endian = is_big_endian(program->file.elf);
     program->code_big_endian =

@@ -54,6 +54,7 @@ typedef struct image {
     char *path;
     char *label;     /* tells it from the other images */
     uint64_t offset; /* run-time address minus link address */
+    uint64_t entry;
     const arch *rules;
     bool wide, big_endian, code_big_endian;
     bool relocatable; /* so calls have no targets yet */

@@ -169,7 +169,7 @@ bool holds_almost_nothing(const evidence *facts) {
     return exceeds(facts->inside, 3, 90);
 }
 
-void describe_evidence(const evidence *facts, text *out) {
+void describe_evidence(const evidence *facts, const char *separator, text *out) {
     const struct {
         test_count count;
         const char *finding;
@@ -180,7 +180,7 @@ void describe_evidence(const evidence *facts, text *out) {
          "direct calls cannot lead to the frame below them"},
         {facts->inside, "distinct addresses lie outside its code"},
     };
-    const char *separator = "";
+
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         if (!rows[i].count.failed)
             continue;

@@ -31,6 +31,7 @@ void evidence_clear(evidence *facts);
 uint64_t evidence_misses(const evidence *facts);
 match judge_code(const evidence *facts);
 bool holds_almost_nothing(const evidence *facts);
-void describe_evidence(const evidence *facts, text *out);
+/* Writes `separator` first, if there is anything to say. */
+void describe_evidence(const evidence *facts, const char *separator, text *out);
 
 #endif

@@ -154,6 +154,11 @@ bool namer_add_like_script(namer *names, uint64_t raw, id_list *frames) {
     return index != NO_ID && VEC_PUSH(frames, index);
 }
 
+bool namer_note_checksum(namer *names, const char *checksum) {
+    const image *program = names->images->at[0];
+    return profile_add_firmware(names->model, label_of(program), program->build_id, checksum);
+}
+
 bool namer_list_images(namer *names) {
     for (size_t i = 0; i < names->images->count; i++) {
         const image *program = names->images->at[i];

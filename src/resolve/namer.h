@@ -29,5 +29,7 @@ bool namer_add(namer *names, const place *at, id_list *frames);
 bool namer_add_like_script(namer *names, uint64_t raw, id_list *frames);
 /* Notes the images in the profile, with all their function names if the detail asks for them. */
 bool namer_list_images(namer *names);
+/* Notes that the images' code was found to have this checksum on the target. */
+bool namer_note_checksum(namer *names, const char *checksum);
 
 #endif

@@ -1,27 +1,46 @@
 #include "resolve/resolver.h"
 
-#include "image/debug_info.h"
 #include "resolve/selection.h"
 #include "resolve/splice.h"
 
 #include <inttypes.h>
 
-enum { LISTED_DUMPS = 20, REPEATED_WARNINGS = 3 };
+enum { REPEATED_WARNINGS = 3 };
 
-static bool has_code(const image_list *images) {
-    for (size_t i = 0; i < images->count; i++)
-        if (image_has_code(images->at[i]))
-            return true;
-    return false;
+/* A thread whose name was lost, or that has none, still has its number. */
+static bool name_threads(resolver *state, const recording *facts) {
+    id_list *threads = &state->stacks.threads;
+    threads->count = 0;
+    for (size_t number = 0; facts && number <= facts->highest_thread; number++) {
+        char numbered[32];
+        const char *name =
+            number < facts->thread_names.count ? facts->thread_names.at[number] : NULL;
+        id thread;
+
+        snprintf(numbered, sizeof numbered, "thread-%zu", number);
+        if (!profile_optional_string(state->model,
+                                     !number         ? NULL
+                                     : name && *name ? name
+                                                     : numbered,
+                                     &thread) ||
+            !VEC_PUSH(threads, thread))
+            return false;
+    }
+    uint32_t cpu = facts ? (uint32_t)facts->numbers[FIELD_CPU] : 0;
+    if (cpu != state->stacks.cpu)
+        stack_cache_forget(&state->stacks);
+    state->stacks.cpu = cpu;
+    return true;
 }
 
 static bool begin_dump(void *self, const dump_info *dump) {
     resolver *state = self;
-    evidence_clear(&state->dump.facts);
-    memset(&state->dump, 0, sizeof state->dump);
-    state->dump.samples_before = state->model->total.count;
-    state->stacks.dump_serial++;
     (void)dump;
+    judge_begin_dump(&state->court);
+    state->samples_before = state->model->total.count;
+    state->spliced = 0;
+    state->has_samples = false;
+    state->stacks.dump_serial++;
     return true;
 }
 
@@ -34,6 +53,7 @@ static bool adopt_images(resolver *state, const dump_info *dump) {
     if (is_same_list(&state->images, &state->previous_images))
         return true;
     stack_cache_forget(&state->stacks);
+    unwinder_forget(&state->unwinding);
     state->previous_images.count = 0;
     for (size_t i = 0; i < state->images.count; i++) {
         image *program = state->images.at[i];
@@ -44,108 +64,92 @@ static bool adopt_images(resolver *state, const dump_info *dump) {
                 diag_warn(symbols->log, "%s: dump %" PRIu64 " is resolved with %s, which fits it",
                           dump->file, dump->number, program->path);
     }
-    state->met_unchecked_image |= !has_code(&state->images);
     return namer_list_images(&state->stacks.names);
 }
 
+/* A sparse sample's evidence is its stack words, since unwinding keeps only those that fit. */
+static bool as_evidence(resolver *state, const dump_info *dump, sample_batch *batch) {
+    if (!dump->recording)
+        return true;
+    bool ok = scan_batch(*batch, &state->rewritten);
+    *batch = (sample_batch){state->rewritten.at, state->rewritten.count};
+    return ok;
+}
+
 static bool choose_images(resolver *state, const dump_info *dump, sample_batch batch) {
-    state->dump.has_images = true;
+    state->has_samples = true;
     if (selection_needs_evidence(state->symbols) &&
-        !select_by_evidence(state->symbols, dump, batch, &state->stacks.frames, &state->images))
+        !(as_evidence(state, dump, &batch) &&
+          select_by_evidence(state->symbols, dump, batch, &state->stacks.frames, &state->images)))
         return false;
-    return adopt_images(state, dump);
+    judge_identity(&state->court, dump);
+    state->met_unchecked_image |=
+        state->court.sameness == IDENTITY_UNTESTED && !images_have_code(&state->images);
+    char checksum[9] = "";
+    if (dump->recording && state->court.sameness == IDENTITY_SAME)
+        describe_checksum(dump->recording, checksum);
+    return adopt_images(state, dump) &&
+           (!*checksum || namer_note_checksum(&state->stacks.names, checksum));
 }
 
-static match judge_dump(const resolver *state) {
-    const evidence *facts = &state->dump.facts;
-    return holds_almost_nothing(facts) && has_code(&state->images) ? MATCH_WRONG
-                                                                   : judge_code(facts);
-}
-
-static bool refuses_mismatch(const resolver *state) {
-    return !state->options.force && !state->options.compat;
-}
-
-static bool weigh(resolver *state, sample_batch batch) {
+static bool weigh(resolver *state, const dump_info *dump, sample_batch batch) {
+    identity sameness = state->court.sameness;
     state->stacks.met_new_flaw = false;
-    return evidence_add_batch(&state->dump.facts, &state->images, batch, &state->stacks.frames);
+    return sameness == IDENTITY_SAME || sameness == IDENTITY_DIFFERENT ||
+           (as_evidence(state, dump, &batch) &&
+            evidence_add_batch(&state->court.facts, &state->images, batch, &state->stacks.frames));
 }
 
 static bool take_batch(void *self, const dump_info *dump, sample_batch batch) {
     resolver *state = self;
     if (catalog_is_empty(state->symbols))
         return true;
-    if (!state->dump.has_images && !choose_images(state, dump, batch))
+    if ((!state->has_samples && !choose_images(state, dump, batch)) ||
+        !name_threads(state, dump->recording))
         return false;
-    sample_batch whole = batch;
-    bool is_suspect = *batch.words & SAMPLE_SUSPECT && has_code(&state->images);
-    /* A streamed output cannot take back what it has printed, so there the verdict comes first. */
-    bool weighs_first = is_suspect || state->model->observer;
-    if (weighs_first && !weigh(state, batch))
+    bool is_suspect = *batch.words & SAMPLE_SUSPECT && images_have_code(&state->images);
+    /* A streamed output cannot take back what it has printed, so there the verdict comes first.
+     * Otherwise the evidence is weighed only once a sample has shown a flaw. */
+    bool weighs_first = is_suspect || dump->recording || state->model->observer;
+    if (weighs_first && !weigh(state, dump, batch))
         return false;
-    if (weighs_first && refuses_mismatch(state) &&
-        (judge_dump(state) == MATCH_WRONG || state->file.refused))
+    bool is_wrong = weighs_first && judge_match(&state->court) == MATCH_WRONG;
+    if ((state->court.refuses && weighs_first && (is_wrong || state->court.refused)) ||
+        (state->options.strict && dump->damaged))
         return true;
-    if (state->options.strict && dump->damaged)
-        return true;
-    if (is_suspect && judge_dump(state) != MATCH_WRONG) {
-        if (!drop_splices(&state->images, batch, &state->stacks.frames, &state->kept,
-                          &state->dump.spliced))
+
+    sample_batch counted = batch;
+    if (dump->recording || (is_suspect && !is_wrong)) {
+        if (!(dump->recording ? unwind_batch(&state->unwinding, batch, &state->rewritten)
+                              : drop_splices(&state->images, batch, &state->stacks.frames,
+                                             &state->rewritten, &state->spliced)))
             return false;
-        whole = (sample_batch){state->kept.at, state->kept.count};
+        counted = (sample_batch){state->rewritten.at, state->rewritten.count};
     }
-    return stack_cache_count(&state->stacks, whole) &&
-           (weighs_first || !state->stacks.met_new_flaw || weigh(state, batch));
+    return stack_cache_count(&state->stacks, counted) &&
+           (weighs_first || !state->stacks.met_new_flaw || weigh(state, dump, batch));
 }
 
-static void describe_mismatch(const resolver *state, const dump_info *dump, const char *verb,
-                              text *out) {
-    for (size_t i = 0; i < state->images.count; i++)
-        text_format(out, "%s%s", i ? " with " : "", state->images.at[i]->path);
-    text_format(out, " %s match dump %" PRIu64 " of %s: ", verb, dump->number, dump->file);
-    describe_evidence(&state->dump.facts, out);
-}
-
-static bool pass_verdict(resolver *state, const dump_info *dump) {
-    match verdict = judge_dump(state);
-    if (verdict == MATCH_WRONG && refuses_mismatch(state)) {
-        if (!state->file.refused++)
-            describe_mismatch(state, dump, "does not", &state->file.refusal);
-        return !state->file.refusal.failed;
-    }
-    if (state->dump.has_images && state->file.fitting_count++ < LISTED_DUMPS)
-        text_format(&state->file.fitting, "%s%" PRIu64, state->file.fitting.count ? ", " : "",
-                    dump->number);
-    if (verdict == MATCH_GOOD)
-        return true;
-    text message = {0};
-    describe_mismatch(state, dump, verdict == MATCH_WRONG ? "does not" : "may not", &message);
-    diag_warn(state->symbols->log,
-              "%s; names may be wrong, so check that this is the build that was flashed",
-              text_string(&message));
-    free(message.at);
-    return !message.failed;
-}
-
-static void report_condition(resolver *state, const dump_info *dump, uint64_t samples) {
+static void report_condition(resolver *state, const dump_info *dump) {
     diag *log = state->symbols->log;
-    capture_health *health = &state->model->health;
-    if (state->dump.spliced)
+    if (state->spliced)
         diag_warn(log,
                   "%s: dropped %" PRIu64 " spliced sample%s from dump %" PRIu64
                   ", whose calls cannot follow one another",
-                  dump->file, state->dump.spliced, plural(state->dump.spliced), dump->number);
-    if (dump->overflowed && health->overflowed_dumps++ < REPEATED_WARNINGS)
+                  dump->file, state->spliced, plural(state->spliced), dump->number);
+    if (dump->overflowed && state->model->health.overflowed_dumps++ < REPEATED_WARNINGS)
         diag_warn(log,
                   "%s: the target's buffer overflowed, so dump %" PRIu64
-                  " covers only part of the recording; raise CONFIG_PROFILING_PERF_BUFFER_SIZE or "
-                  "the sampler's buffer, or lower the rate or the duration",
-                  dump->file, dump->number);
-    if (!samples && !dump->damaged && !state->dump.has_images)
-        diag_warn(log,
-                  "%s: dump %" PRIu64 " is empty; run \"perf record\" and wait for \"Perf done!\" "
-                  "first, and note that printing erases the buffer",
-                  dump->file, dump->number);
+                  " covers only part of the recording; raise %s, or lower the rate or the duration",
+                  dump->file, dump->number,
+                  dump->recording ? "the sampler's buffer size, or stream"
+                                  : "the buffer size (Zephyr: CONFIG_PROFILING_PERF_BUFFER_SIZE)");
+    if (!state->has_samples && !dump->damaged &&
+        !(dump->recording && dump->recording->numbers[FIELD_SAMPLES]))
+        diag_warn(log, "%s: dump %" PRIu64 " is empty; %s", dump->file, dump->number,
+                  dump->recording ? "check that the timer's interrupt reaches the sampler"
+                                  : "run \"perf record\" and wait for \"Perf done!\" first, and "
+                                    "note that printing erases the buffer");
 }
 
 static bool end_dump(void *self, const dump_info *dump) {
@@ -153,12 +157,15 @@ static bool end_dump(void *self, const dump_info *dump) {
     capture_health *health = &state->model->health;
     if (catalog_is_empty(state->symbols))
         return true;
-    report_condition(state, dump, state->model->total.count - state->dump.samples_before);
-    health->dumps++;
-    health->may_alias = true;
-    health->lost_samples += dump->lost_samples + state->dump.spliced;
+    report_condition(state, dump);
+    health->dumps += !dump->is_unfinished;
+    health->may_alias |= !dump->recording || !dump->recording->numbers[FIELD_DITHERED];
+    health->lost_samples += dump->lost_samples + state->spliced;
+    if (dump->recording)
+        profile_add_rate(state->model, recording_rate(dump->recording),
+                         state->model->total.count - state->samples_before);
     state->met_damage |= dump->damaged;
-    return pass_verdict(state, dump);
+    return !state->has_samples || judge_end_dump(&state->court, dump);
 }
 
 static bool is_code(void *self, uint64_t address) {
@@ -182,43 +189,24 @@ bool resolver_init(resolver *state, catalog *symbols, profile *model, resolve_op
     *state = (resolver){.sink = {state, begin_dump, take_batch, end_dump, is_code, 0},
                         .options = options,
                         .symbols = symbols,
-                        .model = model};
+                        .model = model,
+                        .court = {.images = &state->images,
+                                  .log = symbols->log,
+                                  .refuses = !options.force && !options.compat},
+                        .unwinding = unwinder_new(&state->images)};
     if (!stack_cache_init(&state->stacks, namer_new(model, &state->images, options.detail),
                           options.compat) ||
         !select_given(symbols, &state->images))
         return false;
     state->sink.lowest_code = lowest_function(&state->images);
-    return selection_needs_evidence(symbols) || namer_list_images(&state->stacks.names);
-}
-
-bool resolver_end_file(resolver *state, const char *file) {
-    text *refusal = &state->file.refusal;
-    uint64_t others = state->file.refused - 1, fitting = state->file.fitting_count;
-    if (!state->file.refused) {
-        state->file.fitting.count = 0;
-        state->file.fitting_count = 0;
-        return true;
-    }
-    if (others)
-        text_format(refusal, "; nor %" PRIu64 " more dump%s of %s", others, plural(others), file);
-    if (fitting)
-        text_format(refusal, "; dump%s %s%s fit%s, so choose with --dump %" PRIu64, plural(fitting),
-                    text_string(&state->file.fitting), fitting > LISTED_DUMPS ? " and more" : "",
-                    fitting == 1 ? "s" : "",
-                    (uint64_t)strtoull(text_string(&state->file.fitting), NULL, 10));
-    return !refusal->failed &&
-           diag_fail(state->symbols->log, SCFW_WRONG_IMAGE,
-                     "%s; give the ELF of the build that was flashed, or flash this one and record "
-                     "again (--force goes on with wrong names)",
-                     refusal->at);
+    return selection_needs_evidence(symbols) || adopt_images(state, &(dump_info){0});
 }
 
 void resolver_free(resolver *state) {
     stack_cache_free(&state->stacks);
-    evidence_clear(&state->dump.facts);
+    unwinder_forget(&state->unwinding);
+    judge_free(&state->court);
     free(state->images.at);
     free(state->previous_images.at);
-    free(state->kept.at);
-    free(state->file.refusal.at);
-    free(state->file.fitting.at);
+    free(state->rewritten.at);
 }

@@ -1,10 +1,11 @@
-/* Takes a file's dumps into the profile: picks the images, judges them, and names the samples. */
+/* Takes a file's dumps into the profile: picks the images, has them judged, names the samples. */
 #ifndef SCFW_RESOLVE_RESOLVER_H
 #define SCFW_RESOLVE_RESOLVER_H
 
 #include "image/catalog.h"
-#include "resolve/evidence.h"
 #include "resolve/stack_cache.h"
+#include "resolve/unwind.h"
+#include "resolve/verdict.h"
 
 typedef struct {
     bool compat, force, strict;
@@ -17,27 +18,18 @@ typedef struct {
     catalog *symbols;
     profile *model;
     image_list images, previous_images;
+    judge court;
+    unwinder unwinding;
     stack_cache stacks;
-    word_list kept;
+    word_list rewritten; /* a batch, unwound or without its splices */
     bool met_damage, met_unchecked_image;
 
-    struct {
-        evidence facts;
-        uint64_t samples_before, spliced;
-        bool has_images;
-    } dump;
-
-    struct {
-        text refusal; /* the figures of the first dump that does not fit */
-        text fitting; /* the numbers of those that do */
-        uint64_t refused, fitting_count;
-    } file;
+    uint64_t samples_before, spliced; /* of the dump at hand */
+    bool has_samples;
 } resolver;
 
 /* The resolver must not move afterwards. Free it whether or not this succeeds. */
 bool resolver_init(resolver *state, catalog *symbols, profile *model, resolve_options options);
-/* Fails if a dump of the file did not fit the images. */
-bool resolver_end_file(resolver *state, const char *file);
 void resolver_free(resolver *state);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "image/file_search.h"
 #include "resolve/evidence.h"
+#include "resolve/identity.h"
 
 #include <inttypes.h>
 
@@ -96,7 +97,11 @@ static bool try_image(contest *race, image *program, bool is_given, bool *fits) 
                     facts.callers.tested - facts.callers.failed >= 2,
                     is_given,
                     race->trials.count};
-    *fits = ok && inside && judge_code(&facts) != MATCH_WRONG;
+    identity sameness = compare_identity(race->dump->recording, &alone, NULL);
+    if (sameness == IDENTITY_SAME)
+        result = (trial){program, INT32_MAX, true, true, is_given, result.order};
+    *fits = ok && (sameness == IDENTITY_SAME ||
+                   (sameness != IDENTITY_DIFFERENT && inside && judge_code(&facts) != MATCH_WRONG));
     evidence_clear(&facts);
     return ok && (!*fits || VEC_PUSH(&race->trials, result));
 }
@@ -185,8 +190,11 @@ static bool run_contest(contest *race, image_list *chosen) {
 static bool given_images_fit(contest *race, const image_list *given, bool *fit_well) {
     evidence facts = {0};
     bool ok = evidence_add_batch(&facts, given, race->batch, race->scratch);
-    *fit_well = given->count && !overlapping_given(race->symbols) &&
-                judge_code(&facts) != MATCH_WRONG && !holds_almost_nothing(&facts);
+    identity sameness = compare_identity(race->dump->recording, given, NULL);
+    bool fits = sameness == IDENTITY_SAME ||
+                (sameness != IDENTITY_DIFFERENT && judge_code(&facts) != MATCH_WRONG &&
+                 !holds_almost_nothing(&facts));
+    *fit_well = given->count && !overlapping_given(race->symbols) && fits;
     evidence_clear(&facts);
     return ok;
 }

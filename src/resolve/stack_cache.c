@@ -48,8 +48,9 @@ static bool name_frames(stack_cache *cache, const uint64_t *sample) {
             ok = namer_add_like_script(&cache->names, sample[i], &cache->frame_ids);
         return ok;
     }
-    ok = frames->flags & SAMPLE_SCANNED ? prune_scan(frames)
-                                        : drop_stale_link(frames) && cut_at_handler(frames);
+    if (!(frames->flags & SAMPLE_UNWOUND))
+        ok = (frames->flags & SAMPLE_SCANNED ? prune_scan(frames) : drop_stale_link(frames)) &&
+             cut_at_handler(frames);
     for (size_t i = 0; ok && i < frames->count; i++)
         ok = namer_add(&cache->names, &frames->at[i], &cache->frame_ids);
     return ok;
@@ -58,13 +59,15 @@ static bool name_frames(stack_cache *cache, const uint64_t *sample) {
 static bool resolve(stack_cache *cache, const uint64_t *sample, cached_stack *entry) {
     chain *frames = &cache->frames;
     if (!locate_chain(cache->names.images, sample, frames) ||
-        !evidence_add(NULL, cache->names.images, frames, &entry->is_flawed) ||
+        (!(*sample & SAMPLE_UNWOUND) &&
+         !evidence_add(NULL, cache->names.images, frames, &entry->is_flawed)) ||
         !name_frames(cache, sample))
         return false;
-    stack_owner owner = {thread_of(cache, *sample), cache->cpu,
-                         (frames->flags & SAMPLE_INTERRUPT ? STACK_INTERRUPT : 0U) |
-                             (frames->flags & SAMPLE_TRUNCATED ? STACK_TRUNCATED : 0U) |
-                             (frames->flags & SAMPLE_SCANNED ? STACK_APPROXIMATE : 0U)};
+    stack_owner owner = {
+        thread_of(cache, *sample), cache->cpu,
+        (frames->flags & SAMPLE_INTERRUPT ? STACK_INTERRUPT : 0U) |
+            (frames->flags & SAMPLE_TRUNCATED ? STACK_TRUNCATED : 0U) |
+            (frames->flags & (SAMPLE_SCANNED | SAMPLE_GUESSED) ? STACK_APPROXIMATE : 0U)};
     entry->stack_id =
         profile_stack(cache->names.model, owner, cache->frame_ids.at, cache->frame_ids.count);
     entry->is_filled = entry->stack_id != NO_ID;
@@ -75,8 +78,8 @@ static bool resolve(stack_cache *cache, const uint64_t *sample, cached_stack *en
 static bool leaf_key(const stack_cache *cache, const uint64_t *sample, uint64_t key[2]) {
     uint64_t raw = sample[1];
     place leaf = locate(cache->names.images, raw, false);
-    link_worth worth;
-    fit result;
+    link_worth worth = LINK_IRRELEVANT;
+    fit result = FIT_UNTESTED;
     key[0] = 0;
     key[1] = raw;
     if (!leaf.symbol || cache->like_script ||
@@ -84,7 +87,8 @@ static bool leaf_key(const stack_cache *cache, const uint64_t *sample, uint64_t 
         return true;
     if (is_scanned(sample))
         return true;
-    if (!frame_fit(&leaf, &result) || !link_worth_at(&leaf, &worth))
+    if (!(*sample & SAMPLE_UNWOUND) &&
+        (!frame_fit(&leaf, &result) || !link_worth_at(&leaf, &worth)))
         return false;
     key[0] = (uintptr_t)leaf.symbol;
     key[1] = (uint64_t)worth << 2 | result;

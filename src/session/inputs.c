@@ -101,7 +101,7 @@ static bool read_dumps(scfw_session *session, resolver *resolving, source *in, i
                          "; choose a lower number, or --dump last",
                          in->name, reading.dump_count, plural(reading.dump_count), reading.wanted);
     resolving->model->health.lost_samples += reading.stray_samples;
-    return resolver_end_file(resolving, in->name);
+    return judge_end_file(&resolving->court, in->name);
 }
 
 static bool read_perf(scfw_session *session, line_reader *lines, profile *model) {

@@ -5,7 +5,7 @@ import pytest
 from support import workloads
 from support.firmware import BOARDS
 
-FRAME_POINTERS = "-fno-omit-frame-pointer"
+FRAME_POINTERS = "-fno-omit-frame-pointer -DPRINTBUF"
 
 
 @pytest.mark.parametrize("name, workload, flags, clang", [

@@ -2,7 +2,22 @@
 #include "board.h"
 #include "work.h"
 
+#include "scfw_compact.h"
 #include "scfw_printbuf.h"
+
+/* The build defines PRINTBUF, or else may choose the compact format's METHOD and stream at BAUD. */
+#ifndef METHOD
+#define METHOD SCFW_STACKS_DEFAULT
+#endif
+#ifndef BAUD
+#define BAUD 0
+#endif
+#ifndef PRINTS
+#define PRINTS 1
+#endif
+#ifndef SETTINGS
+#define SETTINGS
+#endif
 
 #ifndef SAMPLES
 #define SAMPLES 300
@@ -11,7 +26,7 @@
 #define RATE_HZ 4000
 #endif
 #ifndef BUFFER_WORDS
-#define BUFFER_WORDS (SAMPLES * 30)
+#define BUFFER_WORDS 40000
 #endif
 
 enum { SAMPLES_PER_SLICE = 7, SECOND_STACK_WORDS = 512 };
@@ -29,7 +44,9 @@ static void describe(scfw_context *context) {
     static const char *const names[] = {"first", "second"};
     context->in_interrupt |= in_soft_interrupt;
     context->thread = context->thread_name = names[running_thread];
-    if (++samples >= next_slice && !in_soft_interrupt) {
+    if (++samples >= SAMPLES && !running_thread && !context->in_interrupt) {
+        board_stop_sampling(&sampler);
+    } else if (samples >= next_slice && !in_soft_interrupt) {
         next_slice = samples + SAMPLES_PER_SLICE;
         board_raise_soft_interrupt();
     }
@@ -60,6 +77,18 @@ static void second_thread(void) {
         second_thread_work(round);
 }
 
+static uint64_t bytes_sent;
+
+static void write(const char *text, size_t size) {
+    bytes_sent += size;
+    board_write(text, size);
+}
+
+/* QEMU's UART is infinitely fast. This one has its baud rate, and sends as DMA would. */
+static bool uart_is_idle(void) {
+    return BAUD && bytes_sent * (BOARD_CLOCK_HZ / (BAUD / 10 + !BAUD)) <= sampler.ticks;
+}
+
 static const scfw_range code = {code_start, code_end};
 static const scfw_range stacks[] = {{second_stack, second_stack + SECOND_STACK_WORDS},
                                     BOARD_STACKS};
@@ -67,18 +96,29 @@ static const scfw_config config = {.code = &code,
                                    .code_count = 1,
                                    .stacks = stacks,
                                    .stack_count = sizeof stacks / sizeof *stacks,
-                                   .write = board_write,
+                                   .write = write,
                                    .describe = describe,
                                    .clock_hz = BOARD_CLOCK_HZ,
-                                   .thread_limit = 2};
+                                   .thread_limit = 2,
+                                   SETTINGS};
 
 int main(void) {
     other_thread = board_new_thread(second_stack + SECOND_STACK_WORDS, second_thread);
+#ifdef PRINTBUF
     scfw_printbuf_init(&sampler, &config, buffer, sizeof buffer);
+#else
+    scfw_compact_init(&sampler, &config, METHOD, buffer, sizeof buffer);
+#endif
     board_start_sampling(&sampler, BOARD_CLOCK_HZ / RATE_HZ);
-    for (unsigned round = 0; samples < SAMPLES; round++)
+    for (unsigned round = 0; sampler.running; round++) {
         first_thread_work(round);
-    board_stop_sampling(&sampler);
+                while (uart_is_idle() && scfw_compact_stream(&sampler)) {}
+    }
+#ifdef PRINTBUF
     scfw_printbuf_print(&sampler);
+#else
+    for (int printed = 0; printed < PRINTS; printed++)
+        scfw_compact_print(&sampler);
+#endif
     return 0;
 }

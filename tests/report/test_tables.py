@@ -6,7 +6,7 @@ FOLDED = b"main;walk;visit;walk 30\nmain;walk;visit 10\nmain;visit 10\nidle;arch
 
 def rows(result):
     return {
-        line.split("  ")[-1]: line.split()[:-1]
+        line.split("  ")[-1].strip(): line.split()[:-1]
         for line in result.text.splitlines()
         if "%  " in line
     }

@@ -55,7 +55,7 @@ def measure(board_name, workload, count, folder):
         random.Random(board_name + workload),
         Outcome(),
     )
-    flags = f"-O2 -fno-omit-frame-pointer -I{workloads.FOLDER}"
+    flags = f"-O2 -fno-omit-frame-pointer -DPRINTBUF -I{workloads.FOLDER}"
     sample = [firmware.SAMPLE / "printbuf_main.c", firmware.SAMPLE / "controller.c"]
     main, work = sample if workload == "controller" else workloads.sources(workload)
     fixed = firmware.compile_objects(

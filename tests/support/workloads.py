@@ -15,6 +15,9 @@ def sources(workload):
 
 
 def build(board, workload, folder, flags="-O2", clang=False):
+    if board is firmware.BOARDS["m0"]:
+        # Its 16 KiB of RAM hold only so many samples.
+        flags += " -DBUFFER_WORDS=2600 " + ("-DSAMPLES=130" if "PRINTBUF" in flags else "-DBAUD=9000000")
     return firmware.build(board, sources(workload), folder, flags, clang)
 
 
