@@ -11,6 +11,9 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit)
 endforeach()
 
+add_subdirectory(../target sampler)
+target_link_libraries(test_sampler PRIVATE scfw::sampler)
+
 add_executable(list_instructions arch/list_instructions.c)
 target_link_libraries(list_instructions PRIVATE scfw_objects)
 

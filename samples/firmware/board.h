@@ -5,7 +5,7 @@
 #include "scfw_sampler.h"
 
 /* From the linker script. */
-extern char code_start[], code_end[], stack_start[], stack_end[];
+extern char code_start[], code_end[], stack_start[], stack_end[], build_id_note[], build_id_end[];
 
 /* On Cortex-M the last KiB is the handlers' stack. Exact tops let the host see a stack's end. */
 /* clang-format off */

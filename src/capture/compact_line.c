@@ -28,15 +28,26 @@ static size_t decode_base64(span digits, uint8_t bytes[COMPACT_LINE_BYTES]) {
     return size;
 }
 
+/* Foreign text may touch the line's end. Returns the size up to the end of the CRC, or 0. */
+static size_t checked_size(const uint8_t *bytes, size_t size) {
+    static const uLong residue = 0x2144df1c; /* of any bytes followed by their own CRC */
+    if (crc32(0, bytes, (uInt)size) == residue)
+        return size;
+    uLong crc = 0;
+    for (size_t end = 1; end < size; end++)
+        if ((crc = crc32(crc, bytes + end - 1, 1)) == residue && end >= SHORTEST_LINE)
+            return end;
+    return 0;
+}
+
 bool decode_compact_line(span rest, compact_line *line) {
-    size_t size = decode_base64(rest, line->bytes);
+    size_t size = checked_size(line->bytes, decode_base64(rest, line->bytes));
     if (size < SHORTEST_LINE)
         return false;
     cursor trailer = {line->bytes + size - CRC_SIZE, CRC_SIZE, false, false},
            body = {line->bytes, size - CRC_SIZE, false, false};
     line->crc = (uint32_t)cursor_uint(&trailer, CRC_SIZE);
-    if (crc32(0, body.at, (uInt)body.left) != line->crc)
-        return false;
+
     line->recording_id = (uint32_t)cursor_uint(&body, 4);
     uint64_t number = cursor_varint(&body);
     line->number = number >> 1;

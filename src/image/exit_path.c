@@ -105,6 +105,30 @@ static bool is_first_visit(uint8_t *visited, uint64_t address) {
     return is_first;
 }
 
+static machine machine_at(uint64_t address) {
+    machine state = {.address = address};
+    for (int number = 0; number < REGISTER_COUNT; number++)
+        state.registers[number] = (value){(uint8_t)number, false, 0};
+    return state;
+}
+
+bool stack_used_before(const image *program, uint64_t entry, uint64_t address, int32_t *bytes) {
+    machine state = machine_at(entry);
+    code_view code;
+    if (!image_code(program, entry, &code))
+        return false;
+    for (unsigned steps = STRAIGHT_STEPS; steps && state.address != address; steps--) {
+        instruction step = arch_decode(program->rules, &code, state.address);
+        if (step.conditional || (step.flow != FLOW_NEXT && step.flow != FLOW_JUMP))
+            return false;
+        execute(&state, program, &step);
+        state.address = step.flow == FLOW_JUMP ? step.target : state.address + step.size;
+    }
+    value sp = state.registers[program->rules->stack_register];
+    *bytes = sp.offset > INT32_MIN ? -sp.offset : 0;
+    return state.address == address && sp.base == program->rules->stack_register && !sp.is_loaded;
+}
+
 bool rule_from_exit_path(const image *program, uint64_t address, bool straight_only,
                          frame_rule *rule) {
     machine paths[BRANCH_LIMIT], *state = paths;
@@ -112,9 +136,7 @@ bool rule_from_exit_path(const image *program, uint64_t address, bool straight_o
     code_view code;
     if (program->rules->link_register == NO_REGISTER || !image_code(program, address, &code))
         return false;
-    *state = (machine){.address = address};
-    for (int number = 0; number < REGISTER_COUNT; number++)
-        state->registers[number] = (value){(uint8_t)number, false, 0};
+    *state = machine_at(address);
     for (unsigned steps = straight_only ? STRAIGHT_STEPS : SEARCH_STEPS; steps; steps--) {
         instruction step = is_first_visit(visited, state->address)
                                ? arch_decode(program->rules, &code, state->address)

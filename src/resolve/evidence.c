@@ -56,9 +56,19 @@ static bool is_past_code(const image_list *images, uint64_t raw) {
     return false;
 }
 
+/* Between the two halves of a far call on RISC-V, ra holds what `auipc ra` has just put there. */
+static bool is_half_made_link(const chain *frames, size_t index) {
+    const place *leaf = frames->at;
+    return index == 1 && leaf->program && leaf->program->rules->records_link &&
+           (leaf[1].raw - (leaf->raw - 4)) % 4096 == 0;
+}
+
 static bool test_frame(inspection *state, const chain *frames, size_t index, fit *result) {
     const place *at = &frames->at[index];
     bool excused = false;
+    *result = FIT_UNTESTED;
+    if (is_half_made_link(frames, index))
+        return true;
     if (!record(state, TEST_INSIDE, at->raw, 0, !at->program) || !frame_fit(at, result))
         return false;
     if (!at->program && is_past_code(state->images, at->raw))

@@ -135,6 +135,7 @@ static bool has_callers_from(stack_words words, uint64_t address) {
 typedef struct {
     unwinder *state;
     stack_words words;
+    bool in_handler;    /* elsewhere, what looks like EXC_RETURN is a small negative number */
     bool reaches_top;   /* the target scanned the whole stack */
     uint64_t frame_top; /* of the frame at hand, as far as a rule has shown it */
 } walk;
@@ -150,7 +151,8 @@ static bool try_rule(walk *trip, registers *now, const frame_rule *rule, step_re
     site *caller;
     if (!find_caller(trip->state, word, now->at, REACH_MAYBE, &caller))
         return false;
-    if (word == SPARSE_EXCEPTION_RETURN || rule->return_address.where == SAVED_NOWHERE)
+    if ((word == SPARSE_EXCEPTION_RETURN && trip->in_handler) ||
+        rule->return_address.where == SAVED_NOWHERE)
         *result = STEP_ROOT;
     if (top <= SPARSE_STACK_TOP)
         trip->frame_top = MAX(trip->frame_top, top);
@@ -184,20 +186,43 @@ static bool guess(walk *trip, registers *now, step_result *result) {
     return true;
 }
 
+/* libgcc's __riscv_save_N ends by subtracting a register from SP, so its frame is known only from
+ * its entry on. The caller's rule already counts the whole frame. */
+static bool leave_saving_routine(walk *trip, registers *now, step_result *result) {
+    site *caller;
+    instruction call;
+    int32_t used;
+    if (!find_caller(trip->state, now->second_link, now->at, REACH_YES, &caller) ||
+        (caller && !call_before(caller->at.program, caller->at.address, &call)))
+        return false;
+    const frame_rule *rule = caller && call.via == RISCV_T0 ? rule_of(caller, BY_CFI) : NULL;
+    if (!rule || !stack_used_before(caller->at.program, call.target, now->at->at.address, &used))
+        return true;
+    uint64_t sp = now->sp + (uint64_t)((int64_t)used - rule->base_offset);
+    *now = (registers){caller, now->second_link, sp, now->frame, now->link, SPARSE_NOTHING, true};
+    *result = STEP_TAKEN;
+    return true;
+}
+
 static bool step(walk *trip, registers *now, step_result *result) {
-    *result = now->at->is_root || now->link == SPARSE_EXCEPTION_RETURN ? STEP_ROOT : STEP_FAILED;
+    *result = now->at->is_root ? STEP_ROOT : STEP_FAILED;
     trip->frame_top = now->sp;
     for (method way = BY_EPILOGUE; *result == STEP_FAILED && way < METHOD_COUNT; way++) {
         const frame_rule *rule = rule_of(now->at, way);
         if (rule && !try_rule(trip, now, rule, result))
             return false;
     }
+    if (*result == STEP_FAILED && !leave_saving_routine(trip, now, result))
+        return false;
     if (*result != STEP_FAILED)
         return true;
     /* A thread's first function has nothing above it, and returns nowhere. */
     bool has_frame =
         trip->frame_top > now->sp || !is_code_word(now->link) || now->sp == SPARSE_STACK_TOP;
-    if (!trip->reaches_top || !has_frame || has_callers_from(trip->words, trip->frame_top))
+    bool ends_handler =
+        trip->in_handler && now->link == SPARSE_EXCEPTION_RETURN && trip->frame_top == now->sp;
+    if (!ends_handler &&
+        (!trip->reaches_top || !has_frame || has_callers_from(trip->words, trip->frame_top)))
         return guess(trip, now, result);
     *result = STEP_ROOT;
     return true;
@@ -206,8 +231,11 @@ static bool step(walk *trip, registers *now, step_result *result) {
 static bool unwind_sample(unwinder *state, const uint64_t *sample, uint64_t *out) {
     const uint64_t *words = sample + 1;
     size_t size = sample_size(*sample), count = 0, limit = MIN(size, DEPTH_LIMIT);
-    walk trip = {
-        state, {words + SPARSE_REGISTER_COUNT, words + size}, !(*sample & SAMPLE_TRUNCATED), 0};
+    walk trip = {state,
+                 {words + SPARSE_REGISTER_COUNT, words + size},
+                 (*sample & SAMPLE_INTERRUPT) != 0,
+                 !(*sample & SAMPLE_TRUNCATED),
+                 0};
     registers now = {site_of(state, words[SPARSE_PC], false),
                      words[SPARSE_PC],
                      words[SPARSE_SP],
@@ -235,7 +263,7 @@ static void scan_sample(const uint64_t *sample, uint64_t *out) {
     size_t size = sample_size(*sample), count = 0;
     out[++count] = words[SPARSE_PC];
     bool is_linked = is_code_word(words[SPARSE_LINK]),
-         is_over = words[SPARSE_LINK] == SPARSE_EXCEPTION_RETURN;
+         is_over = *sample & SAMPLE_INTERRUPT && words[SPARSE_LINK] == SPARSE_EXCEPTION_RETURN;
     if (is_linked)
         out[++count] = words[SPARSE_LINK];
     for (size_t i = SPARSE_REGISTER_COUNT + 1; i < size && !is_over && count < DEPTH_LIMIT;

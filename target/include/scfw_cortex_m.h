@@ -11,7 +11,7 @@ extern "C" {
 /* Put this in SysTick's vector. To see other handlers, give SysTick the highest priority. */
 void scfw_systick_handler(void);
 
-/* Takes over SysTick. `period` is in CPU cycles, at most 13,000,000. */
+/* Takes over SysTick. `period` is in CPU cycles, and is capped at 12,582,912. */
 void scfw_systick_start(scfw_sampler *sampler, uint32_t period);
 void scfw_systick_stop(scfw_sampler *sampler);
 

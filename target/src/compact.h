@@ -17,6 +17,12 @@ typedef struct {
     char name[SCFW_NAME_SIZE];
 } scfw_thread;
 
+struct scfw_stack_method {
+    /* Returns the sample's end, or NULL if it would reach far beyond `limit`. */
+    uint8_t *(*encode)(const scfw_sampler *sampler, const scfw_context *context, unsigned kind,
+                       uint8_t *out, const uint8_t *limit);
+};
+
 /* The ring holds groups: a sample count, a 16-bit size, and that many bytes. A count of 0 sends
  * the reader back to the ring's start. The interrupt moves `ready`, the printer `oldest`. */
 typedef struct {
@@ -24,12 +30,13 @@ typedef struct {
     uint8_t *volatile oldest, *volatile ready;
     uint8_t *next; /* in the open group, which starts at `ready` */
     unsigned group_samples, remembered, last_kind;
+    const uintptr_t *last_top;
     volatile uint32_t samples, without_room;
     volatile unsigned thread_count;
     scfw_thread *threads;
     uint32_t *checksums;
     uintptr_t code_start, code_size; /* around all code ranges */
-    bool is_sparse;
+    const scfw_stack_method *method;
 
     bool has_streamed;
     uint32_t recording_id, lines, samples_streamed, groups_streamed;

@@ -1,4 +1,4 @@
-/* Encodes samples in the interrupt. A sample holds only what differs from the one before it. */
+/* Keeps compact samples in a ring of groups, and numbers their threads. */
 #include "compact.h"
 
 enum {
@@ -6,140 +6,11 @@ enum {
     GROUP_BYTES = 480,
     LARGEST_SAMPLE = 30000,
     SMALLEST_RING = 128,
-    KIND_SPARSE = 16,
     KIND_THREAD_SHIFT = 5
 };
-enum { WORD_CODE, WORD_STACK, WORD_EXCEPTION_RETURN };
-enum { WALK_MEMORY = 32, WALK_DEPTH = SCFW_SCRATCH_WORDS - WALK_MEMORY };
 
 /* Room is checked once for each word; this much covers a word and all that follows the last. */
 enum { RESERVE = 8 * (SCFW_WORD + 2) };
-
-static uint8_t *put_varint(uint8_t *out, uintptr_t value) {
-    for (; value >= 0x80; value >>= 7)
-        *out++ = (uint8_t)(value | 0x80);
-    *out = (uint8_t)value;
-    return out + 1;
-}
-
-/* The distance in half-words, with its sign in bit 0. */
-static uintptr_t code_step(uintptr_t from, uintptr_t to) {
-    uintptr_t step = ((to >> 1) - (from >> 1)) << 1;
-    return to >> 1 < from >> 1 ? ~step : step;
-}
-
-static uint8_t *put_head(scfw_compact *state, uint8_t *out, unsigned shared, unsigned kind) {
-    bool is_new_kind = kind != state->last_kind;
-    state->last_kind = kind;
-    *out++ = (uint8_t)(shared << 1 | is_new_kind);
-    return is_new_kind ? put_varint(out, kind) : out;
-}
-
-static uint8_t *put_walked(const scfw_sampler *sampler, const scfw_context *context, unsigned kind,
-                           uint8_t *out, const uint8_t *limit) {
-    scfw_compact *state = sampler->storage;
-    uintptr_t *known = state->scratch, *frames = known + WALK_MEMORY;
-    uintptr_t *next =
-                  frames + scfw_walk_frames(sampler->config, context, frames, WALK_DEPTH, &kind),
-              last = 0;
-    for (uintptr_t *end = known + state->remembered;
-         known < end && next > frames && next[-1] == *known; next--)
-        last = *known++;
-    out = put_head(state, out, (unsigned)(known - state->scratch), kind);
-    while (next > frames) {
-        if (out > limit)
-            return NULL;
-        out = put_varint(out, code_step(last, *--next) + 1);
-        last = *next;
-        if (known < frames)
-            *known++ = last;
-    }
-    state->remembered = (unsigned)(known - state->scratch);
-    *out = 0;
-    return out + 1;
-}
-
-static uint8_t *put_link(const scfw_config *config, uint8_t *out, uintptr_t pc, uintptr_t link) {
-    return put_varint(out, scfw_is_return_address(config, link) ? code_step(pc, link) + 2
-                                                                : scfw_is_exception_return(link));
-}
-
-static uint8_t *put_registers(const scfw_config *config, const scfw_context *context, uint8_t *out,
-                              uintptr_t last_code, const uintptr_t *last_slot, uintptr_t top) {
-    uintptr_t above = context->frame - context->sp;
-    *out++ = 0;
-    out = put_varint(out, ((uintptr_t)last_slot - context->sp) / SCFW_WORD);
-    out = put_varint(out, code_step(last_code, context->pc));
-    out = put_link(config, out, context->pc, context->link);
-    out = put_varint(
-        out, above <= top - context->sp && above % SCFW_WORD == 0 ? above / SCFW_WORD + 1 : 0);
-    return SCFW_THUMB ? out : put_link(config, out, context->pc, context->second_link);
-}
-
-/* The next slot down that points into code or higher up the stack, or NULL. */
-static const uintptr_t *next_pointer(const scfw_compact *state, const uintptr_t *slot,
-                                     const uintptr_t *bottom, uintptr_t top) {
-    uintptr_t code_start = state->code_start, code_size = state->code_size;
-    while (slot != bottom) {
-        uintptr_t word = *--slot;
-        if (word <= top && word > (uintptr_t)slot)
-            return slot;
-        if ((word - code_start <= code_size && (word & 1) == SCFW_THUMB) ||
-            scfw_is_exception_return(word))
-            return slot;
-    }
-    return NULL;
-}
-
-static uint8_t *put_sparse(const scfw_sampler *sampler, const scfw_context *context, unsigned kind,
-                           uint8_t *out, const uint8_t *limit) {
-    scfw_compact *state = sampler->storage;
-    const uintptr_t *top = scfw_scan_end(sampler->config, context, &kind), *slot = top,
-                    *last_slot = top;
-    uintptr_t *known = state->scratch, *known_end = known + state->remembered, last_code = 0;
-    uint8_t *head = out;
-    unsigned shared = 0;
-    out = put_head(state, out, 0, kind | KIND_SPARSE);
-    while ((slot = next_pointer(state, slot, (const uintptr_t *)context->sp, (uintptr_t)top)) !=
-           NULL) {
-        uintptr_t word = *slot, key = (uintptr_t)(last_slot - slot) << 2;
-        if (word <= (uintptr_t)top && word > (uintptr_t)slot) {
-            if (word % SCFW_WORD)
-                continue;
-            key |= WORD_STACK;
-            word = (word - (uintptr_t)slot) / SCFW_WORD;
-        } else if (scfw_is_exception_return(word)) {
-            if (!context->in_interrupt)
-                continue;
-            key |= WORD_EXCEPTION_RETURN;
-        } else if (!(known < known_end && known[0] == key && known[1] == word) &&
-                   !scfw_is_return_address(sampler->config, word)) {
-            continue;
-        }
-        if (known < known_end && known[0] == key && known[1] == word) {
-            shared++;
-        } else {
-            if (out > limit)
-                return NULL;
-            known_end = state->scratch;
-            out = put_varint(out, key);
-            if ((key & 3) != WORD_EXCEPTION_RETURN)
-                out = put_varint(out, key & WORD_STACK ? word : code_step(last_code, word));
-        }
-        if (known < state->scratch + SCFW_SCRATCH_WORDS) {
-            *known++ = key;
-            *known++ = word;
-        }
-        if ((key & 3) == WORD_CODE)
-            last_code = word;
-        last_slot = slot;
-    }
-    *head |= (uint8_t)(shared << 1);
-    state->remembered = (unsigned)(known - state->scratch);
-    return out > limit
-               ? NULL
-               : put_registers(sampler->config, context, out, last_code, last_slot, (uintptr_t)top);
-}
 
 static bool is_named(const scfw_thread *thread, const char *name) {
     for (const char *known = thread->name;
@@ -186,8 +57,8 @@ static bool append(const scfw_sampler *sampler, const scfw_context *context, uns
     ptrdiff_t room = (oldest > state->next ? oldest : state->ring_end) - out - RESERVE;
     if (room <= 0)
         return false;
-    out = (state->is_sparse ? put_sparse : put_walked)(
-        sampler, context, kind, out, out + (room < LARGEST_SAMPLE ? room : LARGEST_SAMPLE));
+    out = state->method->encode(sampler, context, kind, out,
+                                out + (room < LARGEST_SAMPLE ? room : LARGEST_SAMPLE));
     if (!out)
         return false;
     state->next = out;
@@ -240,8 +111,8 @@ static void describe_code(scfw_compact *state, const scfw_config *config) {
     state->code_size = highest + 1 - lowest;
 }
 
-bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config, scfw_stack_method method,
-                       uintptr_t *buffer, size_t size) {
+bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config,
+                       const scfw_stack_method *method, uintptr_t *buffer, size_t size) {
     size_t checksum_count = (size_t)config->code_count * SCFW_CHECKSUM_PARTS;
     scfw_compact *state = (scfw_compact *)buffer;
     sampler->running = false;
@@ -255,10 +126,7 @@ bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config, scfw_st
     state->oldest = state->ready = state->next = state->ring =
         (uint8_t *)(state->checksums + checksum_count);
     state->ring_end = (uint8_t *)buffer + size;
-#ifdef __aarch64__
-    method = SCFW_STACKS_WALKED;
-#endif
-    state->is_sparse = method != SCFW_STACKS_WALKED;
+    state->method = method;
     sampler->random = sampler->random * 69069U + (uint32_t)sampler->ticks + 1;
     state->recording_id = sampler->random + config->cpu;
     describe_code(state, config);

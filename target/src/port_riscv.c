@@ -63,6 +63,9 @@ __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t link, uin
     hart_timer *timer = own_timer();
     scfw_context context = {pc, link, sp, frame, t0, false, NULL, NULL, {NULL, NULL}};
     scfw_sample(timer->sampler, &context, set_next_interrupt(timer));
+    /* A sample that outlasts the period must not starve the firmware. */
+    if (timer->sampler->running && (int32_t)(timer->time[0] - timer->compare[0]) >= 0)
+        timer->sampler->ticks += set_next_interrupt(timer);
 }
 
 #if __riscv_xlen == 64
@@ -85,8 +88,10 @@ __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t link, uin
 #define CALLER_SAVED(op)                                                                           \
     AT(op, ra, 0)                                                                                  \
     AT(op, t0, 1)                                                                                  \
-    AT(op, t1, 2) AT(op, t2, 3) AT(op, a0, 4) AT(op, a1, 5) AT(op, a2, 6) AT(op, a3, 7)            \
-        AT(op, a4, 8) AT(op, a5, 9) UPPER_REGISTERS(op)
+    AT(op, t1, 2)                                                                                  \
+    AT(op, t2, 3)                                                                                  \
+    AT(op, a0, 4) AT(op, a1, 5) AT(op, a2, 6) AT(op, a3, 7) AT(op, a4, 8) AT(op, a5, 9)            \
+        UPPER_REGISTERS(op)
 
 /* clang-format off */
 __attribute__((naked, aligned(4), used)) void scfw_riscv_timer_handler(void) {

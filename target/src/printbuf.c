@@ -70,8 +70,8 @@ void scfw_printbuf_print(const scfw_sampler *sampler) {
     *--start = '\n';
     uint32_t rest = header->used;
     do {
-        /* Some cores cannot divide without a library. */
-        uint32_t tens = 0;
+        /* Some cores cannot divide without a library. `volatile` keeps this loop a loop. */
+        volatile uint32_t tens = 0;
         for (; rest >= 10; rest -= 10)
             tens++;
         *--start = (char)('0' + rest);

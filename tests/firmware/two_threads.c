@@ -23,7 +23,7 @@
 #define SAMPLES 300
 #endif
 #ifndef RATE_HZ
-#define RATE_HZ 4000
+#define RATE_HZ 2000
 #endif
 #ifndef BUFFER_WORDS
 #define BUFFER_WORDS 40000
@@ -66,7 +66,8 @@ static void *(*volatile scheduler)(void *) = switch_threads;
 
 __attribute__((used)) void *soft_interrupt(void *thread_state) {
     in_soft_interrupt = true;
-    interrupt_work(samples);
+    for (unsigned first = samples; samples == first;)
+        interrupt_work(first);
     thread_state = scheduler(thread_state);
     in_soft_interrupt = false;
     return thread_state;
@@ -112,7 +113,8 @@ int main(void) {
     board_start_sampling(&sampler, BOARD_CLOCK_HZ / RATE_HZ);
     for (unsigned round = 0; sampler.running; round++) {
         first_thread_work(round);
-                while (uart_is_idle() && scfw_compact_stream(&sampler)) {}
+        while (uart_is_idle() && scfw_compact_stream(&sampler)) {
+        }
     }
 #ifdef PRINTBUF
     scfw_printbuf_print(&sampler);

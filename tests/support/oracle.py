@@ -41,7 +41,7 @@ class Context:
 
 def traced_addresses(board, elf):
     command = qemu_command(board, elf, f"file:{elf.with_suffix('.log')}")
-    command = ["timeout", "300", *command, "-singlestep", "-d", "exec,nochain"]
+    command = ["timeout", "120", *command, "-singlestep", "-d", "exec,nochain"]
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, bufsize=1 << 20
     ) as qemu:

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
+from statistics import fmean
 
 from . import firmware
-from .oracle import true_samples
+from .disassembly import disassemble
+from .oracle import traced_addresses, true_samples
 from .program import ROOT, run, script_chains
 
 FOLDER = ROOT / "tests/firmware"
+WALKED = "-fno-omit-frame-pointer -DMETHOD=SCFW_STACKS_WALKED"
 
 
 def sources(workload):
@@ -17,7 +21,8 @@ def sources(workload):
 def build(board, workload, folder, flags="-O2", clang=False):
     if board is firmware.BOARDS["m0"]:
         # Its 16 KiB of RAM hold only so many samples.
-        flags += " -DBUFFER_WORDS=2600 " + ("-DSAMPLES=130" if "PRINTBUF" in flags else "-DBAUD=9000000")
+        flags += " -DBUFFER_WORDS=2600 "
+        flags += "-DSAMPLES=130" if "PRINTBUF" in flags else "-DBAUD=9000000"
     return firmware.build(board, sources(workload), folder, flags, clang)
 
 
@@ -41,6 +46,13 @@ class Trial:
         listing = firmware.call("llvm-nm", "--defined-only", *self.elf.parent.glob("*.o"))
         return {line.split()[-1] for line in listing.splitlines() if line}
 
+    def mean(self, measure):
+        return fmean(measure(truth) for truth, _, _ in self.pairs)
+
+    @property
+    def wire_bytes(self):
+        return self.log.stat().st_size / len(self.pairs)
+
     def exact_share(self, counts=lambda truth: True):
         verdicts = [
             truth.addresses == [at for at, _ in frames]
@@ -59,3 +71,31 @@ def trial(board, elf):
     return Trial(
         [(truth, *chain) for truth, chain in zip(truths, chains) if truth.addresses], code, log, elf
     )
+
+
+def measure(board_name, workload, folder, flags="-O2", clang=False):
+    board = firmware.BOARDS[board_name]
+    return trial(board, build(board, workload, folder, flags, clang))
+
+
+def printing_cost(board_name, folder, flags=""):
+    """Instructions for each character of a compact dump, the UART driver's included."""
+    board = firmware.BOARDS[board_name]
+    elf = build(board, "parser", folder, f"-O2 {flags}")
+    code = disassemble(board.tool("objdump"), elf)
+    start = min(at for at in code if code[at].function == "scfw_compact_print")
+    printing = dropwhile(lambda address: address != start, traced_addresses(board, elf))
+    return sum(1 for _ in printing) / elf.with_suffix(".log").stat().st_size
+
+
+def record(board_name, folder, flags="", workload="parser", link_flags=""):
+    """The log and the ELF of a run without a trace."""
+    board = firmware.BOARDS[board_name]
+    elf = firmware.build(board, sources(workload), folder, f"-O2 {flags}", link_flags=link_flags)
+    return firmware.boot(board, elf), elf
+
+
+def stream(board_name, folder, rate, flags=""):
+    """Streams at 115200 baud through a 4 KiB buffer, which holds a small part of the samples."""
+    flags += f" -DBAUD=115200 -DRATE_HZ={rate} -DSAMPLES=2000 -DBUFFER_WORDS=1024"
+    return record(board_name, folder, flags, "library")

@@ -1,0 +1,68 @@
+"""The sampler under load and at its limits."""
+
+import re
+
+import pytest
+
+from support import firmware, footprint, workloads
+from support.program import ROOT, run, write
+
+
+@pytest.mark.parametrize(
+    "board, rate, flags", [("m3", 150, ""), ("rv32", 150, ""), ("rv32", 600, workloads.WALKED)]
+)
+def test_streams_at_115200_baud_without_loss(tmp_path, board, rate, flags):
+    result = run("--strict", *workloads.stream(board, tmp_path, rate, flags))
+    assert result.stacks.total() >= 2000 and not result.warnings
+    assert float(re.search(r"at ([\d.]+) Hz", result.errors)[1]) == pytest.approx(rate, rel=0.02)
+
+
+def test_samples_that_the_link_cannot_carry_are_counted(tmp_path):
+    result = run(*workloads.stream("m3", tmp_path, 1500))
+    lost = int(re.search(r"(\d+) samples lost", result.errors)[1])
+    assert "link was too slow" in result.errors and lost > 1000
+    assert 2000 <= result.stacks.total() + lost < 2030
+
+
+@pytest.mark.parametrize("board", ["m3", "rv32", "a64"])
+def test_a_rate_beyond_the_cpu_does_not_lock_it_up(tmp_path, board):
+    flags = "-DRATE_HZ=40000 -DSAMPLES=100 -fno-omit-frame-pointer"
+    result = run(*workloads.record(board, tmp_path, flags))
+    assert float(re.search(r"at ([\d.]+) Hz", result.errors)[1]) < 30000
+
+
+def test_a_stack_beyond_the_scan_limit_is_marked_truncated(tmp_path):
+    stacks = run(*workloads.record("m3", tmp_path, "-DSETTINGS=.scan_words=12")).stacks
+    roots = {stack.split(";")[0] for stack in stacks}
+    assert "[truncated]" in roots
+    assert roots <= {"[truncated]", "reset", "start", "second_thread", "soft_interrupt_handler"}
+
+
+@pytest.mark.parametrize("entries, flash", [(footprint.PRINTBUF, 1120), (footprint.COMPACT, 3560)])
+def test_footprint_on_m0(tmp_path, entries, flash):
+    used_flash, used_ram = footprint.footprint("m0", entries, tmp_path)
+    assert used_flash <= flash and used_ram <= 128
+
+
+@pytest.mark.parametrize("board", ["m0", "rv32", "a64"])
+@pytest.mark.parametrize("flags, clang", [("-O3", False), ("-Os", True)])
+def test_links_without_any_library(tmp_path, board, flags, clang):
+    entries = footprint.PRINTBUF + footprint.COMPACT
+    assert footprint.footprint(board, entries, tmp_path, flags, clang)[1] <= 128
+
+
+def test_example_in_the_manual(tmp_path):
+    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/bare-metal.md").read_text(), re.S)[1]
+    glue = """#include "board.h"
+        #include "controller.h"
+        #define uart_write board_write
+        static void run_workload(void) { for (int i = 0; i < 60; i++) control_step(); }
+        void profile(void);
+        int main(void) { profile(); }
+        #define stack_end (stack_end - 1024)
+    """
+    source = write("example.c", glue + re.sub(r"^extern .*\n", "", example, flags=re.M))
+    board = firmware.BOARDS["m3"]
+    elf = firmware.build(board, [source, firmware.SAMPLE / "controller.c"], tmp_path)
+    stacks = run("--strict", firmware.boot(board, elf), elf).stacks
+    assert stacks.most_common(1)[0][0].endswith("control_step;run_filter;fir_filter")
