@@ -11,6 +11,7 @@ typedef enum {
     COMMAND_TOP = 2,
     COMMAND_DIFF = 4,
     COMMAND_CHECK = 8,
+    COMMAND_RECORD = 16,
     COMMAND_DOCTOR = 32
 } command;
 
@@ -22,7 +23,25 @@ enum {
     HOST_HELP,
     HOST_VERSION,
     HOST_JUNIT,
-    HOST_MARKDOWN
+    HOST_MARKDOWN,
+    HOST_PORT,
+    HOST_BAUD,
+    HOST_DTR,
+    HOST_RTS,
+    HOST_TCP,
+    HOST_SSH,
+    HOST_SSH_ARGS,
+    HOST_EXEC,
+    HOST_DURATION,
+    HOST_FREQ,
+    HOST_ROUNDS,
+    HOST_SEND,
+    HOST_UNTIL,
+    HOST_LISTEN,
+    HOST_BUFFERED,
+    HOST_RECORD_ARGS,
+    HOST_SAVE,
+    HOST_TIMEOUT,
 };
 
 typedef struct {

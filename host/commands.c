@@ -24,6 +24,11 @@ static const command_spec commands[] = {
      "  stackcollapse-fw check --max 'crc_.*=12%' --min '^idle$=30%' uart.log zephyr.elf\n"
      "  stackcollapse-fw check --baseline main.cbor --junit report.xml uart.log zephyr.elf\n",
      run_check},
+    {COMMAND_RECORD, "record", "record [options] ELF...", "drive a board, then as the first form",
+     "  stackcollapse-fw record --port /dev/ttyACM0 build/zephyr/zephyr.elf -o profile.svg\n"
+     "  stackcollapse-fw record --ssh lab --port /dev/ttyUSB0 --rounds 5 zephyr.elf\n"
+     "  stackcollapse-fw record --tcp localhost:19021 --send 'bench run' --until PASS zephyr.elf\n",
+     run_record},
     {COMMAND_DOCTOR, "doctor", "doctor ELF",
      "what this build lacks for a good profile, and the fix",
      "  stackcollapse-fw doctor build/zephyr/zephyr.elf\n", run_doctor},

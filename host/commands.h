@@ -20,12 +20,13 @@ exit_status run_collapse(const arguments *given);
 exit_status run_top(const arguments *given);
 exit_status run_diff(const arguments *given);
 exit_status run_check(const arguments *given);
+exit_status run_record(const arguments *given);
 exit_status run_doctor(const arguments *given);
 
 /* A session with the command line's options. Free it whether or not this succeeds. */
 exit_status open_session(const arguments *given, scfw_session **session);
 exit_status add_inputs(scfw_session *session, const char *const *paths, size_t count);
-/* The format that --format or the output's name asks for. */
+/* The format that --format or the output's name asks for, if the other options allow it. */
 exit_status choose_format(const arguments *given, scfw_format *format);
 /* `path` may be NULL, for standard output. Prints the summary afterwards if asked to. */
 exit_status write_result(scfw_session *session, const arguments *given, scfw_format format,

@@ -40,10 +40,16 @@ static bool is_file(const char *path, const struct stat *file) {
            status.st_dev == file->st_dev && status.st_ino == file->st_ino;
 }
 
-static bool is_input(const arguments *given, const struct stat *file) {
+bool is_among_files(const arguments *given, const struct stat *file) {
     for (size_t i = 0; i < given->files.count; i++)
         if (is_file(given->files.at[i], file))
             return true;
+    return false;
+}
+
+static bool is_input(const arguments *given, const struct stat *file) {
+    if (is_among_files(given, file))
+        return true;
     for (size_t i = 0; i < given->options.count; i++)
         if (given->options.at[i].spec->is_input && is_file(given->options.at[i].value, file))
             return true;

@@ -4,6 +4,8 @@
 
 #include "arguments.h"
 
+#include <sys/stat.h>
+
 typedef struct {
     const char *name;
     int fd;
@@ -13,6 +15,7 @@ typedef struct {
 
 /* NULL and "-" are standard output. Refuses to replace one of the command's inputs. */
 exit_status output_open(output *out, const char *path, const arguments *given);
+bool is_among_files(const arguments *given, const struct stat *file);
 /* An scfw_write_fn. */
 bool output_write(void *context, const void *bytes, size_t size);
 /* Puts the file in place if `keep`, and reports a failed write. A closed pipe is no failure. */

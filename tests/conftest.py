@@ -2,8 +2,10 @@ import os
 
 import pytest
 
-from support import firmware
-from support.program import SHARED
+pytest.register_assert_rewrite("support")
+
+from support import firmware  # noqa: E402
+from support.program import SHARED  # noqa: E402
 
 
 @pytest.fixture(scope="session")

@@ -131,6 +131,9 @@ SCFW_API scfw_verdict scfw_last_verdict(const scfw_session *session);
 /* One line on what was read: samples, distinct stacks, unknown frames and losses. */
 SCFW_API const char *scfw_summary(scfw_session *session);
 
+/* Samples a second, or 0 if the captures do not say. */
+SCFW_API double scfw_sample_rate(const scfw_session *session);
+
 /* The format that --format NAME selects, and the one that a file name's ending implies. */
 SCFW_API bool scfw_format_by_name(const char *name, scfw_format *format);
 SCFW_API bool scfw_format_by_path(const char *path, scfw_format *format);

@@ -14,6 +14,9 @@ enum {
 enum { STATE_WORDS = 34, STATE_PC = 31, STATE_SPSR = 32, EL1_WITH_OWN_STACK = 5 };
 
 static scfw_sampler *active;
+/* The tests' trace reader knows a sample by this function, so it must not be inlined. */
+static void (*volatile sample)(scfw_sampler *, uintptr_t, uintptr_t, uintptr_t,
+                               uintptr_t) = scfw_aarch64_timer_interrupt;
 
 static uint32_t little_endian(uint32_t value) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap32(value) : value;
@@ -62,8 +65,7 @@ void *board_new_thread(uintptr_t *stack_top, void (*entry)(void)) {
 __attribute__((used)) void *dispatch_interrupt(uintptr_t *state) {
     uint32_t number = get(CPU_INTERFACE + 0xc);
     if (number == TIMER_INTERRUPT) {
-        scfw_aarch64_timer_interrupt(active, state[STATE_PC], (uintptr_t)(state + STATE_WORDS),
-                                     state[29], state[30]);
+        sample(active, state[STATE_PC], (uintptr_t)(state + STATE_WORDS), state[29], state[30]);
     } else if (number == SOFT_INTERRUPT) {
         __asm__ volatile("msr daifclr, #2" : : : "memory");
         state = soft_interrupt(state);

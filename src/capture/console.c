@@ -111,7 +111,7 @@ static span without_spelled_line_end(span line) {
     return line;
 }
 
-static span show(span line, text *shown) {
+span console_show(span line, text *shown) {
     if (span_run(line, is_plain) == line.size)
         return line;
     shown->count = 0;
@@ -161,7 +161,7 @@ bool console_next(console *screen, span *line) {
         screen->raw = span_first(*line, lines->was_cut || !lines->had_line_end
                                             ? 0
                                             : (size_t)(lines_ahead(lines).at - line->at));
-        *line = show(join_continuations(screen, *line), &screen->shown);
+        *line = console_show(join_continuations(screen, *line), &screen->shown);
     }
     screen->failed = lines->failed || screen->joined.failed || screen->shown.failed;
     return more && !screen->failed;

@@ -19,4 +19,7 @@ bool console_open(console *screen, source *in);
 bool console_next(console *screen, span *line);
 void console_close(console *screen);
 
+/* One line as a terminal would have shown it: `line` itself, or text in `shown`. */
+span console_show(span line, text *shown);
+
 #endif

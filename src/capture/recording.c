@@ -47,6 +47,8 @@ static bool read_description(cbor_reader *in, recording *facts) {
         }
         if (key < NUMBER_FIELD_COUNT) {
             facts->numbers[key] = cbor_read_uint(in, key == FIELD_TICKS ? UINT64_MAX : count_limit);
+        } else if (key == FIELD_CLOCK) {
+            facts->is_on_kernel_tick = span_is(cbor_read_string(in), "kernel tick");
         } else if (key == FIELD_BUILD_ID) {
             read_build_id(in, facts);
         } else if (key == FIELD_CODE) {

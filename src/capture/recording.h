@@ -42,6 +42,7 @@ typedef struct recording {
     uint64_t numbers[NUMBER_FIELD_COUNT];
     VEC(code_part) code;
     char build_id[129];
+    bool is_on_kernel_tick;
     VEC(char *) thread_names; /* by number, from 1; NULL where none has come */
     size_t highest_thread;    /* of the samples so far */
 } recording;

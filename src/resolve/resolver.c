@@ -144,6 +144,15 @@ static void report_condition(resolver *state, const dump_info *dump) {
                   dump->file, dump->number,
                   dump->recording ? "the sampler's buffer size, or stream"
                                   : "the buffer size (Zephyr: CONFIG_PROFILING_PERF_BUFFER_SIZE)");
+    if (dump->recording && dump->recording->is_on_kernel_tick && !state->met_kernel_tick) {
+        state->met_kernel_tick = true;
+        diag_warn(log,
+                  "%s: sampled on the kernel's tick, which misses timer callbacks and work that "
+                  "ends before the next tick; "
+                  "give the sampler a timer of its own (Zephyr: choose \"scfw,counter\" in the "
+                  "devicetree), or raise the tick rate",
+                  dump->file);
+    }
     if (!state->has_samples && !dump->damaged &&
         !(dump->recording && dump->recording->numbers[FIELD_SAMPLES]))
         diag_warn(log, "%s: dump %" PRIu64 " is empty; %s", dump->file, dump->number,
@@ -159,7 +168,8 @@ static bool end_dump(void *self, const dump_info *dump) {
         return true;
     report_condition(state, dump);
     health->dumps += !dump->is_unfinished;
-    health->may_alias |= !dump->recording || !dump->recording->numbers[FIELD_DITHERED];
+    health->may_alias |= !dump->recording || !dump->recording->numbers[FIELD_DITHERED] ||
+                         dump->recording->is_on_kernel_tick;
     health->lost_samples += dump->lost_samples + state->spliced;
     if (dump->recording)
         profile_add_rate(state->model, recording_rate(dump->recording),

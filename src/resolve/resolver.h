@@ -22,7 +22,7 @@ typedef struct {
     unwinder unwinding;
     stack_cache stacks;
     word_list rewritten; /* a batch, unwound or without its splices */
-    bool met_damage, met_unchecked_image;
+    bool met_damage, met_unchecked_image, met_kernel_tick;
 
     uint64_t samples_before, spliced; /* of the dump at hand */
     bool has_samples;

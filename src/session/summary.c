@@ -47,6 +47,10 @@ bool session_assess(scfw_session *session) {
     return true;
 }
 
+double scfw_sample_rate(const scfw_session *session) {
+    return profile_rate(&session->model);
+}
+
 const char *scfw_summary(scfw_session *session) {
     const profile *model = &session->model;
     const capture_health *health = &model->health;

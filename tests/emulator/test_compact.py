@@ -117,6 +117,14 @@ def test_unknown_records_and_keys_are_skipped_and_newer_versions_refused(recordi
     assert "version 2" in run("-", elf, stdin=compact.log_of(records), status=3).errors
 
 
+def test_a_recording_on_the_kernel_tick_warns(recording):
+    log, elf, _ = recording
+    records = compact.records_of(log)
+    records[0][1][12] = records[-1][1][12] = "kernel tick"
+    [warning] = run("-", elf, stdin=compact.log_of(records) * 2).warnings
+    assert "kernel's tick" in warning
+
+
 def test_other_code_is_refused_by_its_checksum(recording):
     log, elf, stacks = recording
     changed = bytearray(elf.read_bytes())

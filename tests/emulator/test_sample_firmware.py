@@ -2,25 +2,9 @@ import re
 
 import pytest
 
+from support.controller import assert_known_profile
 from support.firmware import BOARDS, boot, build_sample
 from support.program import SAMPLE_ELF, SAMPLE_LOG, run
-
-# The units of work in samples/firmware/controller.c.
-SHARES = {
-    "read_sensors;read_adc": 0.10, "read_sensors;calibrate": 0.10, "run_filter;fir_filter": 0.35,
-    "run_filter;update_pid": 0.15, "send_telemetry;encode_frame": 0.10, "send_telemetry;compute_crc": 0.20,
-}  # fmt: skip
-
-
-def assert_known_profile(result):
-    stacks = result.stacks
-    shares = {
-        stack.partition("main;control_step;")[2]: count / stacks.total()
-        for stack, count in stacks.items()
-    }
-    assert not result.warnings and stacks.total() > 400
-    assert {path: shares[path] for path in SHARES} == pytest.approx(SHARES, abs=0.04)
-    assert sum(shares[path] for path in SHARES) > 0.99
 
 
 @pytest.mark.parametrize("board", ["rv32", "rv64", "m3", "a64be"])

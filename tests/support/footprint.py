@@ -19,6 +19,8 @@ def footprint(board_name, entries, folder, flags="-Os", clang=False):
     instance.write_text('#include "scfw_sampler.h"\nscfw_sampler sampler;\n')
     sources = [*sorted((firmware.ROOT / "target/src").glob("*.c")), instance]
     objects = firmware.compile_objects(board, sources, folder, flags, clang)
+    if entries[-1] in COMPACT:
+        entries = [*entries, f"scfw_{'walked' if board.family == 'aarch64' else 'sparse'}_stacks"]
     kept = [f"-Wl,-u,{name}" for name in ["sampler", *entries, *PORT_ENTRIES[board.family]]]
     options = f"-nostdlib -static -Wl,--gc-sections,--build-id=none,-e,{entries[0]}".split()
     elf = folder / "sampler.elf"

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,7 @@ class Result:
 
     @property
     def warnings(self):
-        return [line for line in self.errors.splitlines() if "warning:" in line]
+        return [line for line in self.errors.splitlines() if "stackcollapse-fw: warning:" in line]
 
 
 def parse_folded(text):
@@ -49,6 +50,29 @@ def run(*arguments, status=0, stdin=b"", **options):
     assert "Sanitizer" not in errors and "runtime error" not in errors, errors
     assert done.returncode in (range(6) if status is None else [status]), errors
     return Result(done.returncode, done.stdout, errors)
+
+
+def start(*arguments, **options):
+    """For a test that acts while the program runs; `finish` gives its result."""
+    command = [str(word) for word in (PROGRAM, *arguments)]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, **{**pipes, **options})
+
+
+def finish(process, status=0):
+    try:
+        data, errors = process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert process.returncode == status and b"Sanitizer" not in errors, errors
+    return Result(status, data, errors.decode())
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def write(name, content):

@@ -1,0 +1,33 @@
+/* The linker puts a stub before the kernel's handler, where r7 and EXC_RETURN can still be read. */
+#include "glue.h"
+#include "scfw_cortex_m.h"
+
+#include <zephyr/kernel.h>
+
+#if defined(CONFIG_CORTEX_M_SYSTICK) && !defined(CONFIG_SCFW_COUNTER)
+#define WRAPPER __wrap_sys_clock_isr
+#define KERNEL_HANDLER __real_sys_clock_isr
+#else
+#define WRAPPER __wrap__isr_wrapper
+#define KERNEL_HANDLER __real__isr_wrapper
+#endif
+
+void KERNEL_HANDLER(void);
+
+static const scfw_cortex_m_entry *volatile innermost;
+
+__used void scfw_enter_interrupt(const scfw_cortex_m_entry *entry) {
+    const scfw_cortex_m_entry *outer = innermost;
+    innermost = entry;
+    KERNEL_HANDLER();
+    innermost = outer;
+}
+
+SCFW_CORTEX_M_HANDLER(WRAPPER, scfw_enter_interrupt)
+
+void scfw_sample_interrupted(scfw_sampler *sampler, uint32_t ticks) {
+    if (innermost)
+        scfw_cortex_m_sample(sampler, innermost, ticks);
+    else
+        scfw_sample(sampler, NULL, ticks);
+}

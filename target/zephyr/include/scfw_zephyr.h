@@ -1,0 +1,25 @@
+/* The sampler in Zephyr, for firmware without a shell. Call these from a thread. The output goes
+ * to the console; each returns false if it printed an error. */
+#ifndef SCFW_SCFW_ZEPHYR_H
+#define SCFW_SCFW_ZEPHYR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Both return at once. With 0 milliseconds they go on until scfw_zephyr_stop. */
+bool scfw_zephyr_record(uint32_t milliseconds, uint32_t hz);
+bool scfw_zephyr_stream(uint32_t milliseconds, uint32_t hz);
+
+void scfw_zephyr_stop(void);
+/* Prints what scfw_zephyr_record has recorded. */
+bool scfw_zephyr_dump(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

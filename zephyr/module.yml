@@ -1,0 +1,4 @@
+name: scfw
+build:
+  cmake: target/zephyr
+  kconfig: target/zephyr/Kconfig
