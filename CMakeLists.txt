@@ -44,6 +44,7 @@ target_compile_options(scfw_objects PRIVATE ${SCFW_WARNINGS})
 target_link_libraries(scfw_objects PUBLIC scfw_dependencies)
 
 add_library(scfw SHARED)
+add_library(scfw::scfw ALIAS scfw)
 target_link_libraries(scfw PRIVATE scfw_objects)
 target_include_directories(scfw INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -61,6 +62,7 @@ target_compile_options(stackcollapse-fw PRIVATE ${SCFW_WARNINGS})
 target_link_libraries(stackcollapse-fw PRIVATE scfw_objects)
 
 include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(SCFW_TESTS)
   enable_testing()

@@ -2,6 +2,19 @@ install(TARGETS stackcollapse-fw)
 install(TARGETS scfw EXPORT scfw)
 install(DIRECTORY include/scfw TYPE INCLUDE)
 install(FILES docs/stackcollapse-fw.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES host/completion/stackcollapse-fw.bash RENAME stackcollapse-fw
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES host/completion/stackcollapse-fw.zsh RENAME _stackcollapse-fw
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(DIRECTORY docs/ TYPE DOC PATTERN *.1 EXCLUDE)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY target zephyr DESTINATION ${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME})
+
+include(CMakePackageConfigHelpers)
+set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/scfw)
+install(EXPORT scfw NAMESPACE scfw:: FILE scfw-config.cmake DESTINATION ${cmake_folder})
+write_basic_package_version_file(scfw-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/scfw-config-version.cmake DESTINATION ${cmake_folder})
 
 # Paths are relative to the file, so that `cmake --install --prefix` and a moved tree both work.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig

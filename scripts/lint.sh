@@ -9,6 +9,8 @@ git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
 /usr/bin/python3 -m black --quiet --check --diff --line-length 100 tests
 /usr/bin/python3 -m flake8 tests
 
+tests/node_modules/.bin/eslint src/report/web
+
 tidy() {
     xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- "$@" 2>&1 |
         { grep -v 'warnings\? generated' || true; }
@@ -16,7 +18,7 @@ tidy() {
 firmware=('target/src/*.c' 'samples/firmware/*.c' 'tests/firmware/*.c')
 git ls-files -z 'src/*.c' 'host/*.c' 'tests/*.c' ':!tests/firmware' |
     tidy -std=c11 -Iinclude -Isrc -Ihost -Itarget/include -isystem /usr/include/libiberty \
-        -D_XOPEN_SOURCE=700 -DSCFW_VERSION='""' -DSCFW_HAVE_LIBIBERTY
+        -D_XOPEN_SOURCE=700 -DSCFW_VERSION='""' -DSCFW_SAMPLES='""' -DSCFW_HAVE_LIBIBERTY
 for target in thumbv7m-none-eabi:cortex_m riscv32:riscv aarch64:aarch64; do
     { git ls-files -z "${firmware[@]}" ':!*/board_*' && git ls-files -z "*/board_${target#*:}.c"; } |
         tidy --target="${target%:*}" -ffreestanding -Itarget/include -Isamples/firmware \

@@ -1,6 +1,9 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+include_directories(SYSTEM ${CMOCKA_INCLUDE_DIR})
 # Debian's Python modules belong to Debian's interpreter, which need not be the first on PATH.
 find_program(SCFW_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_compile_definitions(SCFW_SAMPLES="${PROJECT_SOURCE_DIR}/samples")
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS unit_tests)
@@ -13,11 +16,25 @@ endforeach()
 
 add_subdirectory(../target sampler)
 target_link_libraries(test_sampler PRIVATE scfw::sampler)
+target_link_options(test_allocation PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup)
 
 add_executable(list_instructions arch/list_instructions.c)
 target_link_libraries(list_instructions PRIVATE scfw_objects)
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+if(SCFW_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  target_compile_options(scfw_objects PRIVATE -fsanitize=fuzzer-no-link)
+  add_executable(fuzz fuzz/fuzz.c)
+  target_link_libraries(fuzz PRIVATE scfw_objects -fsanitize=fuzzer)
+else()
+  list(FILTER suites EXCLUDE REGEX "^fuzz/")
+endif()
+if(SCFW_SANITIZE)
+  # A sanitized build is not one to package.
+  list(FILTER suites EXCLUDE REGEX "^package/")
+endif()
+
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE "\\.py$" "" name ${suite})
   get_filename_component(label ${suite} DIRECTORY)

@@ -16,7 +16,8 @@ static inline span span_of(const char *string) {
 }
 
 static inline span span_from(span whole, size_t offset) {
-    return (span){whole.at + offset, whole.size - offset};
+    /* A zeroed span is empty, and C forbids adding even 0 to its null pointer. */
+    return (span){offset ? whole.at + offset : whole.at, whole.size - offset};
 }
 
 static inline span span_first(span whole, size_t size) {

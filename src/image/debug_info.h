@@ -37,6 +37,8 @@ typedef struct {
 /* False where there is no CFI, or none of this plain kind. */
 bool image_frame_rule(image *program, uint64_t address, frame_rule *rule);
 
+/* Allocated with its image, so that a question about DWARF cannot fail for lack of it. */
+struct debug_info *debug_info_new(void);
 void debug_info_free(struct debug_info *debug);
 
 #endif

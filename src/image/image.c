@@ -11,9 +11,10 @@ image *image_new(const char *path) {
         return NULL;
     *program =
         (image){.path = strdup(path), .rules = arch_of(0), .file.fd = -1, .debug_file.fd = -1};
-    if (program->path)
+    program->debug = debug_info_new();
+    if (program->path && program->debug)
         return program;
-    free(program);
+    image_free(program);
     return NULL;
 }
 

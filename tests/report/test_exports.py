@@ -12,7 +12,7 @@ import jsonschema
 import pytest
 
 from support.firmware import call
-from support.program import ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write
+from support.program import FLAMEGRAPH_PL, ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write
 
 SAMPLE = [SAMPLE_LOG, SAMPLE_ELF]
 HOSTILE = b'main;</script><b>&" 2\nmain;esc\x1b\xff 1\nmain;timer 12 4\n'
@@ -29,13 +29,8 @@ def pprof(*arguments):
 
 
 def test_flamegraph_pl_reads_folded():
-    script = (
-        glob.glob("/usr/share/perl5/**/flamegraph.pl", recursive=True)
-        + glob.glob("/usr/lib/*/perl5/**/flamegraph.pl", recursive=True)
-        + glob.glob("/usr/bin/flamegraph.pl")
-    )
     done = subprocess.run(
-        ["perl", script[0]], input=run("-", stdin=HOSTILE).data, capture_output=True
+        ["perl", FLAMEGRAPH_PL], input=run("-", stdin=HOSTILE).data, capture_output=True
     )
     assert done.stderr == b"" and b"timer_12 (4 samples" in done.stdout
 

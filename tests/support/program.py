@@ -9,9 +9,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
-BUILD = Path(os.environ.get("SCFW_BUILD", ROOT / "build"))
+BUILD = Path(os.environ.get("SCFW_BUILD", ROOT / "build")).absolute()
 PROGRAM = BUILD / "stackcollapse-fw"
 SAMPLE_LOG, SAMPLE_ELF = ROOT / "samples/controller.log", ROOT / "samples/controller.elf"
+FLAMEGRAPH_PL = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 SANITIZED = os.environ.get("SCFW_SANITIZED") == "ON"
 
 
@@ -80,6 +81,8 @@ def write(name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
 
 
 def words_of(samples):

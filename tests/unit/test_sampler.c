@@ -16,8 +16,7 @@ static word_list decoded;
 static uint64_t random_state = 1;
 
 static uintptr_t below(uintptr_t limit) {
-    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
-    return (uintptr_t)(random_state >> 33) % limit;
+    return next_random(&random_state) % limit;
 }
 
 static uintptr_t code_address(void) {
@@ -82,8 +81,7 @@ static void expect_sparse(const uintptr_t *stack, size_t bottom, uintptr_t pc,
     }
 }
 
-static void sparse_samples_decode_to_what_was_on_the_stack(void **unused) {
-    (void)unused;
+TEST(sparse_samples_decode_to_what_was_on_the_stack) {
     uintptr_t *stack = calloc(STACK_WORDS, sizeof *stack), *buffer = malloc(8000);
     scfw_range range = {stack, stack + STACK_WORDS};
     scfw_config config = {&code, &range, 1, 1, .write = keep_line};
@@ -133,8 +131,7 @@ static void sample_corrupt_contexts(scfw_sampler *sampler, uintptr_t *stack, boo
     scfw_stop(sampler);
 }
 
-static void corrupt_registers_and_full_buffers_lose_no_count(void **unused) {
-    (void)unused;
+TEST(corrupt_registers_and_full_buffers_lose_no_count) {
     const scfw_stack_method *methods[] = {&scfw_sparse_stacks, &scfw_walked_stacks};
     uintptr_t *stack = calloc(STACK_WORDS, sizeof *stack);
     scfw_range range = {stack, stack + STACK_WORDS};
@@ -156,10 +153,5 @@ static void corrupt_registers_and_full_buffers_lose_no_count(void **unused) {
     free(stack);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sparse_samples_decode_to_what_was_on_the_stack),
-        cmocka_unit_test(corrupt_registers_and_full_buffers_lose_no_count),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(sparse_samples_decode_to_what_was_on_the_stack),
+          cmocka_unit_test(corrupt_registers_and_full_buffers_lose_no_count))

@@ -26,6 +26,10 @@ bool image_frame_rule(image *program, uint64_t address, frame_rule *rule) {
     return image_has_cfi(program);
 }
 
+struct debug_info *debug_info_new(void) {
+    return malloc(1);
+}
+
 void debug_info_free(struct debug_info *debug) {
-    (void)debug;
+    free(debug);
 }

@@ -23,7 +23,7 @@ static void empty_dead_descriptions(const image *program) {
 
 static debug_info *open_cfi(image *program) {
     debug_info *debug = debug_info_of(program);
-    if (!debug || debug->cfi_is_open || !program->file.elf || program->relocatable)
+    if (debug->cfi_is_open || !program->file.elf || program->relocatable)
         return debug;
     debug->cfi_is_open = true;
     if (debug->dwarf) {
@@ -36,7 +36,7 @@ static debug_info *open_cfi(image *program) {
 
 bool image_has_cfi(image *program) {
     const debug_info *debug = open_cfi(program);
-    return debug && (debug->debug_frame || debug->eh_frame);
+    return debug->debug_frame || debug->eh_frame;
 }
 
 static bool read_saved_rule(Dwarf_Frame *frame, int number, saved_rule *rule) {
@@ -73,8 +73,8 @@ static bool read_rule(const arch *rules, Dwarf_Frame *frame, frame_rule *rule) {
 bool image_frame_rule(image *program, uint64_t address, frame_rule *rule) {
     const debug_info *debug = open_cfi(program);
     Dwarf_Frame *frame = NULL;
-    if (!debug || (dwarf_cfi_addrframe(debug->debug_frame, address, &frame) != 0 &&
-                   dwarf_cfi_addrframe(debug->eh_frame, address, &frame) != 0))
+    if (dwarf_cfi_addrframe(debug->debug_frame, address, &frame) != 0 &&
+        dwarf_cfi_addrframe(debug->eh_frame, address, &frame) != 0)
         return false;
     bool ok = read_rule(program->rules, frame, rule);
     free(frame);

@@ -28,7 +28,7 @@ typedef struct debug_info {
     range_index scope_index, line_index;
 } debug_info;
 
-/* NULL when memory runs out; `dwarf` is NULL when the image has none. */
+/* Opens it on first use; `dwarf` is NULL when the image has none. */
 debug_info *debug_info_of(image *program);
 cursor debug_section(const image *program, const char *name);
 /* False for code that the linker discarded, whose description stays behind at address 0. */

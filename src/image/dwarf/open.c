@@ -5,12 +5,14 @@ bool can_read_debug_info(void) {
     return true;
 }
 
+debug_info *debug_info_new(void) {
+    return calloc(1, sizeof(debug_info));
+}
+
 debug_info *debug_info_of(image *program) {
-    if (program->debug)
-        return program->debug;
-    debug_info *debug = program->debug = calloc(1, sizeof *debug);
-    if (!debug)
-        return NULL;
+    debug_info *debug = program->debug;
+    if (debug->file)
+        return debug;
     debug->file = program->debug_file.elf ? &program->debug_file : &program->file;
     /* An object file's DWARF has no addresses until it is relocated. */
     if (debug->file->elf && !program->relocatable)
@@ -26,7 +28,7 @@ cursor debug_section(const image *program, const char *name) {
 
 bool image_has_debug_info(image *program) {
     const debug_info *debug = debug_info_of(program);
-    return debug && debug->dwarf && debug_section(program, ".debug_info").left;
+    return debug->dwarf && debug_section(program, ".debug_info").left;
 }
 
 bool is_live_code(const image *program, uint64_t start, uint64_t end) {

@@ -103,8 +103,8 @@ bool image_source_positions(image *program, uint64_t address,
                             source_position positions[INLINE_DEPTH_LIMIT], size_t *count) {
     debug_info *debug = debug_info_of(program);
     *count = 0;
-    if (!debug || !debug->dwarf)
-        return debug != NULL;
+    if (!debug->dwarf)
+        return true;
     if (!debug->is_indexed && !build_indexes(program))
         return false;
     source_position here = {0};

@@ -1,0 +1,78 @@
+#!/usr/bin/python3
+"""Fuzzes readers for a time each: SCFW_BUILD=build-sanitize campaign.py SECONDS [TARGET...]
+
+The build needs clang, SCFW_SANITIZE and SCFW_TESTS. Findings land in that build's tests folder;
+once fixed, they belong in findings/, named TARGET-cause.
+"""
+
+import base64
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from support.firmware import call  # noqa: E402
+from support.program import BUILD, ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write  # noqa: E402
+
+TARGETS = "log compact saved folded perf symbols budgets elf".split()
+FUZZER = BUILD / "tests/fuzz"
+THREADS = [ROOT / "samples/threads.log", ROOT / "samples/threads.elf"]
+
+
+def log_seeds():
+    words = SAMPLE_LOG.read_bytes().splitlines()[1:71]
+    lines = [b"Perf buf length 70", *words]
+    yield b"\n".join(lines) + b"\nPerf buf overflow!\n"
+    yield b"".join(b"[03:04:05.678] \x1b[1;32muart:~$ \x1b[8D" + each + b"\r\n" for each in lines)
+    yield b"\n".join(lines).replace(b"00008", b"0raw 29\n0008").decode().encode("utf-16")
+    yield b"--- A PERF START ---\n" + b"\n".join(each[8:] for each in words) + b"\nprof: end\n"
+    yield b"2026-01-21T09:47:05.094269Z 01O+".join(each + b"\n" for each in lines)
+    yield b"scfw\x8c\x9c\x99\x88\1\0\4\0\4\0\0\0\2\0\0\0\0\0\0\0\0\0\0\1\x80\0\1\0" + bytes(8)
+    yield THREADS[0].read_bytes()[:1500]
+
+
+def compact_seeds():
+    lines = [base64.b64decode(each[6:] + b"==")[:-4] for each in THREADS[0].read_bytes().split()]
+    for part in (lines[:12] + lines[-3:], lines[:3] + lines[20:34]):
+        yield b"".join(bytes([len(line)]) + line for line in part)
+
+
+def elf_seeds():
+    for elf in (SAMPLE_ELF, THREADS[1]):
+        content = elf.read_bytes()
+        yield from (content[:9] + bytes([options]) + content[10:] for options in (0, 2, 7, 15))
+
+
+def seeds_of(target):
+    trace = b"  0.1 ( 0.2 ms): ls/7 open(a: 1) = 0\n     do_syscall_64 ([kernel.kallsyms])\n"
+    return {
+        "log": log_seeds,
+        "compact": compact_seeds,
+        "saved": lambda: [(ROOT / "tests/report/version-1.cbor").read_bytes()],
+        "folded": lambda: [run(*THREADS).data, b"[truncated];a [b.c];<x> 3\n# note\nmain 10007\n"],
+        "perf": lambda: [run("--format=script", *THREADS).data[:2000], trace],
+        "symbols": lambda: [call("llvm-nm", *flag, THREADS[1]).encode() for flag in ([], ["-S"])],
+        "budgets": lambda: [b"# note\nmax main|f(i|o)[a-z]{1,3}.*=12.5%\n--min '^main$=3%'\n"],
+        "elf": elf_seeds,
+    }[target]()
+
+
+def run_fuzzer(target, *arguments):
+    command = [FUZZER, "-timeout=20", "-rss_limit_mb=2000", "-malloc_limit_mb=512", *arguments]
+    environment = {**os.environ, "SCFW_FUZZ_TARGET": target}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
+
+
+def fuzz(target, folder, *arguments):
+    for number, seed in enumerate(seeds_of(target)):
+        write(folder / target / f"seed{number}", seed)
+    return run_fuzzer(target, folder / target, f"-artifact_prefix={folder}/{target}-", *arguments)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or TARGETS:
+        done = fuzz(name, FUZZER.with_name("corpus"), f"-max_total_time={sys.argv[1]}")
+        print(name, done.stderr[-5000:] if done.returncode else done.stderr.splitlines()[-1])
+        sys.stdout.flush()
