@@ -17,7 +17,10 @@ def firmware_and_paths(chance):
     callees = [chance.sample(range(FUNCTIONS), CALLS) for _ in range(FUNCTIONS)]
     body = "addi sp, sp, -16\nsw ra, 12(sp)\n" + "nop\n" * (NOPS - 2 - CALLS)
     text = ".option norvc\n" + "".join(
-        function(f"function_{number}", body + "".join(f"call function_{each}\n" for each in called) + "ret")
+        function(
+            f"function_{number}",
+            body + "".join(f"call function_{each}\n" for each in called) + "ret",
+        )
         for number, called in enumerate(callees)
     )
     paths = []
@@ -45,7 +48,9 @@ def night():
             lines.insert(0, b"Perf buf length %d" % len(lines))
             plain.write(b"\n".join(lines) + b"\n")
             stamp = b"[2026-01-02 %02d:%02d:%%02d.%%03d] %%s\r\n" % divmod(dump, 60)
-            stamped.write(b"".join(stamp % (*divmod(at, 1000), line) for at, line in enumerate(lines)))
+            stamped.write(
+                b"".join(stamp % (*divmod(at, 1000), line) for at, line in enumerate(lines))
+            )
     return elf
 
 

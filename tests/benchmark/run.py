@@ -37,7 +37,9 @@ def print_row(work, rival, ours, theirs, note=""):
 
 def against_addr2line(work, log, elf):
     lines = Path(log).read_bytes().split()
-    words = {int(each, 16) for each in lines if len(each) == 16 and not each.strip(b"0123456789abcdef")}
+    words = {
+        int(each, 16) for each in lines if len(each) == 16 and not each.strip(b"0123456789abcdef")
+    }
     write("addresses", "".join(f"{word:#x}\n" for word in sorted(words) if word > 4096))
     rival = f"riscv64-unknown-elf-addr2line -f -e {elf} @addresses"
     print_row(work, "`addr2line -f`", *medians(f"{OURS} {log} {elf}", rival, runs=200))
@@ -50,7 +52,9 @@ def captures():
     case = SHARED / "data/zephyr/threads-riscv32"
     if case.is_dir():
         call("/usr/bin/python3", SHARED / "tools/symtab_elf.py", case / "symtab.tsv", "zephyr.elf")
-        against_addr2line("2,728 samples from Zephyr, symbols only", case / "dump.txt", "zephyr.elf")
+        against_addr2line(
+            "2,728 samples from Zephyr, symbols only", case / "dump.txt", "zephyr.elf"
+        )
 
 
 def nights():
@@ -61,10 +65,16 @@ def nights():
         print_row(work, "`wc -l`", *medians(command, f"wc -l {log}"), note)
     once, tenfold = (f"cat {'night.log ' * count}| {OURS} - {elf}" for count in (1, 10))
     note = f"{peak_mebibytes(tenfold):.0f} MiB of memory"
-    print_row("ten nights from a pipe", "one night from a pipe", *medians(tenfold, once, runs=3), note)
+    print_row(
+        "ten nights from a pipe", "one night from a pipe", *medians(tenfold, once, runs=3), note
+    )
     write("night.folded", run("night.log", elf).data)
     rival = f"perl {FLAMEGRAPH_PL} night.folded"
-    print_row("folded text to SVG", "`flamegraph.pl`", *medians(f"{OURS} night.folded --format svg", rival))
+    print_row(
+        "folded text to SVG",
+        "`flamegraph.pl`",
+        *medians(f"{OURS} night.folded --format svg", rival),
+    )
 
 
 def compact():

@@ -62,7 +62,9 @@ def seeds_of(target):
 def run_fuzzer(target, *arguments):
     command = [FUZZER, "-timeout=20", "-rss_limit_mb=2000", "-malloc_limit_mb=512", *arguments]
     environment = {**os.environ, "SCFW_FUZZ_TARGET": target}
-    return subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
+    return subprocess.run(
+        command, env=environment, capture_output=True, text=True, errors="replace"
+    )
 
 
 def fuzz(target, folder, *arguments):

@@ -46,9 +46,10 @@ def test_a_huge_length_line_allocates_nothing(length):
 
 
 def test_a_sample_beyond_the_depth_limit_is_damage():
-    samples = [[0x80000100] * 3, [0x80000100] * 5000, [0x80000100] * 3]
+    samples = [[0x80000100] * 3] * 5 + [[0x80000100] * 5000] + [[0x80000100] * 3] * 5
     result = capped("-", SAMPLE_ELF, "--force", stdin=dump(samples))
-    assert result.stacks.total() == 2 and "lost" in result.errors
+    assert 9 <= result.stacks.total() <= 10
+    assert f"{11 - result.stacks.total()} sample" in result.errors.splitlines()[-1]
 
 
 def test_megabytes_of_noise_without_a_line_end_are_skipped():
@@ -62,11 +63,18 @@ def test_compact_sizes_are_not_trusted():
     log, elf = ROOT / "samples/threads.log", ROOT / "samples/threads.elf"
     records = compact.records_of(log.read_bytes())
     records[-1][1][13] += [[0, 2**32 - 1, *range(30)]] * 100
-    records[1:1] = [[1, 2**40, b"x"], [2, 2**63, b"x"], [9, bytes(1 << 20)], cbor2.CBORTag(6, 1)]
+    records[1:1] = [
+        [1, 2**40, b"x"],
+        [2, 2**63, b"x"],
+        [9, bytes(1 << 20)],
+        cbor2.CBORTag(6, 1),
+    ]
     result = capped("-", elf, "--force", stdin=compact.log_of(records))
     assert result.stacks == run(log, elf).stacks
 
 
-@pytest.mark.parametrize("pattern", ["(" * 100 + "a" + ")" * 100, "((a{999}){999}){999}", "a" * 5000])
+@pytest.mark.parametrize(
+    "pattern", ["(" * 100 + "a" + ")" * 100, "((a{999}){999}){999}", "a" * 5000]
+)
 def test_patterns_that_would_take_for_ever(pattern):
     assert "too long" in capped(SAMPLE_LOG, SAMPLE_ELF, "--focus", pattern, status=2).errors

@@ -125,10 +125,14 @@ def test_bash_completion(words, expected):
 
 
 def test_zsh_completion(prefix):
-    script = f"""zmodload zsh/zpty; zpty shell timeout 30 zsh -f
-        zpty -w shell 'path+={prefix}/bin; fpath+={prefix}/share/zsh/vendor-completions'
-        zpty -w shell 'autoload compinit; compinit -u -D'
-        zpty -w -n shell $'stackcollapse-fw record --reco\\tx --form\\tspe\\t END'
-        zpty -r shell shown '*END*'; print -r -- $shown; zpty -d shell"""
-    shown = call("zsh", "-f", "-c", script, timeout=60)
-    assert "record-args" in shown and "speedscope" in shown
+    write(
+        ".zshrc",
+        f"""path+={prefix}/bin; fpath+={prefix}/share/zsh/vendor-completions
+        autoload compinit; compinit -u -D; PS1='ready> '; HISTFILE=
+        zshaddhistory() {{ print -rn -- $1 > typed; exit }}""",
+    )
+    script = r"""zmodload zsh/zpty; zpty shell zsh -d -i; zpty -r shell shown '*ready> *'
+        zpty -w shell $'stackcollapse-fw record --reco\tx --form\tspe\t'; zpty -r shell"""
+    environment = {**os.environ, "ZDOTDIR": os.getcwd(), "TERM": "xterm"}
+    subprocess.run(["zsh", "-f", "-c", script], env=environment, capture_output=True, timeout=60)
+    assert Path("typed").read_text().split()[2:] == ["--record-args", "x", "--format", "speedscope"]

@@ -83,8 +83,6 @@ def write(name, content):
     return path
 
 
-
-
 def words_of(samples):
     return [word for sample in samples for word in (len(sample), *sample)]
 
