@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 scripts/install-packages.sh build test lint
 git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
-/usr/bin/python3 -m black --quiet --check --diff --line-length 100 tests
+/usr/bin/python3 -m black --quiet --check --diff --line-length 100 --extend-exclude node_modules tests
 /usr/bin/python3 -m flake8 tests
 
 tests/node_modules/.bin/eslint src/report/web

@@ -12,9 +12,8 @@ if [ ! -d "$root" ]; then
     apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::Cache="$folder"
         -o Dir::State::Lists="$folder/lists" -o Dir::State::Status=/dev/null
         -o APT::Sandbox::User="$(id -un)")
-    mapfile -t packages < <(dpkg-query -W -f '${Package}\n' 'libelf1*' libelf-dev 'libcbor*' \
-        'zlib1g*' 'libcmocka*' | grep -v -- '-doc$' | xargs dpkg-query -W -f '${Package} ${Status}\n' |
-        awk '/ok installed/ { print $1 }')
+    read -r -a packages <<<"$(dpkg-query -W -f '${Status} ${Package}\n' 'libelf1*' libelf-dev \
+        'libcbor*' 'zlib1g*' 'libcmocka*' | sed -n 's/^install ok installed //p' | tr '\n' ' ')"
     if ! (cd "$folder/debs" && "${apt[@]}" update && "${apt[@]}" download "${packages[@]}"); then
         echo "Skipped: this machine's package sources have no arm64 libraries." >&2
         exit 0

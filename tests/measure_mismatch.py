@@ -20,7 +20,8 @@ def measure_board(board):
 
 if __name__ == "__main__":
     print(
-        "| Board | Right ELFs | refused | warned of | Harmful wrong ELFs | refused | only warned of |"
+        "| Board | Right ELFs | refused | warned of "
+        "| Harmful wrong ELFs | refused | only warned of |"
     )
     print("|---" * 7 + "|")
     with ProcessPoolExecutor() as pool:

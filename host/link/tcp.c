@@ -88,7 +88,7 @@ static int connect_to(board_link *link, const struct addrinfo *address, int64_t 
 }
 
 exit_status tcp_open(board_link *link, const link_settings *settings) {
-    char host[HOST_LIMIT];
+    char host[HOST_LIMIT] = "";
     const char *port = split_address(settings->tcp, host);
     struct addrinfo *addresses, hints = {.ai_socktype = SOCK_STREAM};
     link->name = settings->tcp;

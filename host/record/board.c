@@ -101,7 +101,8 @@ static void receive(board *target, int64_t wait_ms) {
     target->bytes += target->end;
     for (size_t i = 0; i < target->end; i++) {
         uint8_t byte = (uint8_t)target->unread[i];
-        target->odd_bytes += byte >= 0x7f || (byte < ' ' && !memchr("\b\t\n\r\x1b", byte, 5));
+        target->odd_bytes +=
+            byte >= 0x7f || (byte < ' ' && (!byte || !strchr("\b\t\n\r\x1b", byte)));
     }
     show_progress("%s, round %" PRIu64 ": %.1f s, %" PRIu64 " bytes", target->activity,
                   MAX(target->round, 1), (double)(now_ms() - target->started) / 1000,

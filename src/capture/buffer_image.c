@@ -14,7 +14,8 @@ typedef struct {
 } buffer_header;
 
 static bool parse_header(cursor bytes, buffer_header *header) {
-    if (cursor_uint(&bytes, 4) != MAGIC || cursor_uint(&bytes, 4) != (uint32_t)~MAGIC)
+    uint64_t magic = cursor_uint(&bytes, 4), inverted_magic = cursor_uint(&bytes, 4);
+    if (magic != MAGIC || inverted_magic != (uint32_t)~MAGIC)
         return false;
     header->version = cursor_uint(&bytes, 2);
     header->word_size = cursor_uint(&bytes, 2);

@@ -72,7 +72,7 @@ decoration decoration_of_header(span before, span after) {
                         shape_of(after, FIT_NUMBERS_VARY)};
 }
 
-static bool is_same(const decoration *a, const decoration *b) {
+bool decoration_equals(const decoration *a, const decoration *b) {
     return a->digits == b->digits && a->fit == b->fit && a->prefix == b->prefix &&
            a->suffix == b->suffix;
 }
@@ -107,7 +107,7 @@ const char *decoration_find_word(const decoration *around, span line) {
         return NULL;
     for (size_t offset = 0; next_word_place(line, around->digits, &offset); offset++) {
         decoration found = decoration_at(line, offset, around->digits, around->fit);
-        if (is_same(&found, around))
+        if (decoration_equals(&found, around))
             return line.at + offset;
     }
     return NULL;
@@ -176,7 +176,7 @@ typedef struct {
 
 static void add_candidate(candidate_list *list, decoration candidate) {
     for (size_t i = 0; i < list->count; i++)
-        if (is_same(&list->at[i], &candidate))
+        if (decoration_equals(&list->at[i], &candidate))
             return;
     if (list->count < CANDIDATE_LIMIT)
         list->at[list->count++] = candidate;

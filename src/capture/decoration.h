@@ -36,6 +36,7 @@ bool decoration_strip(const decoration *around, span line, span *body);
 
 /* Whether a line has enough hex digits in a row to hold a word. */
 bool may_hold_word(span line);
+bool decoration_equals(const decoration *a, const decoration *b);
 bool decoration_is_bare(const decoration *around);
 
 #endif

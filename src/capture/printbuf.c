@@ -30,6 +30,10 @@ static bool end_dump(printbuf_reader *reader) {
         reader->leftovers.words += frames->received;
         reader->leftovers.samples += frames->samples;
     }
+    bool is_proven = has_length_line(reader) && !frames->dump.damaged &&
+                     frames->samples >= CONVINCING_SAMPLES &&
+                     reader->around.fit == FIT_NUMBERS_VARY;
+    reader->proven_header = is_proven ? reader->opening.around : (decoration){0};
     reader->state = PRINTBUF_IDLE;
     reader->opening = (landmark){0};
     return ok;
@@ -153,6 +157,7 @@ static size_t first_word_line(const printbuf_reader *reader, const span *lines, 
 
 static bool replay(printbuf_reader *reader, const span *lines, const held_line *held, size_t count,
                    bool more_will_come) {
+    reader->proven_header = (decoration){0};
     size_t samples = decoration_learn(
         lines, count, has_length_line(reader) ? &reader->opening.around : NULL, &reader->around);
     /* The bare phrase, with neither a number nor samples, is a quotation or a firmware's string. */
@@ -214,14 +219,23 @@ static bool take_landmark(printbuf_reader *reader, const landmark *found, uint64
     reader->opening_line = number;
     if (found->kind == LANDMARK_OVERFLOW || found->kind == LANDMARK_CLEARED)
         reader->overflowed = found->kind == LANDMARK_OVERFLOW;
-    if (found->kind == LANDMARK_LENGTH) {
-
+    if (found->kind == LANDMARK_LENGTH)
         reader->state = PRINTBUF_LEARNING;
-    }
     return true;
 }
 
+/* A rig prints thousands of dumps alike, and learning anew from each would take most of the time.
+ */
+static bool starts_like_last_dump(const printbuf_reader *reader, span line) {
+    return reader->state == PRINTBUF_LEARNING && !reader->held.count && has_length_line(reader) &&
+           !reader->opening.length_is_open &&
+           decoration_equals(&reader->proven_header, &reader->opening.around) &&
+           decoration_find_word(&reader->around, line);
+}
+
 bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const char **word) {
+    if (starts_like_last_dump(reader, line) && !begin_dump(reader, reader->opening_line))
+        return false;
     *word = reader->state == PRINTBUF_READING ? decoration_find_word(&reader->around, line) : NULL;
     if (*word)
         return take_word(reader, *word, number);

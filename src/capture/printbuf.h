@@ -27,6 +27,7 @@ typedef struct {
     VEC(held_line) held;
     size_t held_with_words;
     decoration around;
+    decoration proven_header; /* of the last dump, if `around` read it without damage */
     mender pieces;
     framer frames;
     uint64_t length_lines;

@@ -23,16 +23,29 @@ static bool hides_sample(const salvage_input *input, const uint64_t *sample) {
     return hides;
 }
 
-size_t intact_prefix(const salvage_input *input, size_t *samples) {
-    size_t at = 0;
-    for (*samples = 0; at < input->count; ++*samples) {
+static size_t follow_counts(const salvage_input *input, bool is_wary, size_t *samples,
+                            size_t *sure_counts) {
+    size_t at = 0, found = 0, sure = 0;
+    for (; at < input->count; found++) {
         uint64_t size = input->words[at];
         if (!may_be_count(size) || size >= input->count - at ||
-            hides_sample(input, input->words + at))
+            (is_wary && hides_sample(input, input->words + at)))
             break;
+        sure += is_count(input, size);
         at += (size_t)size + 1;
     }
+    *samples = found;
+    *sure_counts = sure;
     return at;
+}
+
+size_t intact_prefix(const salvage_input *input, size_t *samples) {
+    size_t counts, small_words = 0, end = follow_counts(input, false, samples, &counts);
+    uint64_t largest = MIN(MAX(input->lowest_code, SMALLEST_CODE_ADDRESS) - 1, DEPTH_LIMIT);
+    /* Only an address that looks like a count can hide a sample, and most dumps have none. */
+    for (size_t i = 0; i < end; i++)
+        small_words += input->words[i] - 1 < largest;
+    return small_words == counts ? end : follow_counts(input, true, samples, &counts);
 }
 
 /* The words from one count to the next. `promised` is 0 where the first word is no count. */

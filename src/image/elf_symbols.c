@@ -97,7 +97,7 @@ static bool add_symbol(symbol_reader *reader, const GElf_Sym *entry, size_t sect
 }
 
 static bool read_table(symbol_reader *reader) {
-    GElf_Shdr header, unused;
+    GElf_Shdr header = {0}, unused;
     Elf_Scn *symbols = section_of_type(reader->elf, SHT_SYMTAB, &header);
     if (!symbols)
         symbols = section_of_type(reader->elf, SHT_DYNSYM, &header);

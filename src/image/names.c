@@ -108,7 +108,9 @@ static bool take_census(image *program) {
 
 static id first_named(const image *program, const char *readable) {
     id entry = table_find(&program->census->first, readable, strlen(readable));
-    return entry == NO_ID ? 0 : *(id *)table_value(&program->census->first, entry);
+    return entry >= table_count(&program->census->first)
+               ? 0
+               : *(id *)table_value(&program->census->first, entry);
 }
 
 /* Link-time optimisation numbers the statics that share a name. */

@@ -73,7 +73,7 @@ static bool test_frame(inspection *state, const chain *frames, size_t index, fit
         return false;
     if (!at->program && is_past_code(state->images, at->raw))
         return record(state, at->is_return ? TEST_CALLER : TEST_LEAF, at->raw, 0, true);
-    if (*result == FIT_BAD && at->is_return && !is_excused(frames, index, &excused))
+    if (*result == FIT_BAD && at->program && at->is_return && !is_excused(frames, index, &excused))
         return false;
     return *result == FIT_UNTESTED || excused ||
            record(state, at->is_return ? TEST_CALLER : TEST_LEAF, at->raw, 0, *result == FIT_BAD);

@@ -102,12 +102,13 @@ static bool make_frames(namer *names, const place *at) {
     source_position positions[INLINE_DEPTH_LIMIT];
     size_t count = 0;
     frame step = {.kind = FRAME_INLINED};
+    bool is_named = at->program && at->symbol;
     positions[0] = (source_position){0};
     if (names->detail & DETAIL_ADDRESSES) {
         step.address = at->address + (at->program ? at->program->offset : 0);
         step.offset = at->symbol ? at->address - at->symbol->start : 0;
     }
-    if (at->symbol && names->detail & DETAIL_SOURCES &&
+    if (is_named && names->detail & DETAIL_SOURCES &&
         !image_source_positions(at->program, looked_up(at), positions, &count))
         return false;
     for (size_t i = 0; i + 1 < count; i++) {
@@ -118,8 +119,8 @@ static bool make_frames(namer *names, const place *at) {
             return false;
     }
     step.kind = at->is_return && names->detail & DETAIL_ADDRESSES ? FRAME_RETURN : FRAME_PC;
-    step.function = at->symbol ? function_of_symbol(names, at->program, at->symbol)
-                               : unknown_function(names->model, at->raw);
+    step.function = is_named ? function_of_symbol(names, at->program, at->symbol)
+                             : unknown_function(names->model, at->raw);
     return push_frame(names, step, &positions[count ? count - 1 : 0]);
 }
 

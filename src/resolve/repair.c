@@ -146,8 +146,12 @@ bool prune_scan(chain *frames) {
     link_worth worth = frames->flags & SAMPLE_LINKED && frames->count > 1 && frames->at->symbol
                            ? worth_by_cfi(frames->at)
                            : LINK_UNDECIDED;
-    if (worth == LINK_REDUNDANT && frames->count > 2)
+    if (worth == LINK_REDUNDANT && frames->count > 2) {
+        /* A saved word that the register still confirms is the caller, whatever lies above it. */
+        if (frames->at[1].raw == frames->at[2].raw)
+            worth = LINK_NEEDED;
         chain_remove(frames, 1);
+    }
     onward *best = calloc(frames->count + 1, sizeof *best);
     bool ok = best != NULL;
     for (size_t i = frames->count; ok && i-- > 0;)

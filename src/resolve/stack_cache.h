@@ -6,8 +6,8 @@
 
 typedef struct {
     namer names;
-    bool like_script; /* --compat */
-    table known;      /* bounded */
+    bool like_script;     /* --compat */
+    table known, windows; /* both bounded */
     uint64_t *key;
     chain frames;
     id_list frame_ids;

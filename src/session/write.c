@@ -53,6 +53,9 @@ static bool write_comparison(scfw_session *session, const writer *format, report
         session->verdict = ok ? checked.verdict : SCFW_VERDICT_UNDECIDED;
     }
     ok = ok && format->write(job);
+    job->baseline = NULL;
+    job->checked = NULL;
+    job->shown->qualifiers = NULL;
     free(checked.findings.at);
     table_clear(&qualifiers);
     view_free(&baseline);

@@ -90,8 +90,8 @@ __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t link, uin
     AT(op, t0, 1)                                                                                  \
     AT(op, t1, 2)                                                                                  \
     AT(op, t2, 3)                                                                                  \
-    AT(op, a0, 4) AT(op, a1, 5) AT(op, a2, 6) AT(op, a3, 7) AT(op, a4, 8) AT(op, a5, 9)            \
-        UPPER_REGISTERS(op)
+    AT(op, a0, 4)                                                                                  \
+    AT(op, a1, 5) AT(op, a2, 6) AT(op, a3, 7) AT(op, a4, 8) AT(op, a5, 9) UPPER_REGISTERS(op)
 
 /* clang-format off */
 __attribute__((naked, aligned(4), used)) void scfw_riscv_timer_handler(void) {

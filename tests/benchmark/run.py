@@ -61,7 +61,8 @@ def nights():
     elf = Path("night.elf") if Path("stamped.log").exists() else inputs.night()
     for work, log in [("a rig's night", "night.log"), ("with timestamps and CRLF", "stamped.log")]:
         command = f"{OURS} {log} {elf}"
-        note = f"{Path(log).stat().st_size / 1e6:.0f} MB in, {peak_mebibytes(command):.0f} MiB of memory"
+        note = f"{Path(log).stat().st_size / 1e6:.0f} MB in, "
+        note += f"{peak_mebibytes(command):.0f} MiB of memory"
         print_row(work, "`wc -l`", *medians(command, f"wc -l {log}"), note)
     once, tenfold = (f"cat {'night.log ' * count}| {OURS} - {elf}" for count in (1, 10))
     note = f"{peak_mebibytes(tenfold):.0f} MiB of memory"

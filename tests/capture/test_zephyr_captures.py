@@ -3,10 +3,18 @@ import pytest
 from support.program import parse_folded, run
 
 SAMPLES = {
-    "sample-riscv64": 101, "sample-x86_64": 101, "sample-cortex-a53": 101, "threads-riscv32": 2728,
-    "threads-cortex-m3": 2858, "overflow-riscv64": 295, "empty-riscv32": 0, "two-dumps-riscv32": 744,
-    "deferred-log-riscv32": 910, "printk-riscv32": 910, "garbage-x86": 101,
-}  # fmt: skip
+    "sample-riscv64": 101,
+    "sample-x86_64": 101,
+    "sample-cortex-a53": 101,
+    "threads-riscv32": 2728,
+    "threads-cortex-m3": 2858,
+    "overflow-riscv64": 295,
+    "empty-riscv32": 0,
+    "two-dumps-riscv32": 744,
+    "deferred-log-riscv32": 910,
+    "printk-riscv32": 910,
+    "garbage-x86": 101,
+}
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -16,19 +16,22 @@ def converted(*options):
     call("riscv64-unknown-elf-objcopy", *options, SAMPLE_ELF, "bad")
 
 
-@pytest.mark.parametrize("make, cause", [
-    (lambda: None, "No such file"),
-    (lambda: converted("-O", "ihex"), "hex image"),
-    (lambda: converted("-O", "srec"), "hex image"),
-    (lambda: converted("-O", "binary"), ".bin image"),
-    (lambda: converted("--strip-all"), "stripped"),
-    (lambda: write("bad", SAMPLE_ELF.read_bytes()[:-1]), "cut off"),
-    (lambda: write("bad", SAMPLE_ELF.read_bytes()[:20]), "cut off"),
-    (lambda: write("bad", "*** Booting ***\nuart:~$ perf printbuf\n"), "no dump"),
-    (lambda: write("bad", ""), "empty"),
-    (lambda: write("bad", gzip.compress(b"x")), "zcat"),
-    (lambda: os.mkdir("bad"), "directory"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "make, cause",
+    [
+        (lambda: None, "No such file"),
+        (lambda: converted("-O", "ihex"), "hex image"),
+        (lambda: converted("-O", "srec"), "hex image"),
+        (lambda: converted("-O", "binary"), ".bin image"),
+        (lambda: converted("--strip-all"), "stripped"),
+        (lambda: write("bad", SAMPLE_ELF.read_bytes()[:-1]), "cut off"),
+        (lambda: write("bad", SAMPLE_ELF.read_bytes()[:20]), "cut off"),
+        (lambda: write("bad", "*** Booting ***\nuart:~$ perf printbuf\n"), "no dump"),
+        (lambda: write("bad", ""), "empty"),
+        (lambda: write("bad", gzip.compress(b"x")), "zcat"),
+        (lambda: os.mkdir("bad"), "directory"),
+    ],
+)
 def test_an_unusable_file_gets_one_line(make, cause):
     make()
     result = run(SAMPLE_LOG, "bad", status=3)
@@ -36,10 +39,24 @@ def test_an_unusable_file_gets_one_line(make, cause):
     assert "bad: " in line and cause in line and "; " in line and not result.data
 
 
-@pytest.mark.parametrize("arguments", [
-    [], [SAMPLE_LOG], [SAMPLE_ELF], ["-", "-"], [*SAMPLE, "--comp"], [*SAMPLE, "-x"], [*SAMPLE, "--dump"], [*SAMPLE, "--dump=0"],
-    [*SAMPLE, "--strict=1"], [*SAMPLE, "--format=png"], [*SAMPLE, "--focus=("], [*SAMPLE, "--compat", "--inline"], ["doctor", SAMPLE_ELF, "--strict"],
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        [SAMPLE_LOG],
+        [SAMPLE_ELF],
+        ["-", "-"],
+        [*SAMPLE, "--comp"],
+        [*SAMPLE, "-x"],
+        [*SAMPLE, "--dump"],
+        [*SAMPLE, "--dump=0"],
+        [*SAMPLE, "--strict=1"],
+        [*SAMPLE, "--format=png"],
+        [*SAMPLE, "--focus=("],
+        [*SAMPLE, "--compat", "--inline"],
+        ["doctor", SAMPLE_ELF, "--strict"],
+    ],
+)
 def test_wrong_usage(arguments):
     assert len(run(*arguments, status=2).errors.splitlines()) == 1
 
@@ -53,10 +70,8 @@ def test_order_is_free_and_captures_add_up():
 
 def test_summary_is_one_line():
     result = run(*SAMPLE)
-    assert (
-        result.errors
-        == f"stackcollapse-fw: {result.stacks.total()} samples, {len(result.stacks)} distinct stacks, 0.0% unknown frames\n"
-    )
+    counts = f"{result.stacks.total()} samples, {len(result.stacks)} distinct stacks"
+    assert result.errors == f"stackcollapse-fw: {counts}, 0.0% unknown frames\n"
 
 
 def test_a_failure_keeps_the_old_output():

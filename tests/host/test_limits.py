@@ -23,16 +23,24 @@ def capped(*arguments, **options):
     return run(*arguments, preexec_fn=cap, **options)
 
 
-@pytest.mark.parametrize("content, cause", [
-    (b"a;b 1\n" + b"f;" * 5000 + b"g 1\n", "limit of 4096 frames"),
-    (b"a;b 1\n" * 20000 + b"f" * (3 << 20) + b" 1\n", "limit of 1 MiB"),
-    (b"a;b 1\n" * 20000 + b"f" * 300000 + b" 1\n", "limit of 262144 bytes"),
-    (b"a;b 9223372036854775807\na;c 1\n", "2^48 samples"),
-    (PERF_HEADER + b"\tff f+0x1 (/bin/ls)\n" * 5000, "4096 frames"),
-    (b"\xd9\xd9\xf7" + b"\x81" * 1000000, "not a whole saved profile"),
-    (SAVED.replace(b"gstrings\x98", b"gstrings\x9b\xff\xff\xff\xff\xff\xff\xff") + b"\x9a\x08", "not a whole"),
-    (b"\xd9\xd9\xf7\x9a\x08\x00\x00\x00", "not a whole saved profile"),
-], ids=lambda value: value if isinstance(value, str) else "")  # fmt: skip
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (b"a;b 1\n" + b"f;" * 5000 + b"g 1\n", "limit of 4096 frames"),
+        (b"a;b 1\n" * 20000 + b"f" * (3 << 20) + b" 1\n", "limit of 1 MiB"),
+        (b"a;b 1\n" * 20000 + b"f" * 300000 + b" 1\n", "limit of 262144 bytes"),
+        (b"a;b 9223372036854775807\na;c 1\n", "2^48 samples"),
+        (PERF_HEADER + b"\tff f+0x1 (/bin/ls)\n" * 5000, "4096 frames"),
+        (b"\xd9\xd9\xf7" + b"\x81" * 1000000, "not a whole saved profile"),
+        (
+            SAVED.replace(b"gstrings\x98", b"gstrings\x9b\xff\xff\xff\xff\xff\xff\xff")
+            + b"\x9a\x08",
+            "not a whole",
+        ),
+        (b"\xd9\xd9\xf7\x9a\x08\x00\x00\x00", "not a whole saved profile"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
 def test_refusals(content, cause):
     [line] = capped(write("input", content), status=3).errors.splitlines()
     assert cause in line

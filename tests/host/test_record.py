@@ -38,9 +38,16 @@ def test_real_captures_replayed(zephyr_case, case):
     assert result.stacks == run(folder / "dump.txt", elf).stacks == run("raw.log", elf).stacks
 
 
-@pytest.mark.parametrize("options", [
-    {}, {"prompt": ""}, {"prompt": "motor[3]> "}, {"is_old": True}, {"ending": ""},
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"prompt": ""},
+        {"prompt": "motor[3]> "},
+        {"is_old": True},
+        {"ending": ""},
+    ],
+)
 def test_rounds_add_up_on_any_shell(once, options):
     with PerfShell([DUMP] * 2, **options) as board:
         result = record(board, "--rounds=2", "--freq=99", "--strict")
@@ -133,12 +140,22 @@ def test_ctrl_c_waits_for_the_round_and_restores_the_port(once):
     assert during[4] == termios.B9600 and not during[2] & termios.HUPCL
 
 
-@pytest.mark.parametrize("board, cause", [
-    (Terminal(), "silent"),
-    (Babbler(b"\x00\xf8\x80x\xfe"), "baud rate"),
-    (Babbler(b"tick\r\n"), "needs a shell"),
-    (PerfShell([], fault=lambda shell, line: shell.say(f"{line.split()[0]}: command not found") or True), "neither the scfw nor"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "board, cause",
+    [
+        (Terminal(), "silent"),
+        (Babbler(b"\x00\xf8\x80x\xfe"), "baud rate"),
+        (Babbler(b"tick\r\n"), "needs a shell"),
+        (
+            PerfShell(
+                [],
+                fault=lambda shell, line: shell.say(f"{line.split()[0]}: command not found")
+                or True,
+            ),
+            "neither the scfw nor",
+        ),
+    ],
+)
 def test_a_board_without_an_answer_gets_its_likely_cause(board, cause):
     write("old.svg", "old")
     with board:
@@ -173,24 +190,52 @@ def test_a_forbidden_port_names_the_group():
     assert "dialout" in errors
 
 
-@pytest.mark.parametrize("arguments, status", [
-    (["--freq=0"], 2), (["--duration=0s"], 2), (["--duration=soon"], 2), (["--rounds=0"], 2),
-    (["--baud=12345"], 2), (["--until=("], 2), (["--tcp=localhost:1"], 2), (["--format=png"], 2),
-    (["--record-args=a\nreboot"], 2), (["--record-args=--help"], 2), (["--listen", "--send=x"], 2),
-    (["--save", SAMPLE_ELF], 2), (["--save=same", "-o", "same"], 2), (["--dtr=maybe"], 2),
-    (["-o", "absent/out.svg"], 3), (["--save=absent/raw.log"], 3), (["absent.elf"], 3),
-    ([SAMPLE_LOG], 3),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "arguments, status",
+    [
+        (["--freq=0"], 2),
+        (["--duration=0s"], 2),
+        (["--duration=soon"], 2),
+        (["--rounds=0"], 2),
+        (["--baud=12345"], 2),
+        (["--until=("], 2),
+        (["--tcp=localhost:1"], 2),
+        (["--format=png"], 2),
+        (["--record-args=a\nreboot"], 2),
+        (["--record-args=--help"], 2),
+        (["--listen", "--send=x"], 2),
+        (["--save", SAMPLE_ELF], 2),
+        (["--save=same", "-o", "same"], 2),
+        (["--dtr=maybe"], 2),
+        (["-o", "absent/out.svg"], 3),
+        (["--save=absent/raw.log"], 3),
+        (["absent.elf"], 3),
+        ([SAMPLE_LOG], 3),
+    ],
+)
 def test_mistakes_are_found_before_the_board_is_touched(arguments, status):
     with Terminal() as board:
         assert len(record(board, *arguments, status=status).errors.splitlines()) == 1
     assert not board.received and not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("extra", [
-    "-t", "-vtt", "-N", "-f", "-n", "-W a:1", "-o RequestTTY=force", "-oremotecommand=ls",
-    "-o 'SessionType none'", "reboot", "-p", "-i 'open",
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "-t",
+        "-vtt",
+        "-N",
+        "-f",
+        "-n",
+        "-W a:1",
+        "-o RequestTTY=force",
+        "-oremotecommand=ls",
+        "-o 'SessionType none'",
+        "reboot",
+        "-p",
+        "-i 'open",
+    ],
+)
 def test_ssh_arguments_that_would_break_the_capture_are_refused(extra):
     arguments = ["--ssh=127.0.0.1", "--port=x", "--ssh-args", extra, SAMPLE_ELF]
     assert "--ssh-args" in run("record", *arguments, status=2, env={"PATH": "."}).errors

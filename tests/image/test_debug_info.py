@@ -28,10 +28,18 @@ def position(entry):
     return f" ({os.path.basename(entry['FileName'])}:{entry['Line']})" if entry["Line"] else ""
 
 
-@pytest.mark.parametrize("name, flags, clang", [
-    ("m3", "-O2 -gdwarf-5", False), ("m3", "-O2 -gdwarf-4", False), ("m3", "-O2 -flto", False), ("m3", "-O2", True),
-    ("rv32", "-O2", False), ("rv64", "-Os -gdwarf-4", True), ("a64be", "-O2", False),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "name, flags, clang",
+    [
+        ("m3", "-O2 -gdwarf-5", False),
+        ("m3", "-O2 -gdwarf-4", False),
+        ("m3", "-O2 -flto", False),
+        ("m3", "-O2", True),
+        ("rv32", "-O2", False),
+        ("rv64", "-Os -gdwarf-4", True),
+        ("a64be", "-O2", False),
+    ],
+)
 def test_every_instruction(tmp_path, name, flags, clang):
     board = BOARDS[name]
     elf = workloads.build(board, "library", tmp_path / "real", flags, clang)

@@ -65,7 +65,8 @@ def test_which_symbol_wins():
         function("outer", ".fill 2\nlabel:\n.fill 14\n" + filler("inner", 16) + ".fill 16")
         + ".fill 16\n"
     )
-    text += ".type bare, %function\nbare:\n.fill 16\n.type table, %object\ntable:\n.fill 16\nlast:\n.fill 16\n"
+    text += ".type bare, %function\nbare:\n.fill 16\n"
+    text += ".type table, %object\ntable:\n.fill 16\nlast:\n.fill 16\n"
     found = names(symbols_only(text), *([0x1004 + 16 * step] for step in range(10)))
     assert found == [
         "routine",
@@ -81,12 +82,22 @@ def test_which_symbol_wins():
     ]
 
 
-@pytest.mark.parametrize("symbol, expected", [
-    ("work.constprop.0.isra.0", "work"), ("work.part.1", "work"), ("work.cold", "work"), ("work.lto_priv.0", "work"),
-    ("_ZN3dsp3FirIiLi8EE4stepEi.isra.0", "dsp::Fir<int, 8>::step(int)"),
-    ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"), ("_RNvC6my_app4main", "my_app::main"),
-    ("_Znot_mangled", "_Znot_mangled"), ("a;b", "a:b"), ("timer 12", "timer_12"), ("bell\x07", "bell?"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "symbol, expected",
+    [
+        ("work.constprop.0.isra.0", "work"),
+        ("work.part.1", "work"),
+        ("work.cold", "work"),
+        ("work.lto_priv.0", "work"),
+        ("_ZN3dsp3FirIiLi8EE4stepEi.isra.0", "dsp::Fir<int, 8>::step(int)"),
+        ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
+        ("_RNvC6my_app4main", "my_app::main"),
+        ("_Znot_mangled", "_Znot_mangled"),
+        ("a;b", "a:b"),
+        ("timer 12", "timer_12"),
+        ("bell\x07", "bell?"),
+    ],
+)
 def test_spelling(symbol, expected):
     assert names(symbols_only(filler(symbol)), [0x1010]) == [expected]
 

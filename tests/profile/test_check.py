@@ -10,12 +10,27 @@ from support.program import SAMPLE_ELF, SAMPLE_LOG, dump, run, write
 PROFILE = b"main;crc 100\nmain;filter 400\nidle 500\n"
 
 
-@pytest.mark.parametrize("budgets, status", [
-    (["--max=crc=13%"], 0), (["--max=crc=7%"], 1), (["--max=crc=11%"], 5), (["--max=crc=11%", "--confidence=60%"], 0),
-    (["--min=idle=45%"], 0), (["--min=idle=55%"], 1), (["--min=idle=49%"], 5), (["--max=crc|filter=45%"], 1),
-    (["--max=crc=11%", "--min=idle=55%"], 1), (["--min=idle=55%", "--max=crc=11%"], 1), (["--max=crc=11%", "--min=idle=5%"], 5),
-    (["--max=renamed=50%"], 2), (["--max=crc=0.5"], 2), (["--max=crc=101%"], 2), (["--max=(=1%"], 2), ([], 2),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "budgets, status",
+    [
+        (["--max=crc=13%"], 0),
+        (["--max=crc=7%"], 1),
+        (["--max=crc=11%"], 5),
+        (["--max=crc=11%", "--confidence=60%"], 0),
+        (["--min=idle=45%"], 0),
+        (["--min=idle=55%"], 1),
+        (["--min=idle=49%"], 5),
+        (["--max=crc|filter=45%"], 1),
+        (["--max=crc=11%", "--min=idle=55%"], 1),
+        (["--min=idle=55%", "--max=crc=11%"], 1),
+        (["--max=crc=11%", "--min=idle=5%"], 5),
+        (["--max=renamed=50%"], 2),
+        (["--max=crc=0.5"], 2),
+        (["--max=crc=101%"], 2),
+        (["--max=(=1%"], 2),
+        ([], 2),
+    ],
+)
 def test_budgets(budgets, status):
     result = run("check", "-", *budgets, stdin=PROFILE, status=status)
     assert ("alias" in result.text) == (status != 2)
@@ -61,11 +76,18 @@ def test_an_unsampled_function_of_the_elf_is_a_valid_pattern():
     assert "0 of" in run("check", "saved.cbor", "--max=^prepare_memory$=2%").text
 
 
-@pytest.mark.parametrize("after, options, status", [
-    (PROFILE, [], 0), (b"main;crc 250\nmain;filter 400\nidle 350\n", [], 1), (b"main;crc 50\nmain;filter 300\nidle 650\n", [], 0),
-    (b"main;crc 250\nmain;filter 400\nidle 350\n", ["--tolerance=20", "--detect=30"], 0), (PROFILE, ["--detect=3"], 5),
-    (b"main;crc 2\nmain;filter 8\nidle 10\n", [], 5), (b"main 200\nmain;crc 50\nmain;filter 250\nidle 500\n", [], 1),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "after, options, status",
+    [
+        (PROFILE, [], 0),
+        (b"main;crc 250\nmain;filter 400\nidle 350\n", [], 1),
+        (b"main;crc 50\nmain;filter 300\nidle 650\n", [], 0),
+        (b"main;crc 250\nmain;filter 400\nidle 350\n", ["--tolerance=20", "--detect=30"], 0),
+        (PROFILE, ["--detect=3"], 5),
+        (b"main;crc 2\nmain;filter 8\nidle 10\n", [], 5),
+        (b"main 200\nmain;crc 50\nmain;filter 250\nidle 500\n", [], 1),
+    ],
+)
 def test_baseline(after, options, status):
     assert (
         "baseline"

@@ -8,9 +8,13 @@ from support.firmware import build_sample
 from support.program import SAMPLE_ELF, SAMPLE_LOG, collapse, dump, dump_lines, run, write
 
 CALLS = {
-    "riscv32": ("call {}", "nop", "ret"), "aarch64": ("bl {}", "nop", "ret"), "armv7a-none-eabi": ("bl {}", "nop", "bx lr"),
-    "thumbv7m-none-eabi": ("bl {}", "nop.w", "bx lr"), "i386": ("call {}", "mov $1, %eax", "ret"), "x86_64": ("call {}", "mov $1, %eax", "ret"),
-}  # fmt: skip
+    "riscv32": ("call {}", "nop", "ret"),
+    "aarch64": ("bl {}", "nop", "ret"),
+    "armv7a-none-eabi": ("bl {}", "nop", "bx lr"),
+    "thumbv7m-none-eabi": ("bl {}", "nop.w", "bx lr"),
+    "i386": ("call {}", "mov $1, %eax", "ret"),
+    "x86_64": ("call {}", "mov $1, %eax", "ret"),
+}
 
 
 def ladder(target, padding=0, name="image.elf"):

@@ -6,7 +6,8 @@ import shutil
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split()
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync""".split()
 
 
 def start(profile_folder):

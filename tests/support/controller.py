@@ -4,9 +4,13 @@ import pytest
 
 # The units of work in samples/firmware/controller.c.
 SHARES = {
-    "read_sensors;read_adc": 0.10, "read_sensors;calibrate": 0.10, "run_filter;fir_filter": 0.35,
-    "run_filter;update_pid": 0.15, "send_telemetry;encode_frame": 0.10, "send_telemetry;compute_crc": 0.20,
-}  # fmt: skip
+    "read_sensors;read_adc": 0.10,
+    "read_sensors;calibrate": 0.10,
+    "run_filter;fir_filter": 0.35,
+    "run_filter;update_pid": 0.15,
+    "send_telemetry;encode_frame": 0.10,
+    "send_telemetry;compute_crc": 0.20,
+}
 
 
 def assert_known_profile(result, printing=0.01):

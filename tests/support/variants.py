@@ -1,4 +1,4 @@
-"""Rebuilds firmware with one edit each, to measure how well a wrong ELF is told from a right one."""
+"""Rebuilds firmware with one edit each, to measure how well wrong and right ELFs are told apart."""
 
 import random
 import re

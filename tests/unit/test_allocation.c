@@ -62,7 +62,7 @@ static scfw_status run_job(const job *work, uLong *checksum) {
 
 /* Each run ends in "out of memory" or in the right output. The sanitizer build finds the leaks. */
 static void fail_each_allocation(const job *work) {
-    uLong expected, checksum;
+    uLong expected = 0, checksum = 0;
     long failures = 0;
     until_failure = -1;
     assert_int_equal(run_job(work, &expected), SCFW_OK);

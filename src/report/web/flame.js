@@ -1,5 +1,6 @@
 "use strict";
 // The flame graph that the SVG and the HTML page share.
+/* exported createHtml, newNode, readTree, walk, percent, matcher, FlameGraph, searchOnSlash */
 
 const ROW = 20;
 const CHARACTER = 7;

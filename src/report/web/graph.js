@@ -1,4 +1,5 @@
 // The controls of the stand-alone SVG.
+/* global create, createHtml, readTree, FlameGraph, searchOnSlash */
 {
   const [WIDTH, MARGIN, HEADER, FOOTER] = [1200, 12, 64, 34];
   const svg = document.documentElement;

@@ -1,4 +1,5 @@
 // The HTML page: health, thread filter, inverted view and function table.
+/* global createHtml, newNode, readTree, walk, percent, matcher, FlameGraph, searchOnSlash */
 {
   const ROWS_AT_A_TIME = 200;
   const byId = (name) => document.getElementById(name);
