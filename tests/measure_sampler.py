@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the sampler's tables for docs/measurements.md. It takes about a quarter of an hour."""
+"""Prints the sampler's tables for docs/measurements.md. It takes about 20 minutes."""
 
 import os
 import tempfile

@@ -10,14 +10,20 @@ static uint64_t mix(uint64_t state, uint64_t word) {
 }
 
 static uint32_t hash_bytes(const char *bytes, size_t size) {
-    uint64_t state = size, word;
-    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        state = mix(state, word);
+    uint64_t state = size, other = 0, words[2] = {0};
+    /* Two chains of multiplications run side by side. */
+    for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
+        memcpy(words, bytes, sizeof words);
+        state = mix(state, words[0]);
+        other = mix(other, words[1]);
     }
-    for (word = 0; size; size--)
-        word = word << 8 | (uint8_t)bytes[size - 1];
-    return (uint32_t)(mix(state, word) >> 32);
+    if (size & 8) {
+        memcpy(words, bytes + size - 8, 8);
+        state = mix(state, words[0]);
+    }
+    for (size &= 7; size; size--)
+        other = (other << 8 | other >> 56) ^ (uint8_t)bytes[size - 1];
+    return (uint32_t)(mix(mix(state, 0), other) * 0x9e3779b97f4a7c15U >> 32);
 }
 
 /* Slots hold id + 1, so that zeroed memory is empty. */

@@ -50,9 +50,12 @@ void text_number(text *out, uint64_t number) {
 void text_format(text *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int size = vsnprintf(NULL, 0, format, arguments);
+    char usual[256];
+    int size = vsnprintf(usual, sizeof usual, format, arguments);
     va_end(arguments);
-    if (size <= 0 || !make_room(out, (size_t)size))
+    if (size < (int)sizeof usual)
+        text_append(out, usual, (size_t)MAX(size, 0));
+    if (size < (int)sizeof usual || !make_room(out, (size_t)size))
         return;
     va_start(arguments, format);
     vsnprintf(out->at + out->count, (size_t)size + 1, format, arguments);

@@ -52,7 +52,7 @@ static bool is_idle_function(const view_options *options, const char *name) {
                                         "k_cpu_idle", "prvIdleTask",   "vApplicationIdleHook",
                                         "cpu_idle",   "do_idle",       "cpu_startup_entry"};
     for (size_t i = 0; !options->idle.count && i < COUNT_OF(names); i++)
-        if (!strcmp(name, names[i]))
+        if (*name == *names[i] && !strcmp(name, names[i]))
             return true;
     return patterns_match(&options->idle, name);
 }

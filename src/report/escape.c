@@ -1,10 +1,17 @@
 #include "report/escape.h"
 
-#include <inttypes.h>
 #include <math.h>
+
+static bool is_never_special(char c) {
+    return is_letter(c) || is_digit(c) || c == '.' || c == ' ';
+}
 
 static void put_escaped(text *out, span string, const char *special, const char *format) {
     while (string.size) {
+        size_t plain = span_run(string, is_never_special);
+        text_append(out, string.at, plain);
+        if (!(string = span_from(string, plain)).size)
+            break;
         size_t size = printable_size(string.at);
         if (size && !strchr(special, *string.at))
             text_append(out, string.at, MIN(size, string.size));
@@ -46,6 +53,9 @@ void put_decimal(text *out, double value, int places) {
     for (int i = 0; i < places; i++)
         scale *= 10;
     uint64_t scaled = (uint64_t)(fabs(value) * (double)scale + 0.5);
-    text_format(out, "%s%" PRIu64 ".%0*" PRIu64, value < 0 && scaled ? "-" : "", scaled / scale,
-                places, scaled % scale);
+    text_put(out, value < 0 && scaled ? "-" : "");
+    text_number(out, scaled / scale);
+    text_char(out, '.');
+    while (scale /= 10)
+        text_char(out, (char)('0' + scaled / scale % 10));
 }

@@ -59,8 +59,11 @@ static bool is_past_code(const image_list *images, uint64_t raw) {
 /* Between the two halves of a far call on RISC-V, ra holds what `auipc ra` has just put there. */
 static bool is_half_made_link(const chain *frames, size_t index) {
     const place *leaf = frames->at;
+    code_view code;
     return index == 1 && leaf->program && leaf->program->rules->records_link &&
-           (leaf[1].raw - (leaf->raw - 4)) % 4096 == 0;
+           (leaf[1].raw - (leaf->raw - 4)) % 4096 == 0 &&
+           image_code(leaf->program, leaf->address, &code) &&
+           is_call(arch_decode(leaf->program->rules, &code, leaf->address).flow);
 }
 
 static bool test_frame(inspection *state, const chain *frames, size_t index, fit *result) {

@@ -3,6 +3,11 @@
 
 #if SCFW_THUMB
 
+/* An EXC_RETURN to another handler is more often left over from an earlier sample. */
+static bool returns_to_thread(uintptr_t word) {
+    return scfw_is_exception_return(word) && (word & 0xa) == 8;
+}
+
 /* GCC's Thumb frame pointers form no chain. The host prunes the stale addresses. */
 size_t scfw_walk_frames(const scfw_config *config, const scfw_context *context, uintptr_t *out,
                         size_t room, unsigned *flags) {
@@ -11,7 +16,7 @@ size_t scfw_walk_frames(const scfw_config *config, const scfw_context *context, 
     size_t count = 1;
     out[0] = context->pc;
     *flags |= SCFW_SCANNED;
-    for (uintptr_t word = context->link; !(context->in_interrupt && scfw_is_exception_return(word));
+    for (uintptr_t word = context->link; !(context->in_interrupt && returns_to_thread(word));
          word = *next++) {
         if (scfw_is_return_address(config, word)) {
             if ((uintptr_t)next == context->sp)

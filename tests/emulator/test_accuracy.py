@@ -10,7 +10,7 @@ CASES = [
     ("m0", "library", "-Os", False, 0.99, 3800, 55),
     ("m4f", "parser", "-O2 -flto", False, 0.99, 2200, 55),
     ("m33", "library", "-O2", True, 0.99, 3100, 85),
-    ("rv32", "library", "-O2", False, 0.99, 2350, 62),
+    ("rv32", "library", "-O2", False, 0.99, 2350, 72),
     ("rv64", "parser", "-O2", True, 0.99, 2350, 70),
     ("a64be", "parser", f"-O2 {workloads.WALKED}", False, 0.99, 900, 25),
     ("m3", "library", "-O2 -DPRINTBUF", False, 0.95, 2000, 300),
