@@ -41,7 +41,11 @@ foreach(suite IN LISTS suites)
   string(REPLACE emulator qemu label ${label})
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND ${SCFW_PYTHON} -B -m pytest -q -rs ${suite})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
+  # The slow suites start first, so that no core waits for them at the end.
+  if(label STREQUAL qemu)
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
     ENVIRONMENT "SCFW_BUILD=${PROJECT_BINARY_DIR};SCFW_SANITIZED=${SCFW_SANITIZE}")
 endforeach()
 

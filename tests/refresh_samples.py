@@ -1,10 +1,9 @@
 #!/usr/bin/python3
-"""Rebuilds the ELFs and the logs in samples/ from samples/firmware and tests/firmware."""
+"""Rebuilds samples/controller.elf and its log from samples/firmware."""
 
 import tempfile
 from pathlib import Path
 
-from support import workloads
 from support.firmware import BOARDS, boot, build_sample
 from support.program import SAMPLE_ELF, SAMPLE_LOG
 
@@ -13,5 +12,3 @@ if __name__ == "__main__":
         elf = build_sample(Path(folder))
         SAMPLE_LOG.write_bytes(boot(BOARDS["rv32"], elf).read_bytes())
         SAMPLE_ELF.write_bytes(elf.read_bytes())
-        for made in workloads.record("m3", Path(folder) / "threads"):
-            SAMPLE_LOG.with_name(f"threads{made.suffix}").write_bytes(made.read_bytes())
