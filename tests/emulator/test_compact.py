@@ -6,6 +6,7 @@ import re
 import zlib
 from collections import Counter
 
+import cbor2
 import pytest
 from elftools.elf.elffile import ELFFile
 
@@ -142,6 +143,41 @@ def test_a_breakpoint_explains_another_checksum(recording):
         description[13][0][2] = zlib.crc32(code[: -(-len(code) // 8)])
     result = run("-", elf, stdin=compact.log_of(records))
     assert result.stacks == stacks and "a breakpoint" in result.warnings[0]
+
+
+def test_a_signed_header_explains_another_checksum(recording):
+    log, elf, stacks = recording
+    content, start = bytearray(elf.read_bytes()), code_of(elf)[0]
+    content[start : start + 64] = bytes(64)
+    result = run("-", write("unsigned.elf", bytes(content)), stdin=log)
+    assert result.stacks == stacks and "a signed header" in result.warnings[0]
+
+
+def test_fill_between_sections_explains_another_checksum(recording):
+    log, elf, stacks = recording
+    with open(elf, "rb") as stream:
+        in_flash = [
+            each for each in ELFFile(stream).iter_sections() if each["sh_flags"] in (2, 130)
+        ]
+        end = max(each["sh_addr"] + each["sh_size"] for each in in_flash)
+    records = compact.records_of(log)
+    for description in (records[0][1], records[-1][1]):
+        description[13].append([end - 8, 64, 12345])
+    result = run("-", elf, stdin=compact.log_of(records))
+    assert result.stacks == stacks and "fill between sections" in result.warnings[0]
+
+
+def test_two_cpus_may_mix_their_lines(recording):
+    log, elf, stacks = recording
+    logs = []
+    for cpu in (0, 1):
+        records = compact.records_of(log)
+        records[0][1][3] = records[-1][1][3] = cpu
+        logs.append(compact.log_of(records, recording_id=cpu).splitlines(keepends=True))
+    mixed = b"".join(first + second for first, second in zip(*logs))
+    assert run("--strict", "-", elf, stdin=mixed).stacks == stacks + stacks
+    saved = cbor2.loads(run("--format=cbor", "-", elf, stdin=mixed).data)
+    assert {stack[1] for stack in saved["stacks"]} == {0, 1}
 
 
 def test_another_build_id_is_refused_with_both(tmp_path):
