@@ -66,7 +66,7 @@ static exit_status record_into(scfw_session *session, const arguments *given,
         if (!status)
             status = write_result(session, given, format, option_value(given, HOST_OUTPUT), true);
         if (!status && !plan->listens)
-            report_rate(plan, scfw_sample_rate(session));
+            report_rate(&target, scfw_sample_rate(session));
     }
     board_free(&target);
     transcript_close(&log);

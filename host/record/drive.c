@@ -43,8 +43,12 @@ void explain_silence(board *target, const char *wanted) {
                   "CONFIG_SCFW=y); if it prints dumps by itself, use --listen");
 }
 
-void report_rate(const record_plan *plan, double achieved) {
-    if (achieved > 0 && fabs(achieved - (double)plan->hz) > 0.05 * (double)plan->hz)
+void report_rate(const board *target, double achieved) {
+    const record_plan *plan = target->plan;
+    /* A dithered period needs some samples to average out. */
+    double samples = fmax(achieved * (double)(now_ms() - target->started) / 1000, 1);
+    double tolerance = fmax(0.05, 0.5 / sqrt(samples));
+    if (achieved > 0 && fabs(achieved - (double)plan->hz) > tolerance * (double)plan->hz)
         warn("asked for %" PRIu64 " Hz, and the target sampled at %.0f Hz; a sampler on the "
              "kernel's tick rounds to whole "
              "ticks, so choose a --freq that divides the tick rate",

@@ -117,7 +117,7 @@ static round_result run_round(board *target) {
     if (target->round == 1 && answer.kind & REPLY_DONE && dump.kind & REPLY_LENGTH && dump.number &&
         (dump.number >= FEWEST_FOR_RATE ||
          plan->hz * (uint64_t)duration_ms >= 2000 * FEWEST_FOR_RATE))
-        report_rate(plan, 1000 * ((double)dump.number - 0.5) / (double)duration_ms);
+        report_rate(target, 1000 * ((double)dump.number - 0.5) / (double)duration_ms);
     return dump.kind & REPLY_LENGTH ? ROUND_DONE : ROUND_REBOOTED;
 }
 

@@ -22,6 +22,6 @@ void explain_silence(board *target, const char *wanted);
 
 /* Reads the words after a length line. Returns how many samples they are, or 0 if not all came. */
 uint64_t read_printbuf_words(board *target, uint64_t length);
-void report_rate(const record_plan *plan, double achieved);
+void report_rate(const board *target, double achieved);
 
 #endif

@@ -1,6 +1,6 @@
 #include "profile/shares.h"
 
-bool is_idle_path(const view *shown, const call_path *each) {
+static bool is_idle_path(const view *shown, const call_path *each) {
     for (size_t i = 0; i < each->depth; i++)
         if (label_at(shown, each->labels[i])->is_idle)
             return true;

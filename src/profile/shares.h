@@ -32,7 +32,6 @@ void sort_shares(share_list *rows, bool by_total);
 /* The busiest first. */
 bool thread_shares(const view *shown, thread_list *threads);
 
-bool is_idle_path(const view *shown, const call_path *each);
 /* Whether an unknown or a missing frame could be any function. */
 bool is_doubtful_path(const view *shown, const call_path *each);
 /* Matches the label, or its function's bare name. */

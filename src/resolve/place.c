@@ -40,7 +40,7 @@ static bool is_stack_fill(uint64_t word) {
            (!word || low == 0xaaaaaaaa || low == 0xa5a5a5a5 || low == UINT32_MAX);
 }
 
-bool is_exception_return(const image_list *images, uint64_t raw) {
+static bool is_exception_return(const image_list *images, uint64_t raw) {
     return raw >> 7 == UINT32_MAX >> 7 && images->count && images->at[0]->rules->has_thumb_bit;
 }
 

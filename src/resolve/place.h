@@ -31,6 +31,5 @@ bool is_scanned(const uint64_t *sample);
 /* Drops what is no frame from the root, and tells PCs from return addresses. */
 bool locate_chain(const image_list *images, const uint64_t *sample, chain *out);
 void chain_remove(chain *frames, size_t index);
-bool is_exception_return(const image_list *images, uint64_t raw);
 
 #endif

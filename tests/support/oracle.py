@@ -13,7 +13,6 @@ HANDLERS = {
     "interrupt_handler",
 }
 SAMPLERS = {
-    "scfw_cortex_m_sample",
     "scfw_systick_handler",
     "scfw_riscv_timer_handler",
     "scfw_aarch64_timer_interrupt",
