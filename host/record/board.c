@@ -51,6 +51,12 @@ void board_send(board *target, const char *format, ...) {
         link_write(&target->link, line, target->plan->link.timeout_ms);
 }
 
+void board_send_record(board *target, const char *verb, int64_t duration_ms) {
+    const record_plan *plan = target->plan;
+    board_send(target, "%s %" PRId64 " %" PRIu64 "%s%s", verb, duration_ms, plan->hz,
+               *plan->record_arguments ? " " : "", plan->record_arguments);
+}
+
 void board_start_workload(board *target) {
     if (!target->plan->send || target->has_sent)
         return;
@@ -81,11 +87,11 @@ static reply end_line(board *target) {
     if (found.kind & (REPLY_OTHER | REPLY_REFUSED))
         snprintf(target->last_line, sizeof target->last_line, "%s", line.at);
     target->end_records += found.kind == REPLY_COMPACT_END;
-    target->has_samples |= found.kind & (REPLY_COMPACT | REPLY_COMPACT_END) ||
+    target->has_samples |= found.kind & REPLY_ANY_COMPACT ||
                            (found.kind == REPLY_LENGTH && (found.number || target->round)) ||
                            (found.kind == REPLY_WORD && target->plan->listens);
-    if (found.kind && !(found.kind & (REPLY_WORD | REPLY_COMPACT | REPLY_COMPACT_END)) &&
-        !target->met_until && is_until_line(target, line)) {
+    if (found.kind && !(found.kind & (REPLY_WORD | REPLY_ANY_COMPACT)) && !target->met_until &&
+        is_until_line(target, line)) {
         target->met_until = true;
         found.kind |= REPLY_UNTIL;
     }

@@ -36,6 +36,8 @@ bool board_should_stop(const board *target);
 
 /* Sends one line. */
 FORMATS(2) void board_send(board *target, const char *format, ...);
+/* Sends `verb` with the duration, the rate and --record-args, as both samplers take them. */
+void board_send_record(board *target, const char *verb, int64_t duration_ms);
 /* Sends --send, if it has not been sent since the board booted. */
 void board_start_workload(board *target);
 

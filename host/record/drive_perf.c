@@ -1,8 +1,6 @@
 /* Drives Zephyr's perf shell. It cannot be stopped, and printing erases its buffer. */
 #include "record/drivers.h"
 
-#include <inttypes.h>
-
 enum {
     OPEN_ENDED_ROUND_MS = 500,
     LATE_DONE_MS = 1000,
@@ -65,9 +63,7 @@ static void prepare(board *target, reply state) {
 }
 
 static reply start(board *target, int64_t duration_ms) {
-    const record_plan *plan = target->plan;
-    board_send(target, "perf record %" PRId64 " %" PRIu64 "%s%s", duration_ms, plan->hz,
-               *plan->record_arguments ? " " : "", plan->record_arguments);
+    board_send_record(target, "perf record", duration_ms);
     return board_answer(target, REPLY_STARTED | REPLY_PERF_FULL | REPLY_PERF_RUNNING |
                                     REPLY_REFUSED | REPLY_BOOT);
 }

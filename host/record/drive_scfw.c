@@ -1,10 +1,8 @@
 /* Drives our sampler's console; target/include/scfw_console.h has the commands. */
 #include "record/drivers.h"
 
-#include <inttypes.h>
-
 enum {
-    DUMP_LINE = REPLY_COMPACT | REPLY_COMPACT_END,
+
     REBOOT = REPLY_BOOT | REPLY_READY,
     SLOWEST_EMULATOR = 20
 };
@@ -14,8 +12,8 @@ static reply finish(board *target, const char *verb, unsigned wanted) {
     enum { LINE_LIMIT = 1 << 20 };
     reply answer = {REPLY_COMPACT, 0};
     board_send(target, "scfw %s", verb);
-    for (int lines = 0; answer.kind & DUMP_LINE && lines < LINE_LIMIT; lines++)
-        answer = board_answer(target, wanted | DUMP_LINE);
+    for (int lines = 0; answer.kind & REPLY_ANY_COMPACT && lines < LINE_LIMIT; lines++)
+        answer = board_answer(target, wanted | REPLY_ANY_COMPACT);
     if (!(answer.kind & wanted))
         board_fail_to(target, "finish its recording");
     return answer;
@@ -33,11 +31,12 @@ static reply await_end(board *target) {
     int64_t deadline = start + (plan->duration_ms ? plan->duration_ms + timeout : plan->limit_ms);
     uint64_t end_records = target->end_records;
     while (!board_should_stop(target) && now_ms() < deadline) {
-        reply answer =
-            board_await(target, REPLY_DONE | REBOOT | REPLY_UNTIL | DUMP_LINE, deadline - now_ms());
+        reply answer = board_await(target, REPLY_DONE | REBOOT | REPLY_UNTIL | REPLY_ANY_COMPACT,
+                                   deadline - now_ms());
         if (answer.kind & (REPLY_DONE | REBOOT))
             return answer;
-        if (answer.kind & DUMP_LINE && now_ms() < start + SLOWEST_EMULATOR * plan->duration_ms)
+        if (answer.kind & REPLY_ANY_COMPACT &&
+            now_ms() < start + SLOWEST_EMULATOR * plan->duration_ms)
             deadline = MAX(deadline, now_ms() + timeout);
     }
     if (plan->duration_ms && !board_should_stop(target))
@@ -53,9 +52,7 @@ static reply await_end(board *target) {
 static round_result run_round(board *target) {
     const record_plan *plan = target->plan;
     target->activity = "recording";
-    board_send(target, "scfw %s %" PRId64 " %" PRIu64 "%s%s", plan->buffers ? "record" : "stream",
-               plan->duration_ms, plan->hz, *plan->record_arguments ? " " : "",
-               plan->record_arguments);
+    board_send_record(target, plan->buffers ? "scfw record" : "scfw stream", plan->duration_ms);
     reply answer = board_answer(target, REPLY_STARTED | REPLY_REFUSED | REPLY_BOOT);
     if (answer.kind & REPLY_REFUSED)
         target->failure = fail(EXIT_UNUSABLE,

@@ -1,10 +1,7 @@
 /* --listen: takes what the board prints by itself. */
 #include "record/drivers.h"
 
-enum {
-    DUMP_LINE = REPLY_WORD | REPLY_COMPACT | REPLY_COMPACT_END | REPLY_LENGTH,
-    END_RECORD_MS = 300
-};
+enum { DUMP_LINE = REPLY_WORD | REPLY_ANY_COMPACT | REPLY_LENGTH, END_RECORD_MS = 300 };
 
 static void await_dumps(board *target) {
     for (uint64_t dumps = 0; dumps < target->plan->rounds && !board_should_stop(target);) {

@@ -26,6 +26,7 @@ typedef enum {
     REPLY_COMPACT = 1 << 17,
     REPLY_COMPACT_END = 1 << 18, /* the first line of an end record */
     REPLY_UNTIL = 1 << 19,
+    REPLY_ANY_COMPACT = REPLY_COMPACT | REPLY_COMPACT_END,
 } reply_kind;
 
 typedef struct {

@@ -11,8 +11,12 @@ static bool may_be_count(uint64_t word) {
     return word - 1 < DEPTH_LIMIT;
 }
 
+static uint64_t largest_sure_count(const salvage_input *input) {
+    return MIN(MAX(input->lowest_code, SMALLEST_CODE_ADDRESS) - 1, DEPTH_LIMIT);
+}
+
 static bool is_count(const salvage_input *input, uint64_t word) {
-    return may_be_count(word) && word < MAX(input->lowest_code, SMALLEST_CODE_ADDRESS);
+    return word - 1 < largest_sure_count(input);
 }
 
 /* A count that was garbled upwards can swallow the next sample exactly. */
@@ -41,10 +45,9 @@ static size_t follow_counts(const salvage_input *input, bool is_wary, size_t *sa
 
 size_t intact_prefix(const salvage_input *input, size_t *samples) {
     size_t counts, small_words = 0, end = follow_counts(input, false, samples, &counts);
-    uint64_t largest = MIN(MAX(input->lowest_code, SMALLEST_CODE_ADDRESS) - 1, DEPTH_LIMIT);
     /* Only an address that looks like a count can hide a sample, and most dumps have none. */
     for (size_t i = 0; i < end; i++)
-        small_words += input->words[i] - 1 < largest;
+        small_words += is_count(input, input->words[i]);
     return small_words == counts ? end : follow_counts(input, true, samples, &counts);
 }
 
