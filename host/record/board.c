@@ -1,6 +1,6 @@
 #include "record/board.h"
 
-#include "capture/console.h"
+#include "base/terminal_text.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -77,7 +77,7 @@ static bool is_until_line(board *target, span line) {
 }
 
 static reply end_line(board *target) {
-    span line = span_trim(console_show(text_span(&target->line), &target->shown));
+    span line = span_trim(as_terminal_shows(text_span(&target->line), &target->shown));
     if (line.size) {
         memmove(target->line.at, line.at, line.size);
         target->line.at[line.size] = '\0';

@@ -1,7 +1,8 @@
 #include "record/reply.h"
 
 #include "base/vec.h"
-#include "capture/compact_line.h"
+
+#include <scfw/scfw.h>
 
 static const struct {
     const char *phrase;
@@ -34,13 +35,6 @@ static const struct {
     {"*** Booting", REPLY_BOOT},
 };
 
-static reply classify_compact(span rest) {
-    compact_line line;
-    bool is_end = decode_compact_line(rest, &line) && !line.continues_record &&
-                  span_starts(line.payload, "\x82\x03");
-    return (reply){is_end ? REPLY_COMPACT_END : REPLY_COMPACT, 0};
-}
-
 static reply classify_word(span line) {
     line = span_trim(line);
     if (line.size == 8 && span_run(line, is_hex) == 8)
@@ -62,8 +56,8 @@ reply classify_line(span line) {
         span_take_decimal(&rest, &answer.number);
         return answer;
     }
-    found = span_find(line, COMPACT_MARKER);
-    return found ? classify_compact(
-                       span_from(line, (size_t)(found - line.at) + strlen(COMPACT_MARKER)))
-                 : classify_word(line);
+    scfw_line_kind kind = scfw_kind_of_line(line.at, line.size);
+    if (kind == SCFW_LINE_OTHER)
+        return classify_word(line);
+    return (reply){kind == SCFW_LINE_RECORDING_END ? REPLY_COMPACT_END : REPLY_COMPACT, 0};
 }

@@ -138,6 +138,15 @@ SCFW_API double scfw_sample_rate(const scfw_session *session);
 SCFW_API bool scfw_format_by_name(const char *name, scfw_format *format);
 SCFW_API bool scfw_format_by_path(const char *path, scfw_format *format);
 
+typedef enum {
+    SCFW_LINE_OTHER,
+    SCFW_LINE_RECORDING,     /* a line of a compact recording, whole or damaged */
+    SCFW_LINE_RECORDING_END, /* the first line of its end record */
+} scfw_line_kind;
+
+/* For a program that drives a board, and has to know when the recording is over. */
+SCFW_API scfw_line_kind scfw_kind_of_line(const char *line, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

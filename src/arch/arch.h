@@ -49,6 +49,8 @@ typedef struct {
     /* Zephyr's unwinder records the link register as the second address, stale or not. */
     bool records_link;
     uint8_t stack_register, frame_register, link_register;
+    /* Through which register-saving routines are called (RISC-V's t0); else NO_REGISTER. */
+    uint8_t second_link_register;
     /* Where the code at `raw` may be linked, likeliest first. NULL: at `raw` only. */
     size_t (*address_forms)(uint64_t raw, bool is_return, uint64_t forms[ADDRESS_FORM_LIMIT]);
     /* NULL where this project has no decoder. */

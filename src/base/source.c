@@ -16,8 +16,9 @@ static bool fail_with_errno(source *in, const char *action) {
 static bool read_some(source *in, void *buffer, size_t capacity, size_t *size) {
     ssize_t got;
     do
-        got = in->seekable ? pread(in->fd, buffer, capacity, (off_t)(in->start + in->offset))
-                           : read(in->fd, buffer, capacity);
+        got = in->seekable
+                  ? pread(in->file.descriptor, buffer, capacity, (off_t)(in->start + in->offset))
+                  : read(in->file.descriptor, buffer, capacity);
     while (got < 0 && errno == EINTR);
     *size = got < 0 ? 0 : (size_t)got;
     in->offset += *size;
@@ -36,15 +37,15 @@ static bool read_head(source *in) {
 
 bool source_open(source *in, const char *path, diag *log) {
     bool is_stdin = !strcmp(path, "-");
-    *in = (source){.name = strdup(is_stdin ? "standard input" : path), .log = log, .fd = -1};
+    *in = (source){.name = strdup(is_stdin ? "standard input" : path), .log = log};
     if (!in->name)
         return false;
-    in->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                      : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    is_stdin ? os_open_standard_input(&in->file) : os_open_for_reading(&in->file, path);
     struct stat status;
-    if (in->fd < 0 || fstat(in->fd, &status) != 0)
+    if (in->file.descriptor < 0 || fstat(in->file.descriptor, &status) != 0)
         return fail_with_errno(in, "open");
-    off_t start = S_ISREG(status.st_mode) && status.st_size ? lseek(in->fd, 0, SEEK_CUR) : -1;
+    off_t start =
+        S_ISREG(status.st_mode) && status.st_size ? lseek(in->file.descriptor, 0, SEEK_CUR) : -1;
     in->seekable = start >= 0 && start <= status.st_size;
     if (in->seekable) {
         in->start = (uint64_t)start;
@@ -122,11 +123,10 @@ bool source_rewind(source *in) {
 }
 
 void source_close(source *in) {
-    if (in->fd >= 0)
-        close(in->fd);
+    os_close(&in->file);
     if (in->spool)
         fclose(in->spool);
     free((char *)in->head.at);
     free(in->name);
-    *in = (source){.fd = -1};
+    *in = (source){0};
 }

@@ -4,6 +4,7 @@
 
 #include "base/diag.h"
 #include "base/span.h"
+#include "os/file.h"
 
 #include <stdio.h>
 
@@ -12,7 +13,7 @@ enum { SOURCE_HEAD_SIZE = 1 << 16 };
 typedef struct {
     char *name;
     diag *log;
-    int fd;
+    os_file file;
     bool seekable;
     span head;       /* owned; the whole input when shorter than SOURCE_HEAD_SIZE */
     uint64_t start;  /* where in the file the input begins */

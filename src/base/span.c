@@ -47,6 +47,14 @@ bool span_take(span *chars, const char *prefix) {
     return true;
 }
 
+bool span_take_through(span *chars, const char *needle) {
+    const char *found = span_find(*chars, needle);
+    if (!found)
+        return false;
+    *chars = span_from(*chars, (size_t)(found - chars->at) + strlen(needle));
+    return true;
+}
+
 bool span_take_decimal(span *chars, uint64_t *value) {
     size_t size = span_run(*chars, is_digit);
     uint64_t sum = 0;

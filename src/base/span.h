@@ -66,6 +66,8 @@ const char *span_find_last(span chars, char wanted);
 
 /* These consume from the front of `chars`, and leave it alone when they return false. */
 bool span_take(span *chars, const char *prefix);
+/* Consumes everything up to the end of the first `needle`. */
+bool span_take_through(span *chars, const char *needle);
 bool span_take_decimal(span *chars, uint64_t *value);
 /* One to sixteen digits, after an optional 0x. */
 bool span_take_hex(span *chars, uint64_t *value);

@@ -13,9 +13,8 @@ static bool load_elf(catalog *symbols, image *program, source *in) {
 }
 
 static bool is_same_file(const image *a, const image *b) {
-    struct stat x, y;
-    return a->offset == b->offset && fstat(a->file.fd, &x) == 0 && fstat(b->file.fd, &y) == 0 &&
-           x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+    return a->offset == b->offset &&
+           os_is_same_file(os_open_file_info(a->file.handle), os_open_file_info(b->file.handle));
 }
 
 /* Takes ownership of the image. */

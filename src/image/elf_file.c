@@ -1,7 +1,5 @@
 #include "image/elf_file.h"
 
-#include <unistd.h>
-
 enum { PIPED_ELF_LIMIT = 1 << 30, ARM_BE8_FLAG = 0x00800000 };
 
 bool is_elf(span head) {
@@ -29,9 +27,9 @@ bool elf_file_open(elf_file *file, source *in) {
     size_t size = (size_t)in->size;
     if (in->seekable && !in->start) {
         /* A mapped file would raise SIGBUS when a rebuild shrinks it. */
-        file->fd = in->fd;
-        in->fd = -1;
-        file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
+        file->handle = in->file;
+        in->file = (os_file){0};
+        file->elf = elf_begin(file->handle.descriptor, ELF_C_READ, NULL);
     } else {
         if (!source_read_all(in, PIPED_ELF_LIMIT, &file->memory, &size))
             return false;
@@ -46,10 +44,9 @@ bool elf_file_open(elf_file *file, source *in) {
 
 void elf_file_close(elf_file *file) {
     elf_end(file->elf);
-    if (file->fd >= 0)
-        close(file->fd);
+    os_close(&file->handle);
     free(file->memory);
-    *file = (elf_file){.fd = -1};
+    *file = (elf_file){0};
 }
 
 Elf_Scn *elf_file_section(const elf_file *file, const char *name) {

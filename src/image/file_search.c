@@ -114,7 +114,7 @@ static bool has_checksum(source *in, uint32_t wanted) {
 static bool try_debug_file(const debug_link *link, const char *path) {
     image *program = link->program;
     diag quiet = {0};
-    source in = {.fd = -1};
+    source in = {0};
     struct stat status;
     char build_id[sizeof program->build_id] = "";
     bool fits = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&

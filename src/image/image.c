@@ -9,8 +9,7 @@ image *image_new(const char *path) {
     image *program = calloc(1, sizeof *program);
     if (!program)
         return NULL;
-    *program =
-        (image){.path = strdup(path), .rules = arch_of(0), .file.fd = -1, .debug_file.fd = -1};
+    *program = (image){.path = strdup(path), .rules = arch_of(0)};
     program->debug = debug_info_new();
     if (program->path && program->debug)
         return program;

@@ -46,7 +46,7 @@ typedef struct {
 /* An ELF file with what keeps it readable. */
 typedef struct {
     Elf *elf;
-    int fd;
+    os_file handle;
     char *memory;
 } elf_file;
 

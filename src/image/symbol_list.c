@@ -65,7 +65,6 @@ static bool add_entry(image *program, const list_entry *entry) {
 static bool read_entries(image *program, source *in) {
     line_reader lines;
     bool ok = lines_open(&lines, in);
-    source_forget(in);
     list_entry entry;
     for (span line; ok && lines_next(&lines, &line);)
         if (!lines.was_cut && parse_entry(line, &entry))

@@ -2,8 +2,8 @@
 #ifndef SCFW_REPORT_REPORT_H
 #define SCFW_REPORT_REPORT_H
 
+#include "analysis/gate.h"
 #include "image/image.h"
-#include "profile/gate.h"
 
 typedef struct {
     uint64_t limit; /* rows; 0: all */

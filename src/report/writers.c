@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "resolve/namer.h"
+#include "symbolize/namer.h"
 
 #include <strings.h>
 

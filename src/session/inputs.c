@@ -1,12 +1,12 @@
 /* Queues the inputs, and hands each to its reader. */
 #include "session/recognise.h"
 
-#include "capture/buffer_image.h"
-#include "capture/folded.h"
-#include "capture/log.h"
-#include "capture/perf_text.h"
-#include "capture/saved.h"
-#include "resolve/perf_symbols.h"
+#include "capture/log/log.h"
+#include "capture/printbuf/buffer_image.h"
+#include "import/folded.h"
+#include "import/perf_text.h"
+#include "import/saved.h"
+#include "symbolize/perf_symbols.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -25,10 +25,10 @@ static bool parse_offset(span chars, uint64_t *offset) {
 }
 
 static bool enqueue(input_list *queue, source *in, const char *path, input_kind kind) {
-    input waiting = {strdup(path), kind, {.fd = -1}};
+    input waiting = {strdup(path), kind, {0}};
     if (!in->seekable || !strcmp(path, "-")) {
         waiting.pipe = *in;
-        *in = (source){.fd = -1};
+        *in = (source){0};
     }
     if (waiting.path && VEC_PUSH(queue, waiting))
         return true;

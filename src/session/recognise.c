@@ -1,10 +1,10 @@
 #include "session/recognise.h"
 
-#include "capture/buffer_image.h"
-#include "capture/folded.h"
-#include "capture/perf_line.h"
-#include "capture/saved.h"
+#include "capture/printbuf/buffer_image.h"
 #include "image/elf_file.h"
+#include "import/folded.h"
+#include "import/perf_line.h"
+#include "import/saved.h"
 
 static const struct {
     const char *magic, *problem;
@@ -33,7 +33,6 @@ static bool recognise_text(source *in, input_kind *kind) {
     /* Only the head is decoded, so that a pipe need not be kept. */
     source head = {.name = in->name,
                    .log = in->log,
-                   .fd = -1,
                    .head = span_first(in->head, MIN(in->head.size, SOURCE_HEAD_SIZE - 1))};
     line_reader lines;
     bool ok = lines_open(&lines, &head), is_all = in->head.size < SOURCE_HEAD_SIZE;

@@ -4,7 +4,7 @@
 
 #include "image/catalog.h"
 #include "report/report.h"
-#include "resolve/resolver.h"
+#include "symbolize/resolver.h"
 
 typedef enum {
     INPUT_ELF,

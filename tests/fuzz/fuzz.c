@@ -2,7 +2,7 @@
 #include <scfw/scfw.h>
 
 #include "base/vec.h"
-#include "capture/compact_line.h"
+#include "capture/compact/line.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "capture/compact.h"
+#include "capture/compact/compact.h"
 #include "scfw_compact.h"
 #include "scfw_printbuf.h"
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "capture/word_run.h"
+#include "capture/printbuf/word_run.h"
 
 #include <inttypes.h>
 #include <stdio.h>

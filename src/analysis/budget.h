@@ -1,0 +1,24 @@
+/* Limits on the share of samples with a matching frame. */
+#ifndef SCFW_ANALYSIS_BUDGET_H
+#define SCFW_ANALYSIS_BUDGET_H
+
+#include "base/pattern.h"
+
+typedef struct {
+    pattern *frames;
+    double limit;
+    bool is_minimum;
+} budget;
+
+typedef VEC(budget) budget_list;
+
+/* `spec` is "REGEX=12%". `where` names the option or the line in an error. */
+bool budgets_add(budget_list *budgets, span spec, bool is_minimum, const char *where, diag *log);
+/* Lines of "max REGEX=12%" and "min REGEX=30%", with # comments. */
+bool budgets_read(budget_list *budgets, const char *file, diag *log);
+void budgets_free(budget_list *budgets);
+
+/* "2", "2.5" or "2.5%", from 0 to 100, as a share from 0 to 1. */
+bool parse_percent(span chars, double *share);
+
+#endif

@@ -1,0 +1,37 @@
+/* Decides whether a profile keeps its budgets and its baseline, given its sampling error. */
+#ifndef SCFW_ANALYSIS_GATE_H
+#define SCFW_ANALYSIS_GATE_H
+
+#include "analysis/budget.h"
+#include "analysis/comparison.h"
+
+typedef struct {
+    budget_list budgets;
+    double confidence, tolerance, detect;
+} gate_options;
+
+typedef enum { FINDING_BUDGET, FINDING_GROWTH, FINDING_BASELINE } finding_kind;
+
+typedef struct {
+    finding_kind kind;
+    scfw_verdict verdict;
+    const budget *rule; /* of a budget */
+    const char *name;   /* the pattern or the function */
+    bool is_self;
+    proportion before, seen;
+    interval range;  /* of a budget's share, or of a function's change */
+    double doubtful; /* lost and unknown samples, counted against passing */
+    double needed;   /* samples that would decide; 0 if no number would */
+} finding;
+
+typedef struct {
+    scfw_verdict verdict;
+    VEC(finding) findings;
+    size_t functions_compared;
+} gate_result;
+
+/* `baseline` may be NULL. The findings borrow from the views and the options. */
+bool run_gate(const view *shown, const view *baseline, const gate_options *options,
+              gate_result *result);
+
+#endif

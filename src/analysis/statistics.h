@@ -1,0 +1,28 @@
+/* Confidence intervals for shares of samples. Shares run from 0 to 1. */
+#ifndef SCFW_ANALYSIS_STATISTICS_H
+#define SCFW_ANALYSIS_STATISTICS_H
+
+#include <stddef.h>
+
+typedef struct {
+    double hits, samples;
+} proportion;
+typedef struct {
+    double low, high;
+} interval;
+
+static inline double share_of(proportion seen) {
+    return seen.samples > 0 ? seen.hits / seen.samples : 0;
+}
+
+/* The normal quantile at which `bounds` one-sided bounds all hold with the given confidence
+ * (Bonferroni). A two-sided interval is two bounds. */
+double critical_value(double confidence, size_t bounds);
+/* Wilson's score interval, with the continuity correction that keeps it sound for small counts. */
+interval share_interval(proportion seen, double critical);
+/* For after minus before: Newcombe's combination of the two score intervals. */
+interval change_interval(proportion before, proportion after, double critical);
+/* The larger distance from the share to an end of its interval. */
+double margin_of_error(proportion seen, double critical);
+
+#endif

@@ -1,0 +1,10 @@
+/* Takes escapes, erased text and the shell's prompt out of a console's line. */
+#ifndef SCFW_BASE_TERMINAL_TEXT_H
+#define SCFW_BASE_TERMINAL_TEXT_H
+
+#include "base/text.h"
+
+/* Returns `line` itself if it is plain, and otherwise text in `shown`. */
+span as_terminal_shows(span line, text *shown);
+
+#endif

@@ -1,0 +1,72 @@
+/* What a compact recording says about itself; docs/compact-format.md specifies the fields. */
+#ifndef SCFW_CAPTURE_COMPACT_RECORDING_H
+#define SCFW_CAPTURE_COMPACT_RECORDING_H
+
+#include "base/span.h"
+#include "base/vec.h"
+
+enum {
+    COMPACT_VERSION = 1,
+    RECORDING_THREAD_LIMIT = 256,
+    THREAD_NAME_SIZE = 64,
+    CODE_PART_LIMIT = 4096
+};
+
+typedef enum {
+    FIELD_VERSION,
+    FIELD_MACHINE,
+    FIELD_WORD_SIZE,
+    FIELD_CPU,
+    FIELD_CLOCK_HZ,
+    FIELD_PERIOD,
+    FIELD_DITHERED,
+    FIELD_STREAMED,
+    FIELD_SAMPLES,
+    FIELD_DROPPED,
+    FIELD_WITHOUT_ROOM,
+    FIELD_TICKS,
+    NUMBER_FIELD_COUNT,
+    FIELD_CLOCK = NUMBER_FIELD_COUNT,
+    FIELD_CODE,
+    FIELD_BUILD_ID,
+} recording_field;
+
+/* A stretch of code, with the CRC-32 that the target found for it. */
+typedef struct {
+    uint64_t start, size;
+    uint32_t crc;
+    bool starts_range;
+} code_part;
+
+typedef struct recording {
+    uint64_t numbers[NUMBER_FIELD_COUNT];
+    VEC(code_part) code;
+    char build_id[129];
+    bool is_on_kernel_tick;
+    VEC(char *) thread_names; /* by number, from 1; NULL where none has come */
+    size_t highest_thread;    /* of the samples so far */
+} recording;
+
+/* Samples a second, times 1000; 0 if the target did not give its clock's rate. */
+uint64_t recording_rate(const recording *facts);
+
+typedef enum {
+    RECORD_HEADER,
+    RECORD_THREAD,
+    RECORD_SAMPLES,
+    RECORD_END,
+    RECORD_UNKNOWN,
+    RECORD_INCOMPLETE
+} record_type;
+
+typedef struct {
+    record_type type;
+    uint64_t first_sample; /* of RECORD_SAMPLES, with its bytes */
+    span samples;
+} record;
+
+/* Parses one CBOR record, and takes what it says about the recording into `facts`. */
+bool read_record(span bytes, recording *facts, record *found);
+void recording_free(recording *facts);
+
+#endif

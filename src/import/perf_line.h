@@ -1,0 +1,28 @@
+/* The lines of `perf script` and of `perf trace --max-stack`. */
+#ifndef SCFW_IMPORT_PERF_LINE_H
+#define SCFW_IMPORT_PERF_LINE_H
+
+#include "base/span.h"
+
+typedef struct {
+    span name; /* without its offset; empty if perf had none */
+    span module;
+    uint64_t address, offset;
+    bool has_address;
+} perf_frame;
+
+typedef struct {
+    span command, pid, tid; /* empty if absent */
+    span event;
+    uint64_t period;
+    uint32_t cpu;
+    bool is_trace;
+    span rest; /* without a call chain, the sampled frame stands here */
+} perf_header;
+
+bool parse_perf_frame(span line, perf_frame *out);
+bool parse_perf_header(span line, perf_header *out);
+/* `start` is the beginning of the text, and `is_all` says whether it is all of it. */
+bool looks_like_perf(span start, bool is_all);
+
+#endif

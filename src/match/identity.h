@@ -1,0 +1,21 @@
+/* Compares a compact recording's build id and code checksums with the images. */
+#ifndef SCFW_MATCH_IDENTITY_H
+#define SCFW_MATCH_IDENTITY_H
+
+#include "base/text.h"
+#include "capture/compact/recording.h"
+#include "image/image.h"
+
+typedef enum {
+    IDENTITY_UNTESTED,
+    IDENTITY_SAME,
+    IDENTITY_EXPLAINED, /* the code differs, but as flashing or debugging would change it */
+    IDENTITY_DIFFERENT,
+} identity;
+
+/* `facts` may be NULL. Says in `reason`, which may be NULL, what differs. */
+identity compare_identity(const recording *facts, const image_list *images, text *reason);
+/* All of the recording's checksums in one, as 8 hex digits; empty if it has none. */
+void describe_checksum(const recording *facts, char hex[9]);
+
+#endif
