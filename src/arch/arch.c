@@ -41,14 +41,18 @@ static void decode_arm(const code_view *code, uint64_t address, instruction *out
 }
 
 static const arch instruction_sets[] = {
-    {"Arm", MACHINE_ARM, true, false, 13, 7, 14, NO_REGISTER, arm_forms, decode_arm},
-    {"AArch64", MACHINE_AARCH64, false, true, 31, 29, 30, NO_REGISTER, aarch64_forms, decode_a64},
-    {"RISC-V", MACHINE_RISCV, false, true, 2, 8, 1, 5, NULL, decode_riscv},
-    {"x86", MACHINE_386, false, false, 4, 5, NO_REGISTER, NO_REGISTER, NULL, decode_x86},
-    {"x86-64", MACHINE_X86_64, false, false, 7, 6, NO_REGISTER, NO_REGISTER, NULL, decode_x86},
-    {"Xtensa", MACHINE_XTENSA, false, false, 1, 7, NO_REGISTER, NO_REGISTER, xtensa_forms, NULL},
-    {"an unknown machine", 0, false, false, NO_REGISTER, NO_REGISTER, NO_REGISTER, NO_REGISTER,
-     NULL, NULL},
+    {"Arm", MACHINE_ARM, true, false, true, false, 13, 7, 14, NO_REGISTER, arm_forms, decode_arm},
+    {"AArch64", MACHINE_AARCH64, false, true, false, false, 31, 29, 30, NO_REGISTER, aarch64_forms,
+     decode_a64},
+    {"RISC-V", MACHINE_RISCV, false, true, false, true, 2, 8, 1, 5, NULL, decode_riscv},
+    {"x86", MACHINE_386, false, false, false, false, 4, 5, NO_REGISTER, NO_REGISTER, NULL,
+     decode_x86},
+    {"x86-64", MACHINE_X86_64, false, false, false, false, 7, 6, NO_REGISTER, NO_REGISTER, NULL,
+     decode_x86},
+    {"Xtensa", MACHINE_XTENSA, false, false, false, false, 1, 7, NO_REGISTER, NO_REGISTER,
+     xtensa_forms, NULL},
+    {"an unknown machine", 0, false, false, false, false, NO_REGISTER, NO_REGISTER, NO_REGISTER,
+     NO_REGISTER, NULL, NULL},
 };
 
 const arch *arch_of(unsigned machine) {

@@ -48,6 +48,11 @@ typedef struct {
     bool has_thumb_bit;
     /* Zephyr's unwinder records the link register as the second address, stale or not. */
     bool records_link;
+    /* A handler's return address may be one of Cortex-M's EXC_RETURN values, which is no code. */
+    bool has_exception_return;
+    /* A far call takes two instructions, `auipc ra, high` and `jalr ra, low(ra)`. Between them the
+     * link register holds no return address. */
+    bool has_two_step_call;
     uint8_t stack_register, frame_register, link_register;
     /* Through which register-saving routines are called (RISC-V's t0); else NO_REGISTER. */
     uint8_t second_link_register;
