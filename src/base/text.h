@@ -33,6 +33,13 @@ static inline span text_span(const text *from) {
     return (span){text_string(from), from->count};
 }
 
+/* In UTF-8, every byte of a character but its first is 10xxxxxx. */
+enum { UTF8_CONTINUATION = 0x80, UTF8_CONTINUATION_MASK = 0xc0 };
+
+static inline bool is_utf8_continuation(char byte) {
+    return (byte & UTF8_CONTINUATION_MASK) == UTF8_CONTINUATION;
+}
+
 /* Replaces control characters and bytes that are not UTF-8 with '?'. */
 void make_printable(char *string);
 void text_put_printable(text *out, const char *string);

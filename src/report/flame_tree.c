@@ -142,8 +142,9 @@ static bool grow_tree(builder *state, flame_tree *tree) {
     return ok;
 }
 
-bool flame_tree_build(flame_tree *tree, const report *job, bool by_thread) {
-    builder state = {.views = {job->baseline, job->shown}, .by_thread = by_thread};
+bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads) {
+    builder state = {.views = {job->baseline, job->shown},
+                     .by_thread = threads == FLAME_THREADS_SPLIT};
     tree->is_differential = job->baseline != NULL;
     bool ok = (!job->baseline || collect_names(&state, BEFORE)) && collect_names(&state, AFTER) &&
               rank_names(&state, tree) && (!job->baseline || collect_branches(&state, BEFORE)) &&

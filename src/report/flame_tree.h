@@ -24,8 +24,10 @@ typedef struct {
     double critical;
 } flame_tree;
 
-/* With `by_thread`, the level above the root holds the threads. */
-bool flame_tree_build(flame_tree *tree, const report *job, bool by_thread);
+/* When they are split, the level above the root holds the threads. */
+typedef enum { FLAME_THREADS_MERGED, FLAME_THREADS_SPLIT } flame_threads;
+
+bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads);
 void flame_tree_free(flame_tree *tree);
 
 /* As a share of the root's. */

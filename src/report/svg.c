@@ -5,94 +5,149 @@
 
 #include <inttypes.h>
 
-/* As in flame.js and graph.js. */
+/* Sizes in pixels. flame.js and graph.js redraw the graph, and have the same ones. */
 enum {
-    WIDTH = 1200,
+    PAGE_WIDTH = 1200,
     MARGIN = 12,
-    ROW = 20,
-    HEADER = 64,
-    FOOTER = 34,
-    CHARACTER = 7,
-    TEXT_INSET = 5
+    GRAPH_WIDTH = PAGE_WIDTH - 2 * MARGIN,
+    HEADER_HEIGHT = 64,
+    FOOTER_HEIGHT = 34,
+    HEADING_BASELINE = 28,
+    NOTE_BASELINE = 47,
+    ROW_HEIGHT = 20,
+    FRAME_GAP = 1,
+    CHARACTER_WIDTH = 7, /* of flame.css's monospace font: 0.6 em at 11.5 px */
+    TEXT_INSET = 5,
+    TEXT_BASELINE = 14,
 };
-static const double thinnest = 0.4, graph_width = WIDTH - 2 * MARGIN;
 
+/* Two letters and an ellipsis are the least that tells names apart. */
+enum { SHORTEST_CAPTION = 3 };
+
+/* A thinner frame is hardly visible, and leaving it out bounds the frames in a row. */
+static const double thinnest_frame = 0.4;
+
+#define ELLIPSIS "\xe2\x80\xa6" /* U+2026 */
+
+/* As much of the name as fits in a frame of that width. */
 static void put_caption(text *out, const char *name, double width) {
-    size_t room = width < 2 * TEXT_INSET + 3 * CHARACTER
-                      ? 0
-                      : (size_t)(width - 2 * TEXT_INSET) / CHARACTER,
-           size = strlen(name);
-    if (size > room)
-        size = room ? room - 1 : 0;
-    while (size && (name[size] & 0xc0) == 0x80)
-        size--;
-    put_xml(out, (span){name, size});
-    text_put(out, size && name[size] ? "\xe2\x80\xa6" : "");
+    double text_width = MAX(width - 2 * TEXT_INSET, 0);
+    size_t room = (size_t)text_width / CHARACTER_WIDTH;
+    if (room < SHORTEST_CAPTION)
+        return;
+    span caption = span_of(name);
+    if (caption.size <= room) {
+        put_xml(out, caption);
+        return;
+    }
+    caption.size = room - 1;
+    while (caption.size && is_utf8_continuation(name[caption.size]))
+        caption.size--;
+    if (!caption.size)
+        return;
+    put_xml(out, caption);
+    text_put(out, ELLIPSIS);
 }
 
 static void put_percent(text *out, uint64_t part, uint64_t whole) {
-    put_decimal(out, 100 * share_of((proportion){(double)part, (double)whole}), 1);
+    proportion seen = {.hits = (double)part, .samples = (double)whole};
+    put_decimal(out, 100 * share_of(seen), 1);
     text_char(out, '%');
 }
 
+static void put_tooltip(text *out, const flame_tree *tree, const flame_node *node,
+                        const flame_name *name) {
+    const flame_node *root = &tree->nodes.at[0];
+    text_put(out, "<title>");
+    put_xml(out, span_of(name->text));
+    if (name->inlined)
+        text_put(out, " [inlined]");
+    text_format(out, " (%" PRIu64 " samples, ", node->side[AFTER].count);
+    put_percent(out, node->side[AFTER].weight, root->side[AFTER].weight);
+    if (tree->is_differential) {
+        text_put(out, ", was ");
+        put_percent(out, node->side[BEFORE].count, root->side[BEFORE].count);
+    }
+    text_put(out, ")</title>");
+}
+
+/* `left` is a share of the graph's width, and `top` is in pixels. */
 static void put_frame(text *out, const flame_tree *tree, const flame_node *node, double left,
                       unsigned top) {
-    const flame_name *name =
-        node->name == NO_ID ? &(flame_name){.text = "all"} : &tree->names.at[node->name];
-    const tally *all = tree->nodes.at->side;
-    double width = flame_width(tree, node) * graph_width;
+    static const flame_name root_name = {.text = "all"};
+    const flame_name *name = node->name == NO_ID ? &root_name : &tree->names.at[node->name];
+    double width = flame_width(tree, node) * GRAPH_WIDTH;
+    double gap = width > 2 * FRAME_GAP ? FRAME_GAP : 0;
+
     text_format(out, "<g class=\"frame c%u%s\" transform=\"translate(", flame_colour(tree, node),
                 name->inlined ? " inlined" : "");
-    put_decimal(out, MARGIN + left * graph_width, 1);
-    text_format(out, ",%u)\"><title>", top);
-    put_xml(out, span_of(name->text));
-    text_format(out, "%s (%" PRIu64 " samples, ", name->inlined ? " [inlined]" : "",
-                node->side[AFTER].count);
-    put_percent(out, node->side[AFTER].weight, all[AFTER].weight);
-    text_put(out, tree->is_differential ? ", was " : "");
-    if (tree->is_differential)
-        put_percent(out, node->side[BEFORE].count, all[BEFORE].count);
-    text_format(out, ")</title><rect rx=\"3\" height=\"%d\" width=\"", ROW - 1);
-    put_decimal(out, width > 2 ? width - 1 : width, 1);
-    text_format(out, "\"/><text x=\"%d\" y=\"14\">", TEXT_INSET);
+    put_decimal(out, MARGIN + left * GRAPH_WIDTH, 1);
+    text_format(out, ",%u)\">", top);
+    put_tooltip(out, tree, node, name);
+    text_format(out, "<rect rx=\"3\" height=\"%d\" width=\"", ROW_HEIGHT - FRAME_GAP);
+    put_decimal(out, width - gap, 1);
+    text_format(out, "\"/><text x=\"%d\" y=\"%d\">", TEXT_INSET, TEXT_BASELINE);
     put_caption(out, name->text, width);
     text_put(out, "</text></g>\n");
 }
 
 static bool is_visible(const flame_tree *tree, const flame_node *node) {
-    return flame_width(tree, node) * graph_width >= thinnest;
+    return flame_width(tree, node) * GRAPH_WIDTH >= thinnest_frame;
+}
+
+static uint32_t deepest_visible(const flame_tree *tree) {
+    uint32_t deepest = 0;
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        const flame_node *node = &tree->nodes.at[i];
+        if (node->depth > deepest && is_visible(tree, node))
+            deepest = node->depth;
+    }
+    return deepest;
 }
 
 static bool put_frames(text *out, const flame_tree *tree, uint32_t deepest) {
+    /* Where the next frame starts, in each row and in the one beyond the deepest. */
     double *next_left = calloc((size_t)deepest + 2, sizeof *next_left);
-    for (size_t i = 0; next_left && i < tree->nodes.count; i++) {
+    if (!next_left)
+        return false;
+    text_format(out, "<g id=\"frames\" transform=\"translate(0,%d)\">\n", HEADER_HEIGHT);
+    for (size_t i = 0; i < tree->nodes.count; i++) {
         const flame_node *node = &tree->nodes.at[i];
         if (node->depth > deepest)
             continue;
-        double left = next_left[node->depth + 1] = next_left[node->depth];
+        double left = next_left[node->depth];
+        next_left[node->depth + 1] = left; /* its children come next */
         next_left[node->depth] += flame_width(tree, node);
         if (is_visible(tree, node))
-            put_frame(out, tree, node, left, (deepest - node->depth) * ROW);
+            put_frame(out, tree, node, left, (deepest - node->depth) * ROW_HEIGHT);
     }
+    text_put(out, "</g>\n");
     free(next_left);
-    return next_left != NULL;
+    return true;
 }
 
 static void put_heading(text *out, const report *job) {
     const profile *model = job->model;
-    text_format(out, "<text class=\"heading\" x=\"%d\" y=\"28\">%s", MARGIN,
+    text_format(out, "<text class=\"heading\" x=\"%d\" y=\"%d\">%s", MARGIN, HEADING_BASELINE,
                 job->baseline ? "Differential flame graph" : "Flame graph");
     if (table_count(&model->firmwares)) {
+        const firmware *first = table_key(&model->firmwares, 0);
         text_put(out, " of ");
-        put_xml(out, span_of(string_at(model,
-                                       ((const firmware *)table_key(&model->firmwares, 0))->name)));
+        put_xml(out, span_of(string_at(model, first->name)));
     }
-    text_format(out, "</text>\n<text class=\"note\" x=\"%d\" y=\"47\">%" PRIu64 " samples", MARGIN,
-                job->shown->total.count);
+    text_put(out, "</text>\n");
+}
+
+/* The line under the heading. */
+static void put_note(text *out, const report *job) {
+    const profile *model = job->model;
+    uint64_t lost_samples = model->health.lost_samples;
+    text_format(out, "<text class=\"note\" x=\"%d\" y=\"%d\">%" PRIu64 " samples", MARGIN,
+                NOTE_BASELINE, job->shown->total.count);
     if (profile_rate(model) > 0)
         text_format(out, " at %.0f Hz", profile_rate(model));
-    if (model->health.lost_samples)
-        text_format(out, ", %" PRIu64 " lost", model->health.lost_samples);
+    if (lost_samples)
+        text_format(out, ", %" PRIu64 " lost", lost_samples);
     if (job->baseline)
         text_format(out,
                     ", %" PRIu64 " before. Red grew, blue shrank, dashed is gone, grey is noise. "
@@ -103,30 +158,41 @@ static void put_heading(text *out, const report *job) {
     text_put(out, ".</text>\n");
 }
 
+static void put_opening(text *out, unsigned height) {
+    text_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    text_format(out,
+                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
+                "viewBox=\"0 0 %d %u\">\n",
+                PAGE_WIDTH, height, PAGE_WIDTH, height);
+    text_format(out, "<style>%s</style>\n", asset_flame_css);
+    text_put(out, "<rect class=\"backdrop\" width=\"100%\" height=\"100%\"/>\n");
+}
+
+static void put_scripts(text *out, const flame_tree *tree) {
+    text_put(out, "<script type=\"application/json\" id=\"tree\">");
+    put_flame_data(out, tree);
+    text_put(out, "</script>\n");
+    text_format(out, "<script><![CDATA[\n%s%s]]></script>\n", asset_flame_js, asset_graph_js);
+}
+
+static bool put_document(const report *job, const flame_tree *tree) {
+    text *out = job->out;
+    uint32_t deepest = deepest_visible(tree);
+    put_opening(out, HEADER_HEIGHT + (deepest + 1) * ROW_HEIGHT + FOOTER_HEIGHT);
+    put_heading(out, job);
+    put_note(out, job);
+    if (!put_frames(out, tree, deepest))
+        return false;
+    put_scripts(out, tree);
+    text_put(out, "</svg>\n");
+    return true;
+}
+
 bool write_svg(const report *job) {
     flame_tree tree = {0};
-    text *out = job->out;
-    uint32_t deepest = 0;
-    bool ok = flame_tree_build(&tree, job, false);
-    for (size_t i = 0; ok && i < tree.nodes.count; i++)
-        if (tree.nodes.at[i].depth > deepest && is_visible(&tree, &tree.nodes.at[i]))
-            deepest = tree.nodes.at[i].depth;
-    unsigned height = HEADER + (deepest + 1) * ROW + FOOTER;
-    if (ok) {
-        text_format(
-            out,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
-            "width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\">\n<style>%s</style>\n<rect "
-            "class=\"backdrop\" width=\"100%%\" height=\"100%%\"/>\n",
-            WIDTH, height, WIDTH, height, asset_flame_css);
-        put_heading(out, job);
-        text_format(out, "<g id=\"frames\" transform=\"translate(0,%d)\">\n", HEADER);
-        ok = put_frames(out, &tree, deepest);
-        text_put(out, "</g>\n<script type=\"application/json\" id=\"tree\">");
-        put_flame_data(out, &tree);
-        text_format(out, "</script>\n<script><![CDATA[\n%s%s]]></script>\n</svg>\n", asset_flame_js,
-                    asset_graph_js);
-    }
+    bool ok = flame_tree_build(&tree, job, FLAME_THREADS_MERGED);
+    if (ok)
+        ok = put_document(job, &tree);
     flame_tree_free(&tree);
     return ok;
 }
