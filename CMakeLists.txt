@@ -31,6 +31,8 @@ include(cmake/web_assets.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/image/dwarf/")
+# Signals, ports, sockets and processes are the program's: the library keeps no global state.
+list(FILTER library_sources EXCLUDE REGEX "/src/os/program/")
 file(GLOB dwarf_sources CONFIGURE_DEPENDS src/image/dwarf/*.c)
 if(SCFW_HAVE_LIBDW)
   list(FILTER dwarf_sources EXCLUDE REGEX "absent\\.c$")
@@ -56,7 +58,7 @@ if(NOT APPLE)
 endif()
 
 # The program holds its own copy of the library, so that it runs from anywhere.
-file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS host/*.c)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS host/*.c src/os/program/*.c)
 add_executable(stackcollapse-fw ${program_sources})
 target_include_directories(stackcollapse-fw PRIVATE host)
 target_compile_options(stackcollapse-fw PRIVATE ${SCFW_WARNINGS})

@@ -5,66 +5,149 @@
 
 #include "base/span.h"
 
+/* An unknown option gets a suggestion that starts as it does. */
+enum {
+    /* Fewer letters would match by chance. */
+    FEWEST_LETTERS_FOR_SUGGESTION = 3,
+    /* More would let a slip late in the word hide the option that was meant. */
+    MOST_LETTERS_COMPARED = 5,
+};
+
 typedef struct {
     char **words;
-    int count, next;
-} word_reader;
+    int count;
+    int next;
+    bool has_command;
+    bool options_have_ended; /* by "--" */
+    arguments *given;
+} argument_parser;
 
-static exit_status take_option(word_reader *reader, const option_spec *spec, const char *attached,
-                               arguments *given) {
-    if (!spec->value_name && attached)
-        return fail(EXIT_USAGE, "--%s takes no value", spec->name);
-    given_option option = {spec, spec->value_name ? attached : ""};
-    if (!option.value && reader->next < reader->count)
-        option.value = reader->words[reader->next++];
-    if (!option.value)
+/* NULL at the end. */
+static const char *take_word(argument_parser *parser) {
+    if (parser->next >= parser->count)
+        return NULL;
+    const char *word = parser->words[parser->next];
+    parser->next++;
+    return word;
+}
+
+static const option_spec *option_named(span name) {
+    for (const option_spec *spec = option_specs; spec->name; spec++)
+        if (span_is(name, spec->name))
+            return spec;
+    return NULL;
+}
+
+static const option_spec *option_with_letter(char letter) {
+    for (const option_spec *spec = option_specs; spec->name; spec++)
+        if (spec->letter == letter)
+            return spec;
+    return NULL;
+}
+
+static const option_spec *option_similar_to(span name) {
+    if (name.size < FEWEST_LETTERS_FOR_SUGGESTION)
+        return NULL;
+    size_t compared = MIN(name.size, MOST_LETTERS_COMPARED);
+    for (const option_spec *spec = option_specs; spec->name; spec++)
+        if (strncmp(spec->name, name.at, compared) == 0)
+            return spec;
+    return NULL;
+}
+
+static exit_status unknown_option(span name) {
+    const option_spec *similar = option_similar_to(name);
+    if (similar)
+        return fail(EXIT_USAGE, "unknown option --%.*s; perhaps you mean --%s", (int)name.size,
+                    name.at, similar->name);
+    return fail(EXIT_USAGE, "unknown option --%.*s; see --help", (int)name.size, name.at);
+}
+
+static exit_status add_option(arguments *given, const option_spec *spec, const char *value) {
+    given_option option = {.spec = spec, .value = value};
+    if (!VEC_PUSH(&given->options, option))
+        return out_of_memory();
+    return EXIT_DONE;
+}
+
+/* `attached` is the value within the option's own word, or NULL if the next word is the value. */
+static exit_status take_value(argument_parser *parser, const option_spec *spec,
+                              const char *attached) {
+    const char *value = attached ? attached : take_word(parser);
+    if (!value)
         return fail(EXIT_USAGE, "--%s needs a value: --%s %s", spec->name, spec->name,
                     spec->value_name);
-    return VEC_PUSH(&given->options, option) ? EXIT_DONE : out_of_memory();
+    return add_option(parser->given, spec, value);
 }
 
-static exit_status take_long_option(word_reader *reader, const char *word, arguments *given) {
-    span name = {word, strcspn(word, "=")};
-    const option_spec *similar = NULL;
-    for (const option_spec *spec = option_specs; spec->name; spec++) {
-        if (span_is(name, spec->name))
-            return take_option(reader, spec, word[name.size] ? word + name.size + 1 : NULL, given);
-        if (!similar && name.size >= 3 && !strncmp(spec->name, word, MIN(name.size, 5)))
-            similar = spec;
-    }
-    return fail(EXIT_USAGE, "unknown option --%.*s; %s%s", (int)name.size, word,
-                similar ? "perhaps you mean --" : "see --help", similar ? similar->name : "");
+/* NAME or NAME=VALUE. */
+static exit_status take_long_option(argument_parser *parser, const char *word) {
+    span name = {.at = word, .size = strcspn(word, "=")};
+    const char *attached = word[name.size] == '=' ? word + name.size + 1 : NULL;
+    const option_spec *spec = option_named(name);
+    if (!spec)
+        return unknown_option(name);
+    if (spec->value_name)
+        return take_value(parser, spec, attached);
+    if (attached)
+        return fail(EXIT_USAGE, "--%s takes no value", spec->name);
+    return add_option(parser->given, spec, "");
 }
 
-static exit_status take_letters(word_reader *reader, const char *letters, arguments *given) {
-    for (; *letters; letters++) {
-        const option_spec *spec = option_specs;
-        while (spec->name && spec->letter != *letters)
-            spec++;
-        if (!spec->name)
-            return fail(EXIT_USAGE, "unknown option -%c; see --help", *letters);
-        exit_status status =
-            take_option(reader, spec, spec->value_name && letters[1] ? letters + 1 : NULL, given);
-        if (status || spec->value_name)
+/* Any switches, and then perhaps one option with a value, as in -qoFILE. */
+static exit_status take_short_options(argument_parser *parser, const char *letters) {
+    for (const char *letter = letters; *letter; letter++) {
+        const option_spec *spec = option_with_letter(*letter);
+        if (!spec)
+            return fail(EXIT_USAGE, "unknown option -%c; see --help", *letter);
+        if (spec->value_name) {
+            const char *attached = letter[1] ? letter + 1 : NULL;
+            return take_value(parser, spec, attached);
+        }
+        exit_status status = add_option(parser->given, spec, "");
+        if (status)
             return status;
     }
     return EXIT_DONE;
 }
 
-static exit_status take_operand(const char *word, bool may_be_command, arguments *given) {
-    const command_spec *named =
-        may_be_command && !given->chosen && !given->files.count ? command_named(word) : NULL;
-    if (named)
-        given->chosen = named->id;
-    return named || VEC_PUSH(&given->files, word) ? EXIT_DONE : out_of_memory();
+static exit_status add_file(arguments *given, const char *path) {
+    if (!VEC_PUSH(&given->files, path))
+        return out_of_memory();
+    return EXIT_DONE;
 }
 
-static exit_status check_options(const arguments *given) {
+/* Only the first word that is no option can name a subcommand. */
+static exit_status take_command_or_file(argument_parser *parser, const char *word) {
+    bool is_first = !parser->has_command && parser->given->files.count == 0;
+    const command_spec *named = is_first ? command_named(word) : NULL;
+    if (!named)
+        return add_file(parser->given, word);
+    parser->given->command = named->id;
+    parser->has_command = true;
+    return EXIT_DONE;
+}
+
+static exit_status take_argument(argument_parser *parser, const char *word) {
+    if (parser->options_have_ended)
+        return add_file(parser->given, word);
+    if (word[0] != '-' || is_standard_stream(word))
+        return take_command_or_file(parser, word);
+    if (strcmp(word, "--") == 0) {
+        parser->options_have_ended = true;
+        return EXIT_DONE;
+    }
+    if (word[1] == '-')
+        return take_long_option(parser, word + strlen("--"));
+    return take_short_options(parser, word + strlen("-"));
+}
+
+static exit_status check_options_apply(const arguments *given) {
     for (size_t i = 0; i < given->options.count; i++) {
         const option_spec *spec = given->options.at[i].spec;
-        if (spec->commands & given->chosen)
+        if (spec->commands & given->command)
             continue;
-        const command_spec *owner = command_of((command)(spec->commands & -spec->commands));
+        const command_spec *owner = first_command_among(spec->commands);
         return fail(EXIT_USAGE, "--%s does not apply here; it belongs to \"stackcollapse-fw %s\"",
                     spec->name, owner->usage);
     }
@@ -72,23 +155,15 @@ static exit_status check_options(const arguments *given) {
 }
 
 exit_status parse_arguments(int count, char **words, arguments *given) {
-    word_reader reader = {words, count, 1};
-    exit_status status = EXIT_DONE;
-    *given = (arguments){0};
-    for (bool takes_options = true; !status && reader.next < count;) {
-        const char *word = words[reader.next++];
-        if (!takes_options || word[0] != '-' || !word[1])
-            status = take_operand(word, takes_options, given);
-        else if (word[1] != '-')
-            status = take_letters(&reader, word + 1, given);
-        else if (word[2])
-            status = take_long_option(&reader, word + 2, given);
-        else
-            takes_options = false;
+    *given = (arguments){.command = COMMAND_COLLAPSE};
+    argument_parser parser = {.words = words, .count = count, .given = given};
+    take_word(&parser); /* the program's own name */
+    for (const char *word = take_word(&parser); word; word = take_word(&parser)) {
+        exit_status status = take_argument(&parser, word);
+        if (status)
+            return status;
     }
-    if (!given->chosen)
-        given->chosen = COMMAND_COLLAPSE;
-    return status ? status : check_options(given);
+    return check_options_apply(given);
 }
 
 void arguments_free(arguments *given) {
@@ -96,9 +171,33 @@ void arguments_free(arguments *given) {
     free(given->options.at);
 }
 
-const char *option_value(const arguments *given, int id) {
-    for (size_t i = given->options.count; i-- > 0;)
+const given_option *find_option(const arguments *given, int id) {
+    const given_option *last = NULL;
+    for (size_t i = 0; i < given->options.count; i++)
         if (given->options.at[i].spec->id == id)
-            return given->options.at[i].value;
+            last = &given->options.at[i];
+    return last;
+}
+
+const char *option_value(const arguments *given, int id) {
+    const given_option *option = find_option(given, id);
+    return option ? option->value : NULL;
+}
+
+bool has_option(const arguments *given, int id) {
+    return find_option(given, id) != NULL;
+}
+
+const option_spec *first_option_among(const arguments *given, const int *ids, size_t id_count) {
+    for (size_t i = 0; i < given->options.count; i++) {
+        const option_spec *spec = given->options.at[i].spec;
+        for (size_t j = 0; j < id_count; j++)
+            if (spec->id == ids[j])
+                return spec;
+    }
     return NULL;
+}
+
+bool is_standard_stream(const char *path) {
+    return strcmp(path, "-") == 0;
 }

@@ -6,18 +6,20 @@
 
 #include "base/vec.h"
 
+/* Bits, so that an option can name several. */
 typedef enum {
-    COMMAND_COLLAPSE = 1,
-    COMMAND_TOP = 2,
-    COMMAND_DIFF = 4,
-    COMMAND_CHECK = 8,
-    COMMAND_RECORD = 16,
-    COMMAND_DOCTOR = 32
-} command;
+    COMMAND_COLLAPSE = 1 << 0,
+    COMMAND_TOP = 1 << 1,
+    COMMAND_DIFF = 1 << 2,
+    COMMAND_CHECK = 1 << 3,
+    COMMAND_RECORD = 1 << 4,
+    COMMAND_DOCTOR = 1 << 5,
+} command_id;
 
 /* The options that the program handles itself. The others carry their scfw_option. */
 enum {
-    HOST_OUTPUT = 1000,
+    FIRST_HOST_OPTION = 1000, /* well above every scfw_option */
+    HOST_OUTPUT = FIRST_HOST_OPTION,
     HOST_FORMAT,
     HOST_QUIET,
     HOST_HELP,
@@ -46,21 +48,21 @@ enum {
 
 typedef struct {
     const char *name;
-    const char *value_name; /* NULL for a switch */
-    int id;
-    unsigned commands;
+    const char *value_name; /* for --help; NULL for a switch */
     const char *help;
-    char letter;
-    bool is_input; /* its value names a file that is read */
+    int id;            /* an scfw_option, or one of the above */
+    unsigned commands; /* the command_id of each command that takes it */
+    char letter;       /* of its short form, if it has one */
+    bool is_input;     /* its value names a file that is read, so no output may replace that */
 } option_spec;
 
 typedef struct {
     const option_spec *spec;
-    const char *value;
+    const char *value; /* empty for a switch */
 } given_option;
 
 typedef struct {
-    command chosen;
+    command_id command;
     VEC(const char *) files;
     VEC(given_option) options;
 } arguments;
@@ -71,7 +73,15 @@ extern const option_spec option_specs[];
 /* Free the result whether or not this succeeds. */
 exit_status parse_arguments(int count, char **words, arguments *given);
 void arguments_free(arguments *given);
-/* The last value given, "" for a switch, or NULL. */
+
+/* Of an option that is given twice, the last counts. These give NULL if it was not given. */
+const given_option *find_option(const arguments *given, int id);
 const char *option_value(const arguments *given, int id);
+bool has_option(const arguments *given, int id);
+/* The first on the command line that has one of these ids, or NULL. */
+const option_spec *first_option_among(const arguments *given, const int *ids, size_t id_count);
+
+/* Whether the path is "-". */
+bool is_standard_stream(const char *path);
 
 #endif

@@ -1,29 +1,35 @@
+/* `check`: passes or fails a profile against budgets or a baseline. */
 #include "commands.h"
+#include "steps.h"
 
-static exit_status write_extra(scfw_session *session, const arguments *given, int option,
-                               scfw_format format) {
-    const char *path = option_value(given, option);
-    return path ? write_result(session, given, format, path, false) : EXIT_DONE;
+static exit_status write_if_asked(scfw_session *session, const arguments *given, scfw_format format,
+                                  int path_option) {
+    if (!has_option(given, path_option))
+        return EXIT_DONE;
+    return write_result(session, given, format, path_option);
 }
 
-exit_status run_check(const arguments *given) {
-    static const exit_status statuses[] = {[SCFW_VERDICT_PASS] = EXIT_DONE,
-                                           [SCFW_VERDICT_FAIL] = EXIT_OVER_BUDGET,
-                                           [SCFW_VERDICT_UNDECIDED] = EXIT_UNDECIDED};
-    scfw_session *session;
-    exit_status status = open_session(given, &session);
-    if (!status)
-        status = add_inputs(session, given->files.at, given->files.count);
+static exit_status exit_status_of_verdict(scfw_verdict verdict) {
+    if (verdict == SCFW_VERDICT_PASS)
+        return EXIT_DONE;
+    if (verdict == SCFW_VERDICT_FAIL)
+        return EXIT_OVER_BUDGET;
+    return EXIT_UNDECIDED;
+}
+
+exit_status run_check(scfw_session *session, const arguments *given) {
+    exit_status status = apply_arguments(session, given);
+    if (status)
+        return status;
     /* The files come first, since a closed pipe ends the session. */
-    if (!status)
-        status = write_extra(session, given, HOST_JUNIT, SCFW_FORMAT_CHECK_JUNIT);
-    if (!status)
-        status = write_extra(session, given, HOST_MARKDOWN, SCFW_FORMAT_CHECK_MARKDOWN);
-    if (!status)
-        status =
-            write_result(session, given, SCFW_FORMAT_CHECK, option_value(given, HOST_OUTPUT), true);
-    if (!status)
-        status = statuses[scfw_last_verdict(session)];
-    scfw_session_free(session);
-    return status;
+    status = write_if_asked(session, given, SCFW_FORMAT_CHECK_JUNIT, HOST_JUNIT);
+    if (status)
+        return status;
+    status = write_if_asked(session, given, SCFW_FORMAT_CHECK_MARKDOWN, HOST_MARKDOWN);
+    if (status)
+        return status;
+    status = write_result_and_summary(session, given, SCFW_FORMAT_CHECK);
+    if (status)
+        return status;
+    return exit_status_of_verdict(scfw_last_verdict(session));
 }

@@ -1,37 +1,30 @@
-/* The subcommands, and the steps that they share. */
+/* The subcommands. */
 #ifndef SCFW_HOST_COMMANDS_H
 #define SCFW_HOST_COMMANDS_H
 
 #include "arguments.h"
 
 typedef struct {
-    command id;
+    command_id id;
     const char *name; /* NULL for the main form */
-    const char *usage, *purpose, *examples;
-    exit_status (*run)(const arguments *given);
+    const char *usage;
+    const char *purpose;
+    const char *examples;
+    /* Borrows a new session, which has no options or inputs yet. */
+    exit_status (*run)(scfw_session *session, const arguments *given);
 } command_spec;
 
 /* NULL if the word is no subcommand. */
 const command_spec *command_named(const char *word);
-const command_spec *command_of(command id);
-void print_help(command id);
+/* `ids` holds at least one command_id. */
+const command_spec *first_command_among(unsigned ids);
+void print_help(const command_spec *chosen);
 
-exit_status run_collapse(const arguments *given);
-exit_status run_top(const arguments *given);
-exit_status run_diff(const arguments *given);
-exit_status run_check(const arguments *given);
-exit_status run_record(const arguments *given);
-exit_status run_doctor(const arguments *given);
-
-/* A session with the command line's options. Free it whether or not this succeeds. */
-exit_status open_session(const arguments *given, scfw_session **session);
-exit_status add_inputs(scfw_session *session, const char *const *paths, size_t count);
-/* The format that --format or the output's name asks for, if the other options allow it. */
-exit_status choose_format(const arguments *given, scfw_format *format);
-/* `path` may be NULL, for standard output. Prints the summary afterwards if asked to. */
-exit_status write_result(scfw_session *session, const arguments *given, scfw_format format,
-                         const char *path, bool summarise);
-/* All of the above, for a command with one input list and one output. */
-exit_status run_single_report(const arguments *given, scfw_format format);
+exit_status run_collapse(scfw_session *session, const arguments *given);
+exit_status run_top(scfw_session *session, const arguments *given);
+exit_status run_diff(scfw_session *session, const arguments *given);
+exit_status run_check(scfw_session *session, const arguments *given);
+exit_status run_record(scfw_session *session, const arguments *given);
+exit_status run_doctor(scfw_session *session, const arguments *given);
 
 #endif

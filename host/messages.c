@@ -1,31 +1,54 @@
 #include "messages.h"
 
 #include "base/text.h"
+#include "os/program/clock.h"
+#include "os/program/console.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { PROGRESS_DELAY_MS = 400, PROGRESS_PERIOD_MS = 100, PROGRESS_WIDTH = 78 };
+enum {
+    /* A run that ends sooner needs no progress line, which would only flicker. */
+    PROGRESS_DELAY_MS = 400,
+    /* Often enough to look alive, and seldom enough to read. */
+    PROGRESS_PERIOD_MS = 100,
+    /* A line that wraps cannot be redrawn, and a terminal is seldom narrower than 80 columns. */
+    PROGRESS_WIDTH = 78,
+    /* Leaves room in that line for the words and the number around a file's name. */
+    PROGRESS_NAME_WIDTH = 50,
+    BYTES_PER_MB = 1000000,
+};
+
+#define BOLD_RED "\x1b[1;31m"
+#define BOLD_YELLOW "\x1b[1;33m"
+#define PLAIN "\x1b[0m"
+
+/* What a message starts with. */
+typedef struct {
+    const char *plain;
+    const char *coloured;
+} message_label;
+
+static const message_label error_label = {.plain = "error: ", .coloured = BOLD_RED "error: " PLAIN};
+static const message_label warning_label = {.plain = "warning: ",
+                                            .coloured = BOLD_YELLOW "warning: " PLAIN};
+static const message_label no_label = {.plain = "", .coloured = ""};
 
 static struct {
-    bool quiet, is_terminal, has_colour, shows_progress;
-    int64_t next_progress;
+    bool is_quiet;
+    bool is_terminal;
+    bool has_colour;
+    bool shows_progress;
+    int64_t next_progress_ms;
 } screen;
 
-int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-void messages_init(bool quiet) {
-    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    screen.quiet = quiet;
-    screen.is_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
-    screen.has_colour = screen.is_terminal && !(no_colour && *no_colour);
-    screen.next_progress = now_ms() + PROGRESS_DELAY_MS;
+void messages_init(bool is_quiet) {
+    const char *no_colour = getenv("NO_COLOR");
+    bool refuses_colour = no_colour && *no_colour;
+    screen.is_quiet = is_quiet;
+    screen.is_terminal = os_standard_error_is_terminal();
+    screen.has_colour = screen.is_terminal && !refuses_colour;
+    screen.next_progress_ms = os_now_ms() + PROGRESS_DELAY_MS;
 }
 
 void clear_progress(void) {
@@ -34,52 +57,53 @@ void clear_progress(void) {
     screen.shows_progress = false;
 }
 
-static void print(const char *level, const char *colour, const char *format, va_list arguments) {
+static void print_message(const message_label *label, const char *format, va_list values) {
     char message[DIAG_MESSAGE_SIZE];
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(message, sizeof message, format, values);
     make_printable(message);
     clear_progress();
-    bool coloured = screen.has_colour && *level;
-    fprintf(stderr, "stackcollapse-fw: %s%s%s%s\n", coloured ? colour : "", level,
-            coloured ? "\x1b[0m" : "", message);
+    fprintf(stderr, "stackcollapse-fw: %s%s\n", screen.has_colour ? label->coloured : label->plain,
+            message);
 }
 
 exit_status fail(exit_status status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    print("error: ", "\x1b[1;31m", format, arguments);
-    va_end(arguments);
+    va_list values;
+    va_start(values, format);
+    print_message(&error_label, format, values);
+    va_end(values);
     return status;
 }
 
 void warn(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (!screen.quiet)
-        print("warning: ", "\x1b[1;33m", format, arguments);
-    va_end(arguments);
+    if (screen.is_quiet)
+        return;
+    va_list values;
+    va_start(values, format);
+    print_message(&warning_label, format, values);
+    va_end(values);
 }
 
 void inform(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (!screen.quiet)
-        print("", "", format, arguments);
-    va_end(arguments);
+    if (screen.is_quiet)
+        return;
+    va_list values;
+    va_start(values, format);
+    print_message(&no_label, format, values);
+    va_end(values);
 }
 
 void show_progress(const char *format, ...) {
-    if (screen.quiet || !screen.is_terminal || now_ms() < screen.next_progress)
+    if (screen.is_quiet || !screen.is_terminal || os_now_ms() < screen.next_progress_ms)
         return;
     char line[PROGRESS_WIDTH + 1];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
     make_printable(line);
     fprintf(stderr, "\r%-*s", PROGRESS_WIDTH, line);
     screen.shows_progress = true;
-    screen.next_progress = now_ms() + PROGRESS_PERIOD_MS;
+    screen.next_progress_ms = os_now_ms() + PROGRESS_PERIOD_MS;
 }
 
 static void on_warning(void *context, const char *message) {
@@ -89,25 +113,31 @@ static void on_warning(void *context, const char *message) {
 
 static void on_progress(void *context, const char *file, uint64_t done, uint64_t total) {
     (void)context;
+    const char *name = base_name(file);
     if (total)
-        show_progress("reading %.50s: %.0f%%", base_name(file),
+        show_progress("reading %.*s: %.0f%%", PROGRESS_NAME_WIDTH, name,
                       100.0 * (double)done / (double)total);
     else
-        show_progress("reading %.50s: %.0f MB", base_name(file), (double)done / 1e6);
+        show_progress("reading %.*s: %.0f MB", PROGRESS_NAME_WIDTH, name,
+                      (double)done / BYTES_PER_MB);
 }
 
-void listen_to(scfw_session *session) {
+void show_messages_of(scfw_session *session) {
     scfw_on_warning(session, on_warning, NULL);
     scfw_on_progress(session, on_progress, NULL);
 }
 
 exit_status exit_status_of(const scfw_session *session, scfw_status status) {
-    if (status == SCFW_OK)
+    switch (status) {
+    case SCFW_OK:
         return EXIT_DONE;
-    return fail(status == SCFW_BAD_USAGE     ? EXIT_USAGE
-                : status == SCFW_WRONG_IMAGE ? EXIT_WRONG_ELF
-                                             : EXIT_UNUSABLE,
-                "%s", scfw_error(session));
+    case SCFW_BAD_USAGE:
+        return fail(EXIT_USAGE, "%s", scfw_error(session));
+    case SCFW_WRONG_IMAGE:
+        return fail(EXIT_WRONG_ELF, "%s", scfw_error(session));
+    default:
+        return fail(EXIT_UNUSABLE, "%s", scfw_error(session));
+    }
 }
 
 exit_status out_of_memory(void) {

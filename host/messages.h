@@ -4,33 +4,31 @@
 
 #include <scfw/scfw.h>
 
+#include "base/diag.h"
+
+/* The program's exit status. A function that returns a failure has already reported it. */
 typedef enum {
-    EXIT_DONE,
-    EXIT_OVER_BUDGET,
-    EXIT_USAGE,
-    EXIT_UNUSABLE,
-    EXIT_WRONG_ELF,
-    EXIT_UNDECIDED
+    EXIT_DONE = 0,
+    EXIT_OVER_BUDGET = 1,
+    EXIT_USAGE = 2,
+    EXIT_UNUSABLE = 3, /* an input, an output or the board */
+    EXIT_WRONG_ELF = 4,
+    EXIT_UNDECIDED = 5,
 } exit_status;
 
-#define FORMATS(at) __attribute__((format(printf, at, (at) + 1)))
-
-void messages_init(bool quiet);
+void messages_init(bool is_quiet);
 /* Returns `status`. */
-FORMATS(2) exit_status fail(exit_status status, const char *format, ...);
-FORMATS(1) void warn(const char *format, ...);
-FORMATS(1) void inform(const char *format, ...);
+PRINTF_LIKE(2) exit_status fail(exit_status status, const char *format, ...);
+PRINTF_LIKE(1) void warn(const char *format, ...);
+PRINTF_LIKE(1) void inform(const char *format, ...);
 /* On a terminal only, and at most ten times a second; the next message replaces it. */
-FORMATS(1) void show_progress(const char *format, ...);
+PRINTF_LIKE(1) void show_progress(const char *format, ...);
 void clear_progress(void);
 
 /* Sends the session's warnings and progress here. */
-void listen_to(scfw_session *session);
+void show_messages_of(scfw_session *session);
 /* Prints the session's error, if there is one. */
 exit_status exit_status_of(const scfw_session *session, scfw_status status);
 exit_status out_of_memory(void);
-
-/* Milliseconds on a clock that never steps. */
-int64_t now_ms(void);
 
 #endif

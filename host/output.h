@@ -4,21 +4,35 @@
 
 #include "arguments.h"
 
-#include <sys/stat.h>
+#include "os/program/error.h"
+#include "os/program/replacement.h"
+
+typedef enum {
+    OUTPUT_STANDARD,
+    OUTPUT_IN_PLACE, /* a pipe or a device, which cannot be replaced */
+    OUTPUT_REPLACEMENT,
+} output_kind;
 
 typedef struct {
-    const char *name;
-    int fd;
-    int error;
-    char *temporary, *final; /* NULL when writing in place */
+    const char *name; /* for messages */
+    output_kind kind;
+    os_file file;               /* unless it is a replacement */
+    os_replacement replacement; /* if it is one */
+    bool has_failed;
+    os_error error; /* of the first failure */
 } output;
 
-/* NULL and "-" are standard output. Refuses to replace one of the command's inputs. */
+/* NULL and "-" are standard output. Refuses to replace one of the command's inputs. After a
+ * success, call output_finish or output_discard. */
 exit_status output_open(output *out, const char *path, const arguments *given);
-bool is_among_files(const arguments *given, const struct stat *file);
 /* An scfw_write_fn. */
 bool output_write(void *context, const void *bytes, size_t size);
-/* Puts the file in place if `keep`, and reports a failed write. A closed pipe is no failure. */
-exit_status output_close(output *out, bool keep);
+/* Puts the file in place, or reports why it could not be written. A closed pipe is no failure. */
+exit_status output_finish(output *out);
+/* Leaves an older file of that name as it was. */
+void output_discard(output *out);
+
+/* Whether one of the command line's files is this one, by whatever path. */
+bool is_among_files(const arguments *given, os_file_info file);
 
 #endif

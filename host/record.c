@@ -1,95 +1,113 @@
+/* `record`: saves what a board prints, and then reads that log as the main form would. */
 #include "commands.h"
 #include "output.h"
+#include "record/diagnosis.h"
 #include "record/drivers.h"
+#include "steps.h"
 
-static bool discard(void *context, const void *bytes, size_t size) {
-    (void)context, (void)bytes, (void)size;
+#include "os/program/clock.h"
+#include "os/program/signals.h"
+
+static bool discard_bytes(void *context, const void *bytes, size_t size) {
+    (void)context;
+    (void)bytes;
+    (void)size;
     return true;
 }
 
-/* Opening a pipe or a device just to try it would disturb its reader. */
+/* The doctor refuses any input that is no ELF. */
+static exit_status check_inputs_are_firmware(scfw_session *session) {
+    return exit_status_of(session, scfw_write(session, SCFW_FORMAT_DOCTOR, discard_bytes, NULL));
+}
+
+/* A bad -o should show before the recording, not after it. */
 static exit_status check_output(const arguments *given) {
     const char *path = option_value(given, HOST_OUTPUT);
-    struct stat file;
-    output out;
-    if (!path || (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)))
+    /* Opening a pipe or a device just to try it would disturb its reader. */
+    if (!path || os_path_info(path).kind == OS_FILE_SPECIAL)
         return EXIT_DONE;
+    output out;
     exit_status status = output_open(&out, path, given);
-    output_close(&out, false);
+    if (status)
+        return status;
+    output_discard(&out);
+    return EXIT_DONE;
+}
+
+static void connect_and_capture(board *target) {
+    target->failure = connection_open(&target->connection, &target->plan->connection);
+    if (target->failure)
+        return;
+    inform("saving the board's log in %s", target->log->path.at);
+    target->start_ms = os_now_ms();
+    if (target->plan->only_listens)
+        listen_to_board(target);
+    else
+        drive_board(target);
+    explain_ending(target);
+}
+
+static void capture(board *target, const arguments *given) {
+    os_start_counting_interrupts();
+    connect_and_capture(target);
+    bool is_cut_short = target->is_disconnected && !target->plan->only_listens;
+    if (is_cut_short && has_option(given, SCFW_OPTION_STRICT) && !target->failure)
+        target->failure = fail(EXIT_UNUSABLE,
+                               "the recording was cut short, which --strict refuses; record again");
+    connection_close(&target->connection);
+    os_stop_counting_interrupts();
+}
+
+/* Samples that came before a failure still make a profile. */
+static exit_status capture_and_write(board *target, scfw_session *session, const arguments *given,
+                                     scfw_format format) {
+    exit_status status = transcript_open(target->log, given);
+    if (status)
+        return status;
+    status = check_output(given);
+    if (status)
+        return status;
+    capture(target, given);
+    if (!target->has_samples)
+        return target->failure;
+
+    status = add_input(session, target->log->path.at);
+    if (status)
+        return status;
+    status = write_result_and_summary(session, given, format);
+    if (status)
+        return status;
+    if (!target->plan->only_listens)
+        check_rate(target, scfw_sample_rate(session));
+    return target->failure;
+}
+
+static exit_status carry_out(const record_plan *plan, scfw_session *session,
+                             const arguments *given) {
+    scfw_format format;
+    exit_status status = choose_format(given, &format);
+    if (status)
+        return status;
+    status = apply_arguments(session, given);
+    if (status)
+        return status;
+    status = check_inputs_are_firmware(session);
+    if (status)
+        return status;
+
+    transcript log;
+    board target = {.plan = plan, .log = &log};
+    status = capture_and_write(&target, session, given, format);
+    board_free(&target);
+    transcript_close(&log);
     return status;
 }
 
-static void report_ending(board *target) {
-    const record_plan *plan = target->plan;
-    if (!target->has_samples && !target->failure)
-        explain_silence(target, "a dump");
-    if (target->failure || interrupts())
-        return;
-    if (target->is_lost && !plan->listens)
-        warn("%s: the link was lost; the profile holds what had come", target->link.name);
-    else if (plan->until && !target->met_until && (plan->duration_ms || target->is_lost))
-        warn("no line matched --until before the recording ended");
-    else if (plan->until && !target->met_until)
-        target->failure =
-            fail(EXIT_UNUSABLE,
-                 "no line matched --until within %g s; check the pattern, or raise --timeout",
-                 (double)plan->limit_ms / 1000);
-}
-
-static void capture_from(board *target, bool is_strict) {
-    catch_interrupts(true);
-    target->failure = link_open(&target->link, &target->plan->link);
-    if (!target->failure) {
-        inform("saving the board's log in %s", target->log->path.at);
-        target->started = now_ms();
-        (target->plan->listens ? listen_to_board : drive_board)(target);
-        report_ending(target);
-    }
-    if (is_strict && target->is_lost && !target->plan->listens && !target->failure)
-        target->failure = fail(EXIT_UNUSABLE,
-                               "the recording was cut short, which --strict refuses; record again");
-    link_close(&target->link);
-    catch_interrupts(false);
-}
-
-static exit_status record_into(scfw_session *session, const arguments *given,
-                               const record_plan *plan, scfw_format format) {
-    transcript log;
-    board target = {.plan = plan, .log = &log};
-    exit_status status = transcript_open(&log, given);
-    if (!status)
-        status = check_output(given);
-    if (!status)
-        capture_from(&target, option_value(given, SCFW_OPTION_STRICT) != NULL);
-    if (target.has_samples) {
-        status = exit_status_of(session, scfw_add_input(session, log.path.at));
-        if (!status)
-            status = write_result(session, given, format, option_value(given, HOST_OUTPUT), true);
-        if (!status && !plan->listens)
-            report_rate(&target, scfw_sample_rate(session));
-    }
-    board_free(&target);
-    transcript_close(&log);
-    return status ? status : target.failure;
-}
-
-exit_status run_record(const arguments *given) {
+exit_status run_record(scfw_session *session, const arguments *given) {
     record_plan plan;
-    scfw_format format;
-    scfw_session *session = NULL;
     exit_status status = read_plan(given, &plan);
     if (!status)
-        status = choose_format(given, &format);
-    if (!status)
-        status = open_session(given, &session);
-    if (!status)
-        status = add_inputs(session, given->files.at, given->files.count);
-    /* The doctor refuses any input that is no ELF. */
-    if (!status)
-        status = exit_status_of(session, scfw_write(session, SCFW_FORMAT_DOCTOR, discard, NULL));
-    if (!status)
-        status = record_into(session, given, &plan, format);
-    scfw_session_free(session);
-    pattern_free(plan.until);
+        status = carry_out(&plan, session, given);
+    plan_free(&plan);
     return status;
 }

@@ -1,5 +1,10 @@
+/* `top`: a table of the hottest functions. */
 #include "commands.h"
+#include "steps.h"
 
-exit_status run_top(const arguments *given) {
-    return run_single_report(given, SCFW_FORMAT_TOP);
+exit_status run_top(scfw_session *session, const arguments *given) {
+    exit_status status = apply_arguments(session, given);
+    if (status)
+        return status;
+    return write_result_and_summary(session, given, SCFW_FORMAT_TOP);
 }

@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh build test lint
+scripts/check-layers.sh
 git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
 /usr/bin/python3 -m black --quiet --check --diff --line-length 100 --extend-exclude node_modules tests

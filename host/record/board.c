@@ -1,158 +1,207 @@
 #include "record/board.h"
 
 #include "base/terminal_text.h"
+#include "os/program/clock.h"
+#include "os/program/signals.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { READ_WAIT_MS = 100, LONGEST_LINE = 4096 };
+enum {
+    /* The longest single wait, so that the progress line moves while the board is silent. */
+    READ_WAIT_MS = 100,
+    /* The first Ctrl-C ends the recording in good order. The second gives up on the board. */
+    INTERRUPTS_TO_GIVE_UP = 2,
+};
 
-static volatile sig_atomic_t interrupt_count;
-
-static void count_interrupt(int number) {
-    (void)number;
-    interrupt_count = interrupt_count + 1;
+bool user_has_interrupted(void) {
+    return os_interrupt_count() > 0;
 }
 
-void catch_interrupts(bool catching) {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = catching ? count_interrupt : SIG_DFL}, before;
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (sigaction(signals[i], &action, &before) == 0 && before.sa_handler == SIG_IGN &&
-            signals[i] == SIGHUP)
-            sigaction(signals[i], &before, NULL);
-}
-
-int interrupts(void) {
-    return interrupt_count;
-}
-
-bool board_is_over(const board *target) {
-    return target->is_lost || target->failure || interrupts() > 1;
+bool board_is_unusable(const board *target) {
+    return target->is_disconnected || target->failure ||
+           os_interrupt_count() >= INTERRUPTS_TO_GIVE_UP;
 }
 
 bool board_should_stop(const board *target) {
-    return board_is_over(target) || interrupts() || target->met_until;
+    return board_is_unusable(target) || user_has_interrupted() || target->has_met_until;
+}
+
+int64_t board_timeout_ms(const board *target) {
+    return target->plan->connection.timeout_ms;
 }
 
 /* A failed write needs no report: the reply that then does not come gives a better one. */
 void board_send(board *target, const char *format, ...) {
-    char line[LONGEST_LINE];
     va_list values;
     va_start(values, format);
-    vsnprintf(line, sizeof line - 2, format, values);
+    vsnprintf(target->last_command, sizeof target->last_command, format, values);
     va_end(values);
-    target->command.count = 0;
-    text_put(&target->command, line);
-    snprintf(line, sizeof line, "%s\r\n", text_string(&target->command));
-    if (!board_is_over(target))
-        link_write(&target->link, line, target->plan->link.timeout_ms);
+    if (board_is_unusable(target))
+        return;
+    char line[BOARD_LINE_LIMIT];
+    snprintf(line, sizeof line, "%s\r\n", target->last_command);
+    connection_write(&target->connection, line, board_timeout_ms(target));
 }
 
-void board_send_record(board *target, const char *verb, int64_t duration_ms) {
+void board_send_start(board *target, const char *verb, int64_t duration_ms) {
     const record_plan *plan = target->plan;
-    board_send(target, "%s %" PRId64 " %" PRIu64 "%s%s", verb, duration_ms, plan->hz,
-               *plan->record_arguments ? " " : "", plan->record_arguments);
+    const char *gap = *plan->record_arguments ? " " : "";
+    board_send(target, "%s %" PRId64 " %" PRIu64 "%s%s", verb, duration_ms, plan->hz, gap,
+               plan->record_arguments);
 }
 
 void board_start_workload(board *target) {
-    if (!target->plan->send || target->has_sent)
+    if (!target->plan->workload || target->has_sent_workload)
         return;
-    target->has_sent = target->awaits_echo = true;
-    board_send(target, "%s", target->plan->send);
+    target->has_sent_workload = true;
+    target->awaits_workload_echo = true;
+    board_send(target, "%s", target->plan->workload);
 }
 
-/* The echo of what we sent is no line of the log. */
-static bool is_until_line(board *target, span line) {
+/* Notes a line that matches --until. The echo of what we sent is no line of the log. */
+static bool meets_until(board *target, span line) {
     const record_plan *plan = target->plan;
-    if (target->awaits_echo && span_ends(line, plan->send)) {
-        target->awaits_echo = false;
+    if (target->awaits_workload_echo && span_ends(line, plan->workload)) {
+        target->awaits_workload_echo = false;
         return false;
     }
-    if (target->command.count && span_ends(line, target->command.at) && !target->has_sent)
+    bool may_be_echo = *target->last_command && !target->has_sent_workload;
+    if (may_be_echo && span_ends(line, target->last_command))
         return false;
-    return plan->until && target->round && pattern_matches(plan->until, text_string(&target->line));
+    if (!plan->until || target->round == 0)
+        return false;
+    target->has_met_until = pattern_matches(plan->until, line.at);
+    return target->has_met_until;
+}
+
+static bool shows_samples(const board *target, reply found) {
+    /* An empty dump before the first round only shows that nothing was left over. */
+    if (reply_is(found, REPLY_LENGTH))
+        return found.number > 0 || target->round > 0;
+    /* A listener may have come in after the length line. */
+    if (reply_is(found, REPLY_WORD))
+        return target->plan->only_listens;
+    return reply_is(found, REPLY_ANY_COMPACT);
+}
+
+/* `line` is followed by a NUL. */
+static reply interpret_line(board *target, span line) {
+    reply found = classify_line(line);
+    if (reply_is(found, REPLY_OTHER | REPLY_REFUSED))
+        snprintf(target->last_line, sizeof target->last_line, "%.*s", BOARD_QUOTE_SIZE - 1,
+                 line.at);
+    if (reply_is(found, REPLY_COMPACT_END))
+        target->recordings_ended++;
+    if (shows_samples(target, found))
+        target->has_samples = true;
+
+    bool is_sample_data = reply_is(found, REPLY_WORD | REPLY_ANY_COMPACT);
+    if (is_sample_data || target->has_met_until)
+        return found;
+    if (meets_until(target, line))
+        found.kind |= REPLY_UNTIL;
+    return found;
 }
 
 static reply end_line(board *target) {
-    span line = span_trim(as_terminal_shows(text_span(&target->line), &target->shown));
-    if (line.size) {
-        memmove(target->line.at, line.at, line.size);
-        target->line.at[line.size] = '\0';
-        line.at = target->line.at;
+    span shown = span_trim(as_terminal_shows(text_span(&target->raw_line), &target->shown_line));
+    target->raw_line.count = 0;
+    if (shown.size == 0)
+        return (reply){.kind = REPLY_NONE};
+    char line[BOARD_LINE_LIMIT + 1];
+    size_t size = MIN(shown.size, BOARD_LINE_LIMIT);
+    memcpy(line, shown.at, size);
+    line[size] = '\0';
+    return interpret_line(target, (span){.at = line, .size = size});
+}
+
+/* Goes through the bytes that have come, up to the first reply of a wanted kind. */
+static reply scan_received(board *target, unsigned wanted) {
+    while (target->received_used < target->received_size) {
+        char byte = target->received[target->received_used];
+        target->received_used++;
+        if (byte == '\n' || byte == '\r') {
+            reply found = end_line(target);
+            if (reply_is(found, wanted))
+                return found;
+        } else if (target->raw_line.count < BOARD_LINE_LIMIT) {
+            text_char(&target->raw_line, byte);
+        }
     }
-    reply found = line.size ? classify_line(line) : (reply){0};
-    if (found.kind & (REPLY_OTHER | REPLY_REFUSED))
-        snprintf(target->last_line, sizeof target->last_line, "%s", line.at);
-    target->end_records += found.kind == REPLY_COMPACT_END;
-    target->has_samples |= found.kind & REPLY_ANY_COMPACT ||
-                           (found.kind == REPLY_LENGTH && (found.number || target->round)) ||
-                           (found.kind == REPLY_WORD && target->plan->listens);
-    if (found.kind && !(found.kind & (REPLY_WORD | REPLY_ANY_COMPACT)) && !target->met_until &&
-        is_until_line(target, line)) {
-        target->met_until = true;
-        found.kind |= REPLY_UNTIL;
-    }
-    target->line.count = 0;
-    return found;
+    return (reply){.kind = REPLY_NONE};
+}
+
+/* Printable ASCII, and the controls that a shell edits and colours its lines with. */
+static bool is_console_byte(char byte) {
+    if (byte >= ' ' && byte <= '~')
+        return true;
+    return byte == '\b' || byte == '\t' || byte == '\n' || byte == '\r' || byte == '\x1b';
 }
 
 static void receive(board *target, int64_t wait_ms) {
-    target->next = 0;
-    target->end = sizeof target->unread;
-    target->is_lost = link_read(&target->link, target->unread, &target->end, wait_ms) == LINK_LOST;
-    target->failure = transcript_append(target->log, target->unread, target->end);
-    target->bytes += target->end;
-    for (size_t i = 0; i < target->end; i++) {
-        uint8_t byte = (uint8_t)target->unread[i];
-        target->odd_bytes +=
-            byte >= 0x7f || (byte < ' ' && (!byte || !strchr("\b\t\n\r\x1b", byte)));
-    }
+    size_t size;
+    os_stream_result result = connection_read(&target->connection, target->received,
+                                              sizeof target->received, &size, wait_ms);
+    target->received_size = size;
+    target->received_used = 0;
+    target->is_disconnected = result == OS_STREAM_ENDED;
+    target->failure = transcript_append(target->log, target->received, size);
+
+    target->byte_count += size;
+    for (size_t i = 0; i < size; i++)
+        if (!is_console_byte(target->received[i]))
+            target->garbled_byte_count++;
+
+    double seconds = (double)(os_now_ms() - target->start_ms) / MS_PER_SECOND;
     show_progress("%s, round %" PRIu64 ": %.1f s, %" PRIu64 " bytes", target->activity,
-                  MAX(target->round, 1), (double)(now_ms() - target->started) / 1000,
-                  target->bytes);
+                  MAX(target->round, 1), seconds, target->byte_count);
 }
 
 reply board_await(board *target, unsigned wanted, int64_t wait_ms) {
-    int64_t deadline = now_ms() + wait_ms;
-    for (int before = interrupts();;) {
-        while (target->next < target->end) {
-            char byte = target->unread[target->next++];
-            reply found = {0};
-            if (byte == '\n' || byte == '\r')
-                found = end_line(target);
-            else if (target->line.count < LONGEST_LINE)
-                text_char(&target->line, byte);
-            if (found.kind & wanted)
-                return found;
-        }
-        if (board_is_over(target) || interrupts() != before || now_ms() >= deadline)
-            return (reply){0};
-        receive(target, MIN(deadline - now_ms(), READ_WAIT_MS));
+    int64_t deadline = os_now_ms() + wait_ms;
+    int earlier_interrupts = os_interrupt_count();
+    for (;;) {
+        reply found = scan_received(target, wanted);
+        if (found.kind != REPLY_NONE)
+            return found;
+        int64_t remaining_ms = deadline - os_now_ms();
+        bool is_interrupted = os_interrupt_count() != earlier_interrupts;
+        if (board_is_unusable(target) || is_interrupted || remaining_ms <= 0)
+            return (reply){.kind = REPLY_NONE};
+        receive(target, MIN(remaining_ms, READ_WAIT_MS));
     }
 }
 
-reply board_answer(board *target, unsigned wanted) {
-    reply found = {0};
-    for (int64_t deadline = now_ms() + target->plan->link.timeout_ms;
-         !found.kind && !board_is_over(target) && now_ms() < deadline;)
-        found = board_await(target, wanted, deadline - now_ms());
-    return found;
+reply board_await_answer(board *target, unsigned wanted) {
+    int64_t deadline = os_now_ms() + board_timeout_ms(target);
+    while (!board_is_unusable(target) && os_now_ms() < deadline) {
+        reply found = board_await(target, wanted, deadline - os_now_ms());
+        if (found.kind != REPLY_NONE)
+            return found;
+    }
+    return (reply){.kind = REPLY_NONE};
+}
+
+bool board_set_leftovers_aside(board *target) {
+    if (!target->has_samples || target->failure)
+        return false;
+    target->failure = transcript_set_aside(target->log);
+    return true;
 }
 
 void board_fail_to(board *target, const char *what) {
-    if (!board_is_over(target))
-        target->failure =
-            fail(EXIT_UNUSABLE,
-                 "%s: the board did not %s within %g s; it may have crashed, or be too busy to run "
-                 "its shell; check its log, or raise --timeout",
-                 target->link.name, what, (double)target->plan->link.timeout_ms / 1000);
+    if (board_is_unusable(target))
+        return;
+    target->failure =
+        fail(EXIT_UNUSABLE,
+             "%s: the board did not %s within %g s; it may have crashed, or be too busy to run "
+             "its shell; check its log, or raise --timeout",
+             target->connection.name, what, (double)board_timeout_ms(target) / MS_PER_SECOND);
 }
 
 void board_free(board *target) {
-    free(target->line.at);
-    free(target->shown.at);
-    free(target->command.at);
+    free(target->raw_line.at);
+    free(target->shown_line.at);
 }

@@ -6,48 +6,74 @@
 #include "record/reply.h"
 #include "record/transcript.h"
 
-enum { BOARD_BUFFER_SIZE = 4096, PROBE_WAIT_MS = 1000 };
+enum {
+    /* The most that one read takes. Any size works; a terminal buffers this much. */
+    BOARD_READ_SIZE = 4096,
+    /* Far above any reply or command. The rest of a longer line goes only to the transcript. */
+    BOARD_LINE_LIMIT = 4096,
+    /* Enough of a line to recognise it in a message. */
+    BOARD_QUOTE_SIZE = 200,
+};
 
 typedef struct {
     const record_plan *plan;
-    board_link link;
+    board_connection connection;
     transcript *log;
-    char unread[BOARD_BUFFER_SIZE];
-    size_t next, end;
-    text line, shown, command;
-    char last_line[200];
-    uint64_t bytes, odd_bytes, end_records;
-    uint64_t round;   /* from 1; 0 before the first */
-    bool has_samples; /* the transcript holds some of a dump */
-    bool has_sent, awaits_echo, met_until, is_lost;
-    exit_status failure;  /* it has been reported */
-    const char *activity; /* for the progress line */
-    int64_t started;
+
+    /* Bytes on their way to becoming lines. */
+    char received[BOARD_READ_SIZE];
+    size_t received_size;
+    size_t received_used;
+    text raw_line;   /* since the last line end */
+    text shown_line; /* working space for as_terminal_shows */
+
+    /* What has been said. */
+    char last_command[BOARD_LINE_LIMIT - sizeof "\r\n" + 1];
+    char last_line[BOARD_QUOTE_SIZE]; /* the last refusal, or line of the application's */
+    uint64_t byte_count;
+    uint64_t garbled_byte_count; /* those that no console prints */
+    uint64_t recordings_ended;   /* compact recordings whose end has come */
+    bool has_samples;            /* some of a dump has come */
+    bool has_sent_workload;      /* since the board booted */
+    bool awaits_workload_echo;
+    bool has_met_until;
+
+    uint64_t round; /* from 1; 0 before the first */
+    bool is_disconnected;
+    exit_status failure; /* it has been reported */
+
+    /* For the progress line. */
+    const char *activity;
+    int64_t start_ms;
 } board;
 
-/* Ctrl-C, and SIGTERM and SIGHUP alike, are counted from here on. */
-void catch_interrupts(bool catching);
-int interrupts(void);
-
-/* Nothing more can be done: the link is lost, a failure was reported, or Ctrl-C came twice. */
-bool board_is_over(const board *target);
-/* The user wants no further round. */
+/* The user has pressed Ctrl-C, to stop recording and keep the samples. */
+bool user_has_interrupted(void);
+/* Nothing more can be done: the connection is lost, a failure was reported, or Ctrl-C came twice.
+ */
+bool board_is_unusable(const board *target);
+/* That, or the user wants no further round. */
 bool board_should_stop(const board *target);
+/* --timeout: the longest wait for a reply. */
+int64_t board_timeout_ms(const board *target);
 
 /* Sends one line. */
-FORMATS(2) void board_send(board *target, const char *format, ...);
+PRINTF_LIKE(2) void board_send(board *target, const char *format, ...);
 /* Sends `verb` with the duration, the rate and --record-args, as both samplers take them. */
-void board_send_record(board *target, const char *verb, int64_t duration_ms);
+void board_send_start(board *target, const char *verb, int64_t duration_ms);
 /* Sends --send, if it has not been sent since the board booted. */
 void board_start_workload(board *target);
 
-/* Reads up to the first reply of a wanted kind. Gives none when the time is up, when the board is
- * over, and at a Ctrl-C. */
+/* Reads up to the first reply of a wanted kind. Gives REPLY_NONE when the time is up, when the
+ * board is unusable, and at a Ctrl-C. */
 reply board_await(board *target, unsigned wanted, int64_t wait_ms);
 /* The same within --timeout, and a first Ctrl-C does not end it. */
-reply board_answer(board *target, unsigned wanted);
+reply board_await_answer(board *target, unsigned wanted);
 
-/* Reports that `what` did not come, unless the board is over for another reason. */
+/* Moves any samples that have come, which are from an earlier run, out of the transcript. False
+ * if there are none, or a failure was reported before. */
+bool board_set_leftovers_aside(board *target);
+/* Reports that the board did not do `what`, unless it is unusable for another reason. */
 void board_fail_to(board *target, const char *what);
 void board_free(board *target);
 

@@ -1,120 +1,161 @@
 /* Drives Zephyr's perf shell. It cannot be stopped, and printing erases its buffer. */
+#include "record/diagnosis.h"
 #include "record/drivers.h"
+#include "record/printbuf.h"
+
+#include "os/program/clock.h"
 
 enum {
+    /* --until is served by many rounds. Shorter ones run on less after the matching line, and
+     * longer ones lose less time to dumps. */
     OPEN_ENDED_ROUND_MS = 500,
+    /* How late "Perf done" may be. A busy target never says it, and each round waits this out. */
     LATE_DONE_MS = 1000,
+    /* Between requests for the buffer while perf runs: prompt, without flooding the shell. */
     RETRY_MS = 300,
-    LAST_WORD_MS = 100,
-    FEWEST_FOR_RATE = 20
+    /* With fewer, one sample more or less moves the rate by over the 5% that check_rate allows. */
+    FEWEST_SAMPLES_FOR_RATE = 20,
+    /* If this many were due, fewer than the above show a wrong rate all the same. */
+    FEWEST_DUE_FOR_RATE = 2 * FEWEST_SAMPLES_FOR_RATE,
 };
 
-/* Foreign lines may look like words, and words may be lost, so the count alone cannot end this. */
-uint64_t read_printbuf_words(board *target, uint64_t length) {
-    uint64_t words = 0, samples = 0, left_in_sample = 0;
-    target->activity = "reading the dump";
-    for (bool has_asked = false; words / 2 <= length && !board_is_over(target);) {
-        unsigned wanted =
-            REPLY_WORD | REPLY_BOOT | (has_asked ? REPLY_PERF_INFO | REPLY_PERF_HELP : 0);
-        int before = interrupts();
-        reply line =
-            has_asked || (target->plan->listens && words < length)
-                ? board_answer(target, wanted)
-                : board_await(target, wanted, words < length ? PROBE_WAIT_MS : LAST_WORD_MS);
-        if (line.kind & REPLY_WORD) {
-            words++;
-            samples += !left_in_sample;
-            left_in_sample = left_in_sample ? left_in_sample - 1 : line.number;
-        } else if (line.kind || has_asked || target->plan->listens ||
-                   (words >= length && interrupts() == before)) {
-            break;
-        } else if (interrupts() == before) {
-            /* The shell answers only once it has finished printing. */
-            board_send(target, "perf info");
-            has_asked = true;
-        }
-    }
-    return words == length && !left_in_sample ? samples : 0;
-}
+/* perf takes its first sample at once, so N samples span between N - 1 and N periods. */
+static const double surplus_samples = 0.5;
 
-/* Gives the length line, with the number of samples in place of the length. */
-static reply drain(board *target) {
-    int64_t deadline = now_ms() + target->plan->link.timeout_ms;
-    reply answer;
-    do {
+typedef struct {
+    bool was_printed;
+    uint64_t samples; /* 0 if not all came */
+} dump_result;
+
+typedef enum {
+    RECORDING_DONE,        /* it ran for its whole duration */
+    RECORDING_UNCONFIRMED, /* the buffer overflowed, or the target said nothing */
+    RECORDING_REBOOTED,
+    RECORDING_ABANDONED, /* it still runs, and the user does not want to wait */
+} recording_end;
+
+/* Asks again for as long as perf says that it is running. */
+static reply request_buffer(board *target, int64_t deadline) {
+    for (;;) {
         board_send(target, "perf printbuf");
-        answer = board_answer(target, REPLY_LENGTH | REPLY_PERF_RUNNING | REPLY_BOOT);
-    } while (answer.kind & REPLY_PERF_RUNNING && !board_await(target, REPLY_BOOT, RETRY_MS).kind &&
-             now_ms() < deadline);
-    if (answer.kind & REPLY_LENGTH)
-        answer.number = read_printbuf_words(target, answer.number);
-    else if (!answer.kind || now_ms() >= deadline)
-        board_fail_to(target,
-                      answer.kind ? "end the recording that it is running" : "print its buffer");
-    return answer;
+        reply answer = board_await_answer(target, REPLY_LENGTH | REPLY_PERF_RUNNING | REPLY_BOOT);
+        if (!reply_is(answer, REPLY_PERF_RUNNING))
+            return answer;
+        reply meanwhile = board_await(target, REPLY_BOOT, RETRY_MS);
+        if (reply_is(meanwhile, REPLY_BOOT) || os_now_ms() >= deadline)
+            return answer;
+    }
 }
 
-static void prepare(board *target, reply state) {
-    if (!target->round)
+static dump_result drain_buffer(board *target) {
+    int64_t deadline = os_now_ms() + board_timeout_ms(target);
+    reply answer = request_buffer(target, deadline);
+    if (reply_is(answer, REPLY_LENGTH)) {
+        uint64_t samples = read_printbuf_words(target, answer.number);
+        return (dump_result){.was_printed = true, .samples = samples};
+    }
+    if (answer.kind == REPLY_NONE)
+        board_fail_to(target, "print its buffer");
+    else if (os_now_ms() >= deadline)
+        board_fail_to(target, "end the recording that it is running");
+    return (dump_result){.was_printed = false};
+}
+
+static void prepare(board *target, reply probe_answer) {
+    if (target->round == 0)
         inform("Zephyr's own perf samples on the kernel's tick, and misses work that ends before "
                "the next one");
-    if (!(state.kind & REPLY_PERF_INFO) || state.number)
-        drain(target);
+    bool is_known_empty = reply_is(probe_answer, REPLY_PERF_INFO) && probe_answer.number == 0;
+    if (!is_known_empty)
+        drain_buffer(target);
 }
 
-static reply start(board *target, int64_t duration_ms) {
-    board_send_record(target, "perf record", duration_ms);
-    return board_answer(target, REPLY_STARTED | REPLY_PERF_FULL | REPLY_PERF_RUNNING |
-                                    REPLY_REFUSED | REPLY_BOOT);
+static reply request_start(board *target, int64_t duration_ms) {
+    board_send_start(target, "perf record", duration_ms);
+    return board_await_answer(target, REPLY_STARTED | REPLY_PERF_FULL | REPLY_PERF_RUNNING |
+                                          REPLY_REFUSED | REPLY_BOOT);
 }
 
-/* A busy target may never say that it is done; it is asked for the buffer all the same. */
-static reply await_end(board *target, int64_t duration_ms) {
-    reply answer = {0};
-    for (int64_t deadline = now_ms() + duration_ms + LATE_DONE_MS;
-         !answer.kind && now_ms() < deadline && !board_is_over(target);) {
-        if (interrupts() && deadline - now_ms() > target->plan->link.timeout_ms) {
-            warn("Zephyr's perf cannot be stopped; this round's samples stay on the target");
-            return (reply){REPLY_PERF_RUNNING, 0};
-        }
-        if (interrupts())
-            inform("waiting for this round's samples; press Ctrl-C again to go on without them");
-        answer = board_await(target, REPLY_DONE | REPLY_OVERFLOW | REPLY_BOOT, deadline - now_ms());
+static void report_refusal(board *target) {
+    const char *remedy = *target->plan->record_arguments
+                             ? "leave out --record-args, which stock Zephyr does not take"
+                             : "reset the board";
+    target->failure =
+        fail(EXIT_UNUSABLE, "%s: perf refused to record; %s", target->connection.name, remedy);
+}
+
+/* Reports any answer but a start or a reboot. */
+static reply start_recording(board *target, int64_t duration_ms) {
+    unsigned occupied = REPLY_PERF_FULL | REPLY_PERF_RUNNING;
+    reply answer = request_start(target, duration_ms);
+    if (reply_is(answer, occupied)) {
+        drain_buffer(target);
+        if (target->round == 1)
+            board_set_leftovers_aside(target);
+        answer = request_start(target, duration_ms);
     }
+    if (reply_is(answer, occupied | REPLY_REFUSED))
+        report_refusal(target);
+    if (answer.kind == REPLY_NONE)
+        board_fail_to(target, "start recording");
     return answer;
+}
+
+static recording_end await_end(board *target, int64_t duration_ms) {
+    int64_t deadline = os_now_ms() + duration_ms + LATE_DONE_MS;
+    while (os_now_ms() < deadline && !board_is_unusable(target)) {
+        int64_t remaining_ms = deadline - os_now_ms();
+        if (user_has_interrupted()) {
+            if (remaining_ms > board_timeout_ms(target)) {
+                warn("Zephyr's perf cannot be stopped; this round's samples stay on the target");
+                return RECORDING_ABANDONED;
+            }
+            inform("waiting for this round's samples; press Ctrl-C again to go on without them");
+        }
+        reply answer = board_await(target, REPLY_DONE | REPLY_OVERFLOW | REPLY_BOOT, remaining_ms);
+        if (reply_is(answer, REPLY_DONE))
+            return RECORDING_DONE;
+        if (reply_is(answer, REPLY_BOOT))
+            return RECORDING_REBOOTED;
+        if (reply_is(answer, REPLY_OVERFLOW))
+            break;
+    }
+    return RECORDING_UNCONFIRMED;
+}
+
+/* A dump does not state its rate, so it is worked out from the count. */
+static void check_counted_rate(const board *target, uint64_t samples, int64_t duration_ms) {
+    uint64_t samples_due = target->plan->hz * (uint64_t)duration_ms / MS_PER_SECOND;
+    bool is_telling = samples >= FEWEST_SAMPLES_FOR_RATE || samples_due >= FEWEST_DUE_FOR_RATE;
+    if (samples == 0 || !is_telling)
+        return;
+    double periods = (double)samples - surplus_samples;
+    check_rate(target, MS_PER_SECOND * periods / (double)duration_ms);
 }
 
 static round_result run_round(board *target) {
     const record_plan *plan = target->plan;
-    int64_t duration_ms = plan->duration_ms ? plan->duration_ms : OPEN_ENDED_ROUND_MS;
+    int64_t duration_ms = plan_is_open_ended(plan) ? OPEN_ENDED_ROUND_MS : plan->duration_ms;
     target->activity = "recording";
-    reply answer = start(target, duration_ms);
-    if (answer.kind & (REPLY_PERF_FULL | REPLY_PERF_RUNNING)) {
-        drain(target);
-        if (target->round == 1 && target->has_samples && !target->failure)
-            target->failure = transcript_set_aside(target->log);
-        answer = start(target, duration_ms);
-    }
-    if (answer.kind & (REPLY_REFUSED | REPLY_PERF_FULL | REPLY_PERF_RUNNING))
-        target->failure = fail(EXIT_UNUSABLE, "%s: perf refused to record; %s", target->link.name,
-                               *plan->record_arguments
-                                   ? "leave out --record-args, which stock Zephyr does not take"
-                                   : "reset the board");
-    if (!answer.kind)
-        board_fail_to(target, "start recording");
-    if (answer.kind & REPLY_STARTED) {
-        board_start_workload(target);
-        answer = await_end(target, duration_ms);
-    }
-    if (board_is_over(target) || answer.kind & (REPLY_BOOT | REPLY_PERF_RUNNING))
-        return answer.kind & REPLY_BOOT ? ROUND_REBOOTED : ROUND_DONE;
-    reply dump = drain(target);
-    /* perf takes its first sample at once. */
-    if (target->round == 1 && answer.kind & REPLY_DONE && dump.kind & REPLY_LENGTH && dump.number &&
-        (dump.number >= FEWEST_FOR_RATE ||
-         plan->hz * (uint64_t)duration_ms >= 2000 * FEWEST_FOR_RATE))
-        report_rate(target, 1000 * ((double)dump.number - 0.5) / (double)duration_ms);
-    return dump.kind & REPLY_LENGTH ? ROUND_DONE : ROUND_REBOOTED;
+    reply answer = start_recording(target, duration_ms);
+    if (reply_is(answer, REPLY_BOOT))
+        return ROUND_REBOOTED;
+    if (!reply_is(answer, REPLY_STARTED))
+        return ROUND_ENDED;
+
+    board_start_workload(target);
+    recording_end end = await_end(target, duration_ms);
+    if (end == RECORDING_REBOOTED)
+        return ROUND_REBOOTED;
+    if (end == RECORDING_ABANDONED || board_is_unusable(target))
+        return ROUND_ENDED;
+
+    dump_result dump = drain_buffer(target);
+    if (!dump.was_printed)
+        return ROUND_REBOOTED;
+    if (target->round == 1 && end == RECORDING_DONE)
+        check_counted_rate(target, dump.samples, duration_ms);
+    return ROUND_ENDED;
 }
 
-const driver perf_driver = {prepare, run_round};
+const driver perf_driver = {.prepare = prepare, .run_round = run_round};

@@ -1,76 +1,116 @@
 /* Drives our sampler's console; target/include/scfw_console.h has the commands. */
 #include "record/drivers.h"
 
-enum {
+#include "os/program/clock.h"
 
-    REBOOT = REPLY_BOOT | REPLY_READY,
-    SLOWEST_EMULATOR = 20
+/* In the middle of a round, "ready" too means that the board has started again. */
+enum { SIGNS_OF_REBOOT = REPLY_BOOT | REPLY_READY };
+
+enum {
+    /* How many times its duration a recording may take while its samples keep coming. It allows
+     * for an emulator's slow clock, and still stops a target that would never end. */
+    SLOWEST_CLOCK_FACTOR = 20,
+    /* Tens of megabytes: more than a target's buffer holds, so such a dump will never end. */
+    MOST_DUMP_LINES = 1 << 20,
 };
 
-/* Waits for as long as dump lines keep coming, up to many times what any buffer needs. */
-static reply finish(board *target, const char *verb, unsigned wanted) {
-    enum { LINE_LIMIT = 1 << 20 };
-    reply answer = {REPLY_COMPACT, 0};
-    board_send(target, "scfw %s", verb);
-    for (int lines = 0; answer.kind & REPLY_ANY_COMPACT && lines < LINE_LIMIT; lines++)
-        answer = board_answer(target, wanted | REPLY_ANY_COMPACT);
-    if (!(answer.kind & wanted))
+/* Each line of a recording starts the timeout again. */
+static reply await_answer_after_samples(board *target, unsigned wanted) {
+    for (int lines = 0; lines < MOST_DUMP_LINES; lines++) {
+        reply answer = board_await_answer(target, wanted | REPLY_ANY_COMPACT);
+        if (!reply_is(answer, REPLY_ANY_COMPACT))
+            return answer;
+    }
+    return (reply){.kind = REPLY_NONE};
+}
+
+/* For a command that makes the target print the samples that it still holds. */
+static reply finish_with(board *target, const char *command, unsigned wanted) {
+    board_send(target, "%s", command);
+    reply answer = await_answer_after_samples(target, wanted);
+    if (answer.kind == REPLY_NONE)
         board_fail_to(target, "finish its recording");
     return answer;
 }
 
-static void prepare(board *target, reply state) {
-    if (state.kind & REPLY_BUSY)
-        finish(target, "stop", REPLY_DONE);
+static void prepare(board *target, reply probe_answer) {
+    if (reply_is(probe_answer, REPLY_BUSY))
+        finish_with(target, "scfw stop", REPLY_DONE);
 }
 
-/* The target ends the recording by its own clock, which in an emulator may be slow. */
-static reply await_end(board *target) {
+/* Reports any answer but a start or a reboot. */
+static reply start_recording(board *target) {
     const record_plan *plan = target->plan;
-    int64_t start = now_ms(), timeout = plan->link.timeout_ms;
-    int64_t deadline = start + (plan->duration_ms ? plan->duration_ms + timeout : plan->limit_ms);
-    uint64_t end_records = target->end_records;
-    while (!board_should_stop(target) && now_ms() < deadline) {
-        reply answer = board_await(target, REPLY_DONE | REBOOT | REPLY_UNTIL | REPLY_ANY_COMPACT,
-                                   deadline - now_ms());
-        if (answer.kind & (REPLY_DONE | REBOOT))
-            return answer;
-        if (answer.kind & REPLY_ANY_COMPACT &&
-            now_ms() < start + SLOWEST_EMULATOR * plan->duration_ms)
-            deadline = MAX(deadline, now_ms() + timeout);
-    }
-    if (plan->duration_ms && !board_should_stop(target))
-        warn("the target did not end the recording in time, so it is stopped and may be short; for "
-             "a slow emulator, raise --timeout");
-    reply answer = finish(target, "stop", REPLY_DONE | REBOOT);
-    /* A board that rebooted without a word has no stream to end. */
-    return answer.kind & REPLY_DONE && !plan->buffers && target->end_records == end_records
-               ? (reply){REPLY_BOOT, 0}
-               : answer;
-}
-
-static round_result run_round(board *target) {
-    const record_plan *plan = target->plan;
-    target->activity = "recording";
-    board_send_record(target, plan->buffers ? "scfw record" : "scfw stream", plan->duration_ms);
-    reply answer = board_answer(target, REPLY_STARTED | REPLY_REFUSED | REPLY_BOOT);
-    if (answer.kind & REPLY_REFUSED)
+    board_send_start(target, plan->is_buffered ? "scfw record" : "scfw stream", plan->duration_ms);
+    reply answer = board_await_answer(target, REPLY_STARTED | REPLY_REFUSED | REPLY_BOOT);
+    if (reply_is(answer, REPLY_REFUSED))
         target->failure = fail(EXIT_UNUSABLE,
                                "%s: the board refused to record: \"%s\"; check --record-args and "
                                "the sampler's settings",
-                               target->link.name, target->last_line);
-    if (!answer.kind)
+                               target->connection.name, target->last_line);
+    if (answer.kind == REPLY_NONE)
         board_fail_to(target, "start recording");
-    if (answer.kind & REPLY_STARTED) {
-        board_start_workload(target);
-        answer = await_end(target);
-    }
-    if (answer.kind & REPLY_DONE && plan->buffers) {
-        target->activity = "reading the dump";
-        answer = finish(target, "dump", REPLY_DUMPED | REPLY_REFUSED | REBOOT);
-    }
-    /* Only a reboot makes the target forget that it has recorded. */
-    return answer.kind & (REBOOT | REPLY_REFUSED) ? ROUND_REBOOTED : ROUND_DONE;
+    return answer;
 }
 
-const driver scfw_driver = {prepare, run_round};
+/* The target ends the recording by its own clock. Gives REPLY_NONE if it has to be stopped. */
+static reply await_own_end(board *target) {
+    const record_plan *plan = target->plan;
+    int64_t timeout_ms = board_timeout_ms(target);
+    int64_t wait_ms = plan_is_open_ended(plan) ? plan->limit_ms : plan->duration_ms + timeout_ms;
+    int64_t start = os_now_ms();
+    int64_t deadline = start + wait_ms;
+    int64_t last_extension = start + SLOWEST_CLOCK_FACTOR * plan->duration_ms;
+    unsigned endings = REPLY_DONE | SIGNS_OF_REBOOT;
+    while (!board_should_stop(target) && os_now_ms() < deadline) {
+        reply answer =
+            board_await(target, endings | REPLY_UNTIL | REPLY_ANY_COMPACT, deadline - os_now_ms());
+        if (reply_is(answer, endings))
+            return answer;
+        int64_t now = os_now_ms();
+        if (reply_is(answer, REPLY_ANY_COMPACT) && now < last_extension)
+            deadline = MAX(deadline, now + timeout_ms);
+    }
+    return (reply){.kind = REPLY_NONE};
+}
+
+static reply await_end(board *target) {
+    const record_plan *plan = target->plan;
+    uint64_t ended_before = target->recordings_ended;
+    reply answer = await_own_end(target);
+    if (answer.kind != REPLY_NONE)
+        return answer;
+
+    if (!plan_is_open_ended(plan) && !board_should_stop(target))
+        warn("the target did not end the recording in time, so it is stopped and may be short; for "
+             "a slow emulator, raise --timeout");
+    answer = finish_with(target, "scfw stop", REPLY_DONE | SIGNS_OF_REBOOT);
+    /* A board that rebooted without a word has no stream to end. */
+    bool lacks_stream_end = !plan->is_buffered && target->recordings_ended == ended_before;
+    if (reply_is(answer, REPLY_DONE) && lacks_stream_end)
+        return (reply){.kind = REPLY_BOOT};
+    return answer;
+}
+
+static round_result run_round(board *target) {
+    target->activity = "recording";
+    reply answer = start_recording(target);
+    if (reply_is(answer, REPLY_BOOT))
+        return ROUND_REBOOTED;
+    if (!reply_is(answer, REPLY_STARTED))
+        return ROUND_ENDED;
+
+    board_start_workload(target);
+    answer = await_end(target);
+    if (reply_is(answer, SIGNS_OF_REBOOT))
+        return ROUND_REBOOTED;
+    if (!reply_is(answer, REPLY_DONE) || !target->plan->is_buffered)
+        return ROUND_ENDED;
+
+    target->activity = "reading the dump";
+    answer = finish_with(target, "scfw dump", REPLY_DUMPED | REPLY_REFUSED | SIGNS_OF_REBOOT);
+    /* Only a reboot makes the target forget that it has recorded, and refuse. */
+    return reply_is(answer, SIGNS_OF_REBOOT | REPLY_REFUSED) ? ROUND_REBOOTED : ROUND_ENDED;
+}
+
+const driver scfw_driver = {.prepare = prepare, .run_round = run_round};

@@ -1,29 +1,36 @@
 /* --listen: takes what the board prints by itself. */
 #include "record/drivers.h"
+#include "record/printbuf.h"
 
-enum { DUMP_LINE = REPLY_WORD | REPLY_ANY_COMPACT | REPLY_LENGTH, END_RECORD_MS = 300 };
+enum { ANY_DUMP_LINE = REPLY_WORD | REPLY_ANY_COMPACT | REPLY_LENGTH };
 
+/* An end record goes on for a few lines after its first. At 9600 baud this lets 288 bytes in. */
+enum { REST_OF_END_MS = 300 };
+
+/* Takes one dump for each round. */
 static void await_dumps(board *target) {
-    for (uint64_t dumps = 0; dumps < target->plan->rounds && !board_should_stop(target);) {
-        reply line = board_await(target, DUMP_LINE, target->plan->link.timeout_ms);
-        if (!line.kind)
+    uint64_t dumps = 0;
+    while (dumps < target->plan->rounds && !board_should_stop(target)) {
+        reply line = board_await(target, ANY_DUMP_LINE, board_timeout_ms(target));
+        if (line.kind == REPLY_NONE)
             return;
-        if (line.kind & REPLY_LENGTH)
+        if (reply_is(line, REPLY_LENGTH))
             read_printbuf_words(target, line.number);
-        dumps += (line.kind & (REPLY_LENGTH | REPLY_COMPACT_END)) != 0;
+        if (reply_is(line, REPLY_LENGTH | REPLY_COMPACT_END))
+            dumps++;
     }
-    /* An end record takes a few lines. */
-    board_await(target, 0, interrupts() ? 0 : END_RECORD_MS);
+    int64_t wait_ms = user_has_interrupted() ? 0 : REST_OF_END_MS;
+    board_await(target, REPLY_NONE, wait_ms);
 }
 
 void listen_to_board(board *target) {
     const record_plan *plan = target->plan;
     target->activity = "listening";
     target->round = 1;
-    if (plan->duration_ms || plan->until)
-        board_await(target, REPLY_UNTIL, plan->duration_ms ? plan->duration_ms : plan->limit_ms);
+    if (!plan_is_open_ended(plan))
+        board_await(target, REPLY_UNTIL, plan->duration_ms);
+    else if (plan->until)
+        board_await(target, REPLY_UNTIL, plan->limit_ms);
     else
         await_dumps(target);
-    if (!target->has_samples)
-        explain_silence(target, "a dump");
 }

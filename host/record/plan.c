@@ -1,121 +1,214 @@
 #include "record/plan.h"
 
 #include "base/text.h"
+#include "os/program/clock.h"
 
+#include <inttypes.h>
+
+enum { MS_PER_MINUTE = 60 * MS_PER_SECOND, MS_PER_HOUR = 60 * MS_PER_MINUTE };
+
+/* --help and the manual state these. */
 enum {
-    DEFAULT_DURATION_MS = 2000,
-    DEFAULT_TIMEOUT_MS = 10000,
-    DEFAULT_UNTIL_MS = 300000,
-    LONGEST_MS = 999999999,
+    DEFAULT_DURATION_MS = 2 * MS_PER_SECOND,
+    DEFAULT_TIMEOUT_MS = 10 * MS_PER_SECOND,
+    /* --until waits for a whole workload, which takes longer than a reply. */
+    DEFAULT_UNTIL_MS = 5 * MS_PER_MINUTE,
     DEFAULT_HZ = 100,
-    HIGHEST_HZ = 100000,
-    DEFAULT_BAUD = 115200
+    DEFAULT_BAUD = 115200,
 };
 
-static exit_status read_time(const char *value, const char *option, int64_t *milliseconds) {
+enum {
+    /* 277 hours. Nine digits always fit the target's 32-bit numbers. */
+    LONGEST_MS = 999999999,
+    /* These three are far beyond any real use, and only catch slips of the keyboard. */
+    HIGHEST_HZ = 100000,
+    HIGHEST_BAUD = 100000000,
+    MOST_ROUNDS = 1000000,
+    /* Leaves room for the command and its two numbers in a shell's line of about 100 bytes. */
+    LONGEST_RECORD_ARGUMENTS = 64,
+};
+
+/* 1.001 * 1000 comes out just below 1001, and must not be cut to 1000. */
+static const double rounding_margin_ms = 1e-6;
+
+/* 0 if there is no such unit. */
+static int milliseconds_in(const char *unit) {
     static const struct {
         const char *name;
-        double milliseconds;
-    } units[] = {{"ms", 1}, {"s", 1e3}, {"", 1e3}, {"m", 6e4}, {"min", 6e4}, {"h", 3.6e6}};
-    if (!value)
-        return EXIT_DONE;
+        int milliseconds;
+    } units[] = {
+        {.name = "ms", .milliseconds = 1},
+        {.name = "s", .milliseconds = MS_PER_SECOND},
+        {.name = "", .milliseconds = MS_PER_SECOND},
+        {.name = "m", .milliseconds = MS_PER_MINUTE},
+        {.name = "min", .milliseconds = MS_PER_MINUTE},
+        {.name = "h", .milliseconds = MS_PER_HOUR},
+    };
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strcmp(unit, units[i].name) == 0)
+            return units[i].milliseconds;
+    return 0;
+}
+
+static bool parse_time(const char *value, int64_t *milliseconds) {
     char *unit;
     double number = strtod(value, &unit);
-    bool is_plain = unit == value + strspn(value, "0123456789.");
-    for (size_t i = 0; is_plain && i < COUNT_OF(units); i++) {
-        double total = number * units[i].milliseconds;
-        if (!strcmp(unit, units[i].name) && total >= 1 && total <= LONGEST_MS) {
-            *milliseconds = (int64_t)(total + 1e-6);
-            return EXIT_DONE;
-        }
+    /* strtod also takes signs, exponents, hex and "nan". */
+    bool is_plain_number = unit == value + strspn(value, "0123456789.");
+    if (!is_plain_number)
+        return false;
+    double total = number * milliseconds_in(unit);
+    bool is_in_range = total >= 1 && total <= LONGEST_MS;
+    if (!is_in_range)
+        return false;
+    *milliseconds = (int64_t)(total + rounding_margin_ms);
+    return true;
+}
+
+static bool parse_count(const char *value, uint64_t most, uint64_t *count) {
+    span digits = span_of(value);
+    if (!span_take_decimal(&digits, count))
+        return false;
+    return digits.size == 0 && *count >= 1 && *count <= most;
+}
+
+/* The next three leave their result alone if the option was not given, and report a bad value. */
+static bool read_time(const arguments *given, int id, int64_t *milliseconds) {
+    const given_option *option = find_option(given, id);
+    if (!option)
+        return true;
+    if (parse_time(option->value, milliseconds))
+        return true;
+    fail(EXIT_USAGE, "--%s takes a time from 1ms to %dh, such as 2s or 500ms, not \"%s\"",
+         option->spec->name, LONGEST_MS / MS_PER_HOUR, option->value);
+    return false;
+}
+
+static bool read_count(const arguments *given, int id, uint64_t most, uint64_t *count) {
+    const given_option *option = find_option(given, id);
+    if (!option)
+        return true;
+    if (parse_count(option->value, most, count))
+        return true;
+    fail(EXIT_USAGE, "--%s takes a whole number from 1 to %" PRIu64 ", not \"%s\"",
+         option->spec->name, most, option->value);
+    return false;
+}
+
+static bool read_level(const arguments *given, int id, modem_line_level *level) {
+    const given_option *option = find_option(given, id);
+    if (!option)
+        return true;
+    span value = span_of(option->value);
+    if (span_is(value, "on") || span_is(value, "1")) {
+        *level = MODEM_LINE_ON;
+        return true;
     }
-    return fail(EXIT_USAGE, "%s takes a time from 1ms to 277h, such as 2s or 500ms, not \"%s\"",
-                option, value);
+    if (span_is(value, "off") || span_is(value, "0")) {
+        *level = MODEM_LINE_OFF;
+        return true;
+    }
+    fail(EXIT_USAGE, "--%s takes on or off, not \"%s\"", option->spec->name, option->value);
+    return false;
 }
 
-static exit_status read_count(const char *value, const char *option, uint64_t most,
-                              uint64_t *count) {
-    span digits = span_of(value ? value : "");
-    if (!value || (span_take_decimal(&digits, count) && !digits.size && *count && *count <= most))
-        return EXIT_DONE;
-    return fail(EXIT_USAGE, "%s takes a whole number from 1 to %lu, not \"%s\"", option,
-                (unsigned long)most, value);
-}
-
-static exit_status read_line_state(const char *value, const char *option, line_state *state) {
-    if (!value)
-        return EXIT_DONE;
-    *state = !strcmp(value, "on") || !strcmp(value, "1")    ? LINE_ON
-             : !strcmp(value, "off") || !strcmp(value, "0") ? LINE_OFF
-                                                            : LINE_UNCHANGED;
-    return *state ? EXIT_DONE : fail(EXIT_USAGE, "%s takes on or off, not \"%s\"", option, value);
-}
-
-static exit_status read_link(const arguments *given, link_settings *link) {
+static exit_status read_connection(const arguments *given, connection_settings *settings) {
+    *settings = (connection_settings){.port = option_value(given, HOST_PORT),
+                                      .tcp = option_value(given, HOST_TCP),
+                                      .ssh = option_value(given, HOST_SSH),
+                                      .ssh_arguments = option_value(given, HOST_SSH_ARGS),
+                                      .exec = option_value(given, HOST_EXEC),
+                                      .timeout_ms = DEFAULT_TIMEOUT_MS};
     uint64_t baud = DEFAULT_BAUD;
-    *link = (link_settings){.port = option_value(given, HOST_PORT),
-                            .tcp = option_value(given, HOST_TCP),
-                            .ssh = option_value(given, HOST_SSH),
-                            .exec = option_value(given, HOST_EXEC),
-                            .ssh_arguments = option_value(given, HOST_SSH_ARGS),
-                            .timeout_ms = DEFAULT_TIMEOUT_MS};
-    if (read_count(option_value(given, HOST_BAUD), "--baud", 100000000, &baud) ||
-        read_line_state(option_value(given, HOST_DTR), "--dtr", &link->dtr) ||
-        read_line_state(option_value(given, HOST_RTS), "--rts", &link->rts) ||
-        read_time(option_value(given, HOST_TIMEOUT), "--timeout", &link->timeout_ms))
+    if (!read_count(given, HOST_BAUD, HIGHEST_BAUD, &baud))
         return EXIT_USAGE;
-    link->baud = (unsigned long)baud;
-    return link_check(link);
+    settings->baud = (unsigned long)baud;
+    if (!read_level(given, HOST_DTR, &settings->dtr))
+        return EXIT_USAGE;
+    if (!read_level(given, HOST_RTS, &settings->rts))
+        return EXIT_USAGE;
+    if (!read_time(given, HOST_TIMEOUT, &settings->timeout_ms))
+        return EXIT_USAGE;
+    return connection_check(settings);
+}
+
+/* Why these words would break the capture, or NULL. */
+static const char *harm_of_record_arguments(const char *words) {
+    if (!is_printable(words))
+        return "a control character would end the command early";
+    if (strlen(words) > LONGEST_RECORD_ARGUMENTS)
+        return "the command would not fit a target's line buffer";
+    span rest = span_of(words);
+    for (span word = span_take_field(&rest); word.size; word = span_take_field(&rest))
+        if (span_is(word, "-h") || span_is(word, "--help"))
+            return "the target would print its help and record nothing";
+    return NULL;
 }
 
 static exit_status check_record_arguments(const char *words) {
-    const char *harm = !is_printable(words) ? "a control character would end the command early"
-                       : strlen(words) > 64 ? "the command would not fit a target's line buffer"
-                                            : NULL;
-    for (span rest = span_of(words), word; !harm && (word = span_take_field(&rest)).size;)
-        if (span_is(word, "-h") || span_is(word, "--help"))
-            harm = "the target would print its help and record nothing";
-    return harm
-               ? fail(EXIT_USAGE, "--record-args would break the capture, as %s; change them", harm)
-               : EXIT_DONE;
-}
-
-static exit_status check_listening(const arguments *given) {
-    for (size_t i = 0; i < given->options.count; i++) {
-        const option_spec *spec = given->options.at[i].spec;
-        if (spec->id == HOST_SEND || spec->id == HOST_FREQ || spec->id == HOST_RECORD_ARGS ||
-            spec->id == HOST_BUFFERED)
-            return fail(EXIT_USAGE,
-                        "--listen sends nothing, so --%s cannot apply; leave one of them out",
-                        spec->name);
-    }
+    const char *harm = harm_of_record_arguments(words);
+    if (harm)
+        return fail(EXIT_USAGE, "--record-args would break the capture, as %s; change them", harm);
     return EXIT_DONE;
 }
 
-static exit_status read_until(const char *source, pattern **until) {
-    diag log = {0};
-    if (!source || (*until = pattern_new(span_of(source), "--until", &log)))
+static exit_status check_listening(const arguments *given) {
+    static const int sending[] = {HOST_SEND, HOST_FREQ, HOST_RECORD_ARGS, HOST_BUFFERED};
+    if (!has_option(given, HOST_LISTEN))
         return EXIT_DONE;
-    return log.status ? fail(EXIT_USAGE, "%s", log.error) : out_of_memory();
+    const option_spec *conflict = first_option_among(given, sending, COUNT_OF(sending));
+    if (conflict)
+        return fail(EXIT_USAGE,
+                    "--listen sends nothing, so --%s cannot apply; leave one of them out",
+                    conflict->name);
+    return EXIT_DONE;
+}
+
+static exit_status read_until(const arguments *given, pattern **until) {
+    const char *source = option_value(given, HOST_UNTIL);
+    if (!source)
+        return EXIT_DONE;
+    diag log = {0};
+    *until = pattern_new(span_of(source), "--until", &log);
+    if (*until)
+        return EXIT_DONE;
+    if (log.status == SCFW_OK)
+        return out_of_memory();
+    return fail(EXIT_USAGE, "%s", log.error);
 }
 
 exit_status read_plan(const arguments *given, record_plan *plan) {
-    const char *words = option_value(given, HOST_RECORD_ARGS),
-               *until = option_value(given, HOST_UNTIL);
-    *plan = (record_plan){.hz = DEFAULT_HZ,
+    const char *record_arguments = option_value(given, HOST_RECORD_ARGS);
+    *plan = (record_plan){.limit_ms = DEFAULT_UNTIL_MS,
+                          .hz = DEFAULT_HZ,
                           .rounds = 1,
-                          .send = option_value(given, HOST_SEND),
-                          .record_arguments = words ? words : "",
-                          .listens = option_value(given, HOST_LISTEN) != NULL,
-                          .buffers = option_value(given, HOST_BUFFERED) != NULL};
-    if (!until && !plan->listens)
+                          .workload = option_value(given, HOST_SEND),
+                          .record_arguments = record_arguments ? record_arguments : "",
+                          .only_listens = has_option(given, HOST_LISTEN),
+                          .is_buffered = has_option(given, HOST_BUFFERED)};
+    if (!has_option(given, HOST_UNTIL) && !plan->only_listens)
         plan->duration_ms = DEFAULT_DURATION_MS;
-    if (read_link(given, &plan->link) ||
-        read_time(option_value(given, HOST_DURATION), "--duration", &plan->duration_ms) ||
-        read_count(option_value(given, HOST_FREQ), "--freq", HIGHEST_HZ, &plan->hz) ||
-        read_count(option_value(given, HOST_ROUNDS), "--rounds", 1000000, &plan->rounds) ||
-        check_record_arguments(plan->record_arguments) || (plan->listens && check_listening(given)))
+
+    exit_status status = read_connection(given, &plan->connection);
+    if (status)
+        return status;
+    if (has_option(given, HOST_TIMEOUT))
+        plan->limit_ms = plan->connection.timeout_ms;
+    if (!read_time(given, HOST_DURATION, &plan->duration_ms))
         return EXIT_USAGE;
-    plan->limit_ms = option_value(given, HOST_TIMEOUT) ? plan->link.timeout_ms : DEFAULT_UNTIL_MS;
-    return read_until(until, &plan->until);
+    if (!read_count(given, HOST_FREQ, HIGHEST_HZ, &plan->hz))
+        return EXIT_USAGE;
+    if (!read_count(given, HOST_ROUNDS, MOST_ROUNDS, &plan->rounds))
+        return EXIT_USAGE;
+    status = check_record_arguments(plan->record_arguments);
+    if (status)
+        return status;
+    status = check_listening(given);
+    if (status)
+        return status;
+    return read_until(given, &plan->until);
+}
+
+void plan_free(record_plan *plan) {
+    pattern_free(plan->until);
 }

@@ -3,21 +3,29 @@
 #define SCFW_HOST_RECORD_PLAN_H
 
 #include "arguments.h"
-#include "link/link.h"
+#include "connection/connection.h"
 
 #include "base/pattern.h"
 
 typedef struct {
-    link_settings link;
+    connection_settings connection;
     int64_t duration_ms; /* of a round; 0 if it is open-ended */
-    int64_t limit_ms;    /* for an open-ended recording */
-    uint64_t hz, rounds;
-    const char *send, *record_arguments;
-    pattern *until;
-    bool listens, buffers;
+    int64_t limit_ms;    /* the longest that an open-ended recording may take */
+    uint64_t hz;
+    uint64_t rounds;
+    const char *workload;         /* --send, or NULL */
+    const char *record_arguments; /* --record-args, or empty */
+    pattern *until;               /* --until, or NULL */
+    bool only_listens;
+    bool is_buffered;
 } record_plan;
 
-/* Free `until` whether or not this succeeds. */
+/* Free the plan whether or not this succeeds. */
 exit_status read_plan(const arguments *given, record_plan *plan);
+void plan_free(record_plan *plan);
+
+static inline bool plan_is_open_ended(const record_plan *plan) {
+    return plan->duration_ms == 0;
+}
 
 #endif

@@ -4,60 +4,76 @@
 
 #include <scfw/scfw.h>
 
+/* Zephyr's perf prints a word in hex, with its leading zeros. */
+enum { DIGITS_OF_32_BITS = 8, DIGITS_OF_64_BITS = 16 };
+
 static const struct {
     const char *phrase;
     reply_kind kind;
 } phrases[] = {
-    {"scfw: ready", REPLY_READY},
-    {"scfw: busy", REPLY_BUSY},
-    {"scfw: recording", REPLY_STARTED},
-    {"scfw: done", REPLY_DONE},
-    {"scfw: dumped", REPLY_DUMPED},
-    {"scfw: error", REPLY_REFUSED},
-    {"scfw: command not found", REPLY_NO_SCFW},
-    {"perf: command not found", REPLY_NO_PERF},
-    {"Perf buf: ", REPLY_PERF_INFO},
-    {"Perf buf length ", REPLY_LENGTH},
-    {"Perf is running", REPLY_PERF_RUNNING},
-    {"Perf is already running", REPLY_PERF_RUNNING},
-    {"Perf buffer is full", REPLY_PERF_FULL},
-    {"Perf buf overflow", REPLY_OVERFLOW},
-    {"Perf done", REPLY_DONE},
-    {"Enabled perf", REPLY_STARTED},
-    {"record: wrong parameter count", REPLY_REFUSED},
-    {"stream: wrong parameter count", REPLY_REFUSED},
+    {.phrase = "scfw: ready", .kind = REPLY_READY},
+    {.phrase = "scfw: busy", .kind = REPLY_BUSY},
+    {.phrase = "scfw: recording", .kind = REPLY_STARTED},
+    {.phrase = "scfw: done", .kind = REPLY_DONE},
+    {.phrase = "scfw: dumped", .kind = REPLY_DUMPED},
+    {.phrase = "scfw: error", .kind = REPLY_REFUSED},
+    {.phrase = "scfw: command not found", .kind = REPLY_NO_SCFW},
+    {.phrase = "perf: command not found", .kind = REPLY_NO_PERF},
+    {.phrase = "Perf buf: ", .kind = REPLY_PERF_INFO},
+    {.phrase = "Perf buf length ", .kind = REPLY_LENGTH},
+    {.phrase = "Perf is running", .kind = REPLY_PERF_RUNNING},
+    {.phrase = "Perf is already running", .kind = REPLY_PERF_RUNNING},
+    {.phrase = "Perf buffer is full", .kind = REPLY_PERF_FULL},
+    {.phrase = "Perf buf overflow", .kind = REPLY_OVERFLOW},
+    {.phrase = "Perf done", .kind = REPLY_DONE},
+    {.phrase = "Enabled perf", .kind = REPLY_STARTED},
+    {.phrase = "record: wrong parameter count", .kind = REPLY_REFUSED},
+    {.phrase = "stream: wrong parameter count", .kind = REPLY_REFUSED},
     /* An old perf has no `info`, and its shell answers with one of these. */
-    {"perf - ", REPLY_PERF_HELP},
-    {"perf: wrong parameter", REPLY_PERF_HELP},
-    {"perf: unknown parameter", REPLY_PERF_HELP},
-    {"Please specify a subcommand", REPLY_PERF_HELP},
-    {"info: command not found", REPLY_PERF_HELP},
-    {"*** Booting", REPLY_BOOT},
+    {.phrase = "perf - ", .kind = REPLY_PERF_HELP},
+    {.phrase = "perf: wrong parameter", .kind = REPLY_PERF_HELP},
+    {.phrase = "perf: unknown parameter", .kind = REPLY_PERF_HELP},
+    {.phrase = "Please specify a subcommand", .kind = REPLY_PERF_HELP},
+    {.phrase = "info: command not found", .kind = REPLY_PERF_HELP},
+    {.phrase = "*** Booting", .kind = REPLY_BOOT},
 };
 
+/* Eight hex digits are common in a log, so they count only alone on a line. Sixteen are rare, and
+ * count also where other output has run into the line. */
 static reply classify_word(span line) {
-    line = span_trim(line);
-    if (line.size == 8 && span_run(line, is_hex) == 8)
-        return (reply){REPLY_WORD, hex_value(line)};
-    for (size_t run; line.size; line = span_from(line, MAX(run, 1)))
-        if ((run = span_run(line, is_hex)) == 16)
-            return (reply){REPLY_WORD, hex_value(span_first(line, run))};
-    return (reply){REPLY_OTHER, 0};
+    span rest = span_trim(line);
+    if (rest.size == DIGITS_OF_32_BITS && span_run(rest, is_hex) == rest.size)
+        return (reply){.kind = REPLY_WORD, .number = hex_value(rest)};
+    while (rest.size) {
+        size_t digits = span_run(rest, is_hex);
+        if (digits == DIGITS_OF_64_BITS)
+            return (reply){.kind = REPLY_WORD, .number = hex_value(span_first(rest, digits))};
+        rest = span_from(rest, MAX(digits, 1));
+    }
+    return (reply){.kind = REPLY_OTHER};
 }
 
-reply classify_line(span line) {
-    const char *found;
-    /* These come first: a reboot may cut a line of the dump short. */
+static reply classify_phrase(span line) {
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {
-        if (!(found = span_find(line, phrases[i].phrase)))
+        span rest = line;
+        if (!span_take_through(&rest, phrases[i].phrase))
             continue;
-        reply answer = {phrases[i].kind, 0};
-        span rest = span_from(line, (size_t)(found - line.at) + strlen(phrases[i].phrase));
+        reply answer = {.kind = phrases[i].kind};
         span_take_decimal(&rest, &answer.number);
         return answer;
     }
+    return (reply){.kind = REPLY_OTHER};
+}
+
+reply classify_line(span line) {
+    /* Phrases come first: a reboot may cut a line of the dump short. */
+    reply answer = classify_phrase(line);
+    if (answer.kind != REPLY_OTHER)
+        return answer;
     scfw_line_kind kind = scfw_kind_of_line(line.at, line.size);
     if (kind == SCFW_LINE_OTHER)
         return classify_word(line);
-    return (reply){kind == SCFW_LINE_RECORDING_END ? REPLY_COMPACT_END : REPLY_COMPACT, 0};
+    if (kind == SCFW_LINE_RECORDING_END)
+        return (reply){.kind = REPLY_COMPACT_END};
+    return (reply){.kind = REPLY_COMPACT};
 }

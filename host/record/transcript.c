@@ -2,97 +2,123 @@
 
 #include "output.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <time.h>
-#include <unistd.h>
+#include "os/program/clock.h"
+#include "os/program/error.h"
+#include "os/program/writing.h"
 
-enum { FLAGS = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, NAME_ATTEMPTS = 1000 };
+/* Far more runs than a rig starts in one second and one folder. */
+enum { NAME_ATTEMPTS = 1000 };
 
+/* Call it straight after the failure. */
 static exit_status cannot_save(const transcript *log) {
+    os_error error = os_last_error();
     return fail(EXIT_UNUSABLE,
                 "%s: cannot save the log: %s; free some space, or choose another place with --save",
-                text_string(&log->path), strerror(errno));
+                text_string(&log->path), error.description);
 }
 
-static void create(transcript *log) {
-    log->fd = open(text_string(&log->path), FLAGS | O_CREAT | O_EXCL, 0666);
-    log->is_new = log->fd >= 0;
+static bool create_file(transcript *log) {
+    log->is_new = os_create_new(&log->file, text_string(&log->path));
+    return log->is_new;
 }
 
-static void create_in(transcript *log, const char *folder) {
-    char stamp[32];
-    time_t now = time(NULL);
-    struct tm local;
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
-    for (int attempt = 0; attempt < NAME_ATTEMPTS && log->fd < 0 && (!attempt || errno == EEXIST);
-         attempt++) {
+/* scfw-DATE-TIME.log, or scfw-DATE-TIME-N.log. `folder` is NULL for the current one. */
+static bool create_dated_file(transcript *log, const char *folder) {
+    char stamp[sizeof "YYYYMMDD-HHMMSS"] = "";
+    struct tm now = os_local_time();
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &now);
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         log->path.count = 0;
-        text_format(&log->path, "%s%sscfw-%s%s%.0d.log", folder, *folder ? "/" : "", stamp,
-                    attempt ? "-" : "", attempt);
-        create(log);
+        if (folder)
+            text_format(&log->path, "%s/", folder);
+        text_format(&log->path, "scfw-%s", stamp);
+        if (attempt > 0)
+            text_format(&log->path, "-%d", attempt);
+        text_put(&log->path, ".log");
+        if (create_file(log))
+            return true;
+        if (os_last_error().cause != OS_ERROR_EXISTS)
+            return false;
     }
+    return false;
 }
 
-exit_status transcript_open(transcript *log, const arguments *given) {
-    const char *path = option_value(given, HOST_SAVE), *temporary = getenv("TMPDIR");
-    struct stat status;
-    *log = (transcript){.fd = -1};
-    if (!path) {
-        create_in(log, "");
-        if (log->fd < 0)
-            create_in(log, temporary && *temporary ? temporary : "/tmp");
-        return log->fd < 0 ? cannot_save(log) : EXIT_DONE;
-    }
-    text_put(&log->path, path);
-    bool exists = stat(path, &status) == 0;
-    if (!strcmp(path, "-") ||
-        (exists && (!S_ISREG(status.st_mode) || is_among_files(given, &status))))
-        return fail(EXIT_USAGE,
-                    "--save %s: the log needs an ordinary file of its own; choose another name",
-                    path);
-    if (exists)
-        log->fd = open(path, FLAGS);
-    else
-        create(log);
-    return log->fd < 0 ? cannot_save(log) : EXIT_DONE;
-}
-
-exit_status transcript_append(transcript *log, const char *bytes, size_t size) {
-    output out = {.fd = log->fd};
-    if (size && !log->size && ftruncate(log->fd, 0) != 0)
-        return cannot_save(log);
-    log->size += size;
-    if (output_write(&out, bytes, size))
+static exit_status open_default_file(transcript *log) {
+    if (create_dated_file(log, NULL))
         return EXIT_DONE;
-    errno = out.error;
+    if (create_dated_file(log, os_temporary_folder()))
+        return EXIT_DONE;
     return cannot_save(log);
 }
 
-exit_status transcript_set_aside(transcript *log) {
-    text name = {0};
-    text_format(&name, "%s.leftover-XXXXXX", log->path.at);
-    int reserved = name.failed ? -1 : mkstemp(name.at);
-    if (reserved >= 0)
-        close(reserved);
-    close(log->fd);
-    log->fd = -1;
-    log->size = 0;
-    if (reserved >= 0 && rename(log->path.at, name.at) == 0) {
-        warn("the target held samples from before; they are no part of this profile, and are kept "
-             "in %s",
-             name.at);
-        create(log);
+static exit_status open_named_file(transcript *log, const char *path, const arguments *given) {
+    text_put(&log->path, path);
+    os_file_info existing = os_path_info(path);
+    bool is_new = existing.kind == OS_FILE_ABSENT;
+    bool is_ordinary = is_new || existing.kind == OS_FILE_REGULAR;
+    if (is_standard_stream(path) || !is_ordinary || is_among_files(given, existing))
+        return fail(EXIT_USAGE,
+                    "--save %s: the log needs an ordinary file of its own; choose another name",
+                    path);
+    bool is_open = is_new ? create_file(log) : os_open_for_writing(&log->file, path);
+    if (!is_open)
+        return cannot_save(log);
+    return EXIT_DONE;
+}
+
+exit_status transcript_open(transcript *log, const arguments *given) {
+    *log = (transcript){0};
+    const char *path = option_value(given, HOST_SAVE);
+    if (!path)
+        return open_default_file(log);
+    return open_named_file(log, path, given);
+}
+
+exit_status transcript_append(transcript *log, const char *bytes, size_t size) {
+    if (size == 0)
+        return EXIT_DONE;
+    if (log->size == 0) {
+        if (!os_make_empty(log->file))
+            return cannot_save(log);
     }
-    free(name.at);
-    return log->fd < 0 ? cannot_save(log) : EXIT_DONE;
+    log->size += size;
+    if (!os_write_all(log->file, bytes, size))
+        return cannot_save(log);
+    return EXIT_DONE;
+}
+
+/* `new_path` is a pattern for os_create_unique. */
+static exit_status move_and_start_again(transcript *log, text *new_path) {
+    if (new_path->failed)
+        return out_of_memory();
+    /* An empty file holds the name, so that the rename replaces nobody else's. */
+    os_file placeholder;
+    if (!os_create_unique(&placeholder, new_path->at))
+        return cannot_save(log);
+    os_close(&placeholder);
+    if (!os_rename(log->path.at, new_path->at))
+        return cannot_save(log);
+    warn("the target held samples from before; they are no part of this profile, and are kept "
+         "in %s",
+         new_path->at);
+    if (!create_file(log))
+        return cannot_save(log);
+    return EXIT_DONE;
+}
+
+exit_status transcript_set_aside(transcript *log) {
+    os_close(&log->file);
+    log->size = 0;
+    text new_path = {0};
+    text_format(&new_path, "%s.leftover-XXXXXX", log->path.at);
+    exit_status status = move_and_start_again(log, &new_path);
+    free(new_path.at);
+    return status;
 }
 
 void transcript_close(transcript *log) {
-    if (log->fd >= 0)
-        close(log->fd);
-    if (log->is_new && !log->size)
-        unlink(log->path.at);
+    os_close(&log->file);
+    if (log->is_new && log->size == 0)
+        os_remove(log->path.at);
     free(log->path.at);
 }

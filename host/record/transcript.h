@@ -5,12 +5,13 @@
 #include "arguments.h"
 
 #include "base/text.h"
+#include "os/file.h"
 
 typedef struct {
     text path;
-    int fd;
-    uint64_t size;
-    bool is_new; /* an older file of that name stays until the first byte comes */
+    os_file file;
+    uint64_t size; /* written by us; an older file of that name stays until the first byte */
+    bool is_new;   /* we created the file */
 } transcript;
 
 /* --save, or a new name. Close the transcript whether or not this succeeds. */

@@ -1,13 +1,13 @@
 /* The user's --ssh-args, split into words and checked. */
-#ifndef SCFW_HOST_LINK_SSH_ARGUMENTS_H
-#define SCFW_HOST_LINK_SSH_ARGUMENTS_H
+#ifndef SCFW_HOST_CONNECTION_SSH_ARGUMENTS_H
+#define SCFW_HOST_CONNECTION_SSH_ARGUMENTS_H
 
 #include "messages.h"
 
 #include "base/vec.h"
 
 typedef struct {
-    char *chars;
+    char *chars;       /* holds the words */
     VEC(char *) words; /* "ssh" first */
 } ssh_arguments;
 

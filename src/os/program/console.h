@@ -1,0 +1,13 @@
+/* The program's standard streams. */
+#ifndef SCFW_OS_PROGRAM_CONSOLE_H
+#define SCFW_OS_PROGRAM_CONSOLE_H
+
+#include "os/file.h"
+
+/* Borrowed: do not close it. */
+os_file os_standard_output(void);
+os_file_info os_standard_input_info(void);
+/* Whether standard error is a terminal that understands colours and can redraw a line. */
+bool os_standard_error_is_terminal(void);
+
+#endif

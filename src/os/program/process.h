@@ -1,0 +1,29 @@
+/* Another program, with its standard input and output as a stream. It shares our standard error,
+ * and Ctrl-C does not reach it. */
+#ifndef SCFW_OS_PROGRAM_PROCESS_H
+#define SCFW_OS_PROGRAM_PROCESS_H
+
+#include "os/program/error.h"
+#include "os/program/stream.h"
+
+typedef struct {
+    char *const *words; /* the program, which is sought in PATH, then its arguments, then NULL */
+    /* If so it can ask for a password. If not, the programs that it starts end with it. */
+    bool uses_terminal;
+    /* How long it gets to end by itself once its input has closed. */
+    int64_t exit_wait_ms;
+    /* Called, perhaps in the new process, if the program cannot be run. The stream then ends. */
+    void (*report_cannot_run)(const char *program, const os_error *error);
+} os_process_settings;
+
+/* Close the stream whether or not this succeeds; that ends the program. */
+bool os_process_start(os_stream *stream, const os_process_settings *settings);
+
+/* The words that have the system's shell run a command line, which they borrow. */
+typedef struct {
+    char *words[4]; /* the shell, its option, the line and NULL */
+} os_shell_command;
+
+os_shell_command os_shell_command_for(const char *line);
+
+#endif

@@ -1,0 +1,153 @@
+#define _DEFAULT_SOURCE  /* NOLINT: flock, cfmakeraw and the modem lines are beyond POSIX */
+#define _DARWIN_C_SOURCE /* NOLINT */
+
+#include "os/program/serial.h"
+
+#include "base/span.h"
+#include "base/vec.h"
+#include "os/program/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+/* A lock file starts with its owner's process id, in ten columns. */
+enum { LOCK_LINE_SIZE = 32 };
+
+/* In rising order. */
+/* clang-format off */
+#define RATE(number) {.baud = (number), .code = B##number}
+static const struct {
+    unsigned long baud;
+    speed_t code;
+} rates[] = {
+    RATE(1200), RATE(2400), RATE(4800), RATE(9600), RATE(19200), RATE(38400), RATE(57600),
+    RATE(115200), RATE(230400),
+#ifdef B4000000
+    RATE(460800), RATE(500000), RATE(576000), RATE(921600), RATE(1000000), RATE(1152000),
+    RATE(1500000), RATE(2000000), RATE(2500000), RATE(3000000), RATE(3500000), RATE(4000000),
+#endif
+};
+/* clang-format on */
+
+/* B0 if there is none. */
+static speed_t code_of(unsigned long baud) {
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        if (rates[i].baud == baud)
+            return rates[i].code;
+    return B0;
+}
+
+bool os_serial_supports_baud(unsigned long baud) {
+    return code_of(baud) != B0;
+}
+
+unsigned long os_serial_lowest_baud(void) {
+    return rates[0].baud;
+}
+
+unsigned long os_serial_highest_baud(void) {
+    return rates[COUNT_OF(rates) - 1].baud;
+}
+
+/* minicom and ser2net announce themselves in a file, and take no lock on the port itself. */
+static FILE *open_lock_file(const char *name) {
+    char *device = realpath(name, NULL);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/var/lock/LCK..%.*s", NAME_MAX, base_name(device ? device : name));
+    free(device);
+    return fopen(path, "r");
+}
+
+/* 0 if there is none. */
+static long owner_in_lock_file(const char *name) {
+    FILE *lock = open_lock_file(name);
+    if (!lock)
+        return 0;
+    char line[LOCK_LINE_SIZE];
+    long owner = 0;
+    if (fgets(line, sizeof line, lock))
+        owner = strtol(line, NULL, 10);
+    fclose(lock);
+    return owner;
+}
+
+static bool process_exists(long id) {
+    if (id <= 0)
+        return false;
+    /* Signal 0 is never delivered. */
+    if (kill((pid_t)id, 0) == 0)
+        return true;
+    return errno == EPERM; /* it is another user's */
+}
+
+/* A port that cannot be locked at all is used without a lock. */
+static bool lock_port(int descriptor) {
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    return errno != EWOULDBLOCK;
+}
+
+static bool has_modem_lines(int descriptor) {
+    int lines;
+    return ioctl(descriptor, TIOCMGET, &lines) == 0;
+}
+
+static void restore_settings(os_stream *port) {
+    struct termios *original = port->context;
+    /* With HUPCL back, closing would drop DTR and RTS, and the next opening would raise them. */
+    if (has_modem_lines(port->input.descriptor))
+        original->c_cflag &= ~(tcflag_t)HUPCL;
+    tcsetattr(port->input.descriptor, TCSANOW, original);
+}
+
+bool os_serial_open(os_stream *port, const char *name) {
+    struct termios *original = malloc(sizeof *original);
+    *port = (os_stream){.context = original};
+    if (!original)
+        return false;
+    if (process_exists(owner_in_lock_file(name))) {
+        errno = EBUSY;
+        return false;
+    }
+    int descriptor = open(name, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (!descriptor_adopt(&port->input, descriptor))
+        return false;
+    if (tcgetattr(descriptor, original) != 0)
+        return false;
+    if (!lock_port(descriptor))
+        return false;
+    port->before_close = restore_settings;
+    return true;
+}
+
+bool os_serial_configure(os_stream *port, unsigned long baud) {
+    const struct termios *original = port->context;
+    struct termios settings = *original;
+    cfmakeraw(&settings);
+    settings.c_iflag &= ~(tcflag_t)IXOFF;  /* send the board no XOFF */
+    settings.c_cflag |= CLOCAL | CREAD;    /* receive, with or without a carrier */
+    settings.c_cflag &= ~(tcflag_t)HUPCL;  /* dropping DTR resets some boards */
+    settings.c_cflag &= ~(tcflag_t)CSTOPB; /* one stop bit */
+    cfsetspeed(&settings, code_of(baud));
+    return tcsetattr(port->input.descriptor, TCSANOW, &settings) == 0;
+}
+
+static int bit_of(os_serial_line line) {
+    return line == OS_SERIAL_DTR ? TIOCM_DTR : TIOCM_RTS;
+}
+
+bool os_serial_raise_line(os_stream *port, os_serial_line line) {
+    int bit = bit_of(line);
+    return ioctl(port->input.descriptor, TIOCMBIS, &bit) == 0;
+}
+
+bool os_serial_drop_line(os_stream *port, os_serial_line line) {
+    int bit = bit_of(line);
+    return ioctl(port->input.descriptor, TIOCMBIC, &bit) == 0;
+}
