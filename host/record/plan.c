@@ -24,7 +24,8 @@ enum {
     HIGHEST_HZ = 100000,
     HIGHEST_BAUD = 100000000,
     MOST_ROUNDS = 1000000,
-    /* Leaves room for the command and its two numbers in a shell's line of about 100 bytes. */
+    /* Room for several words, while the whole command stays under 100 bytes: a shell on a target
+     * has a small line buffer, and drops what does not fit. */
     LONGEST_RECORD_ARGUMENTS = 64,
 };
 
