@@ -1,129 +1,315 @@
+/* The rules of RISC-V, and the decoder of RV32 and RV64 with compressed instructions. The fields
+ * have the names that the RISC-V Instruction Set Manual uses. Above each scattered immediate stands
+ * the manual's list of its bits, in the order in which the instruction holds them. */
 #include "arch/decoders.h"
 
-enum { ZERO = 0, RA = 1, SP = 2, T0 = 5 };
+enum { MACHINE_RISCV = 243 /* EM_RISCV */, FULL_SIZE = 4, COMPRESSED_SIZE = 2 };
+
+enum { ZERO = 0, RA = 1, SP = 2, T0 = 5, S0 = 8 };
+
+/* A jump that links through `zero` keeps no return address. */
+static void set_jump_and_link(instruction *out, unsigned rd, uint64_t from, int64_t offset) {
+    set_branch(out, rd == ZERO ? FLOW_JUMP : FLOW_CALL, from, offset);
+    out->via = (uint8_t)rd;
+}
+
+static void set_register_jump(instruction *out, unsigned rd, unsigned rs1) {
+    if (rd != ZERO)
+        set_indirect(out, FLOW_CALL_INDIRECT, rd);
+    else if (rs1 == RA || rs1 == T0) /* The routines of -msave-restore link through t0. */
+        set_indirect(out, FLOW_RETURN, rs1);
+    else
+        set_indirect(out, FLOW_JUMP_INDIRECT, rs1);
+}
+
+/* 32-bit instructions */
+
+/* The opcode, bits 6 to 0. */
 enum {
-    OP_LOAD = 0x03,
-    OP_IMMEDIATE = 0x13,
-    OP_AUIPC = 0x17,
-    OP_STORE = 0x23,
-    OP_REGISTER = 0x33,
-    OP_LUI = 0x37,
-    OP_BRANCH = 0x63,
-    OP_JALR = 0x67,
-    OP_JAL = 0x6f
+    OP_LOAD = 0x03,      /* lw rd, offset(rs1) */
+    OP_IMMEDIATE = 0x13, /* addi rd, rs1, imm */
+    OP_AUIPC = 0x17,     /* auipc rd, imm */
+    OP_STORE = 0x23,     /* sw rs2, offset(rs1) */
+    OP_REGISTER = 0x33,  /* add rd, rs1, rs2 */
+    OP_LUI = 0x37,       /* lui rd, imm */
+    OP_BRANCH = 0x63,    /* beq rs1, rs2, label */
+    OP_JALR = 0x67,      /* jalr rd, offset(rs1) */
+    OP_JAL = 0x6f,       /* jal rd, label */
+    OP_SYSTEM = 0x73,    /* mret, ecall, csrrw */
 };
 
-static void set_jump_and_link(instruction *out, unsigned link, uint64_t from, uint32_t offset,
-                              unsigned width) {
-    set_branch(out, link == ZERO ? FLOW_JUMP : FLOW_CALL, from, offset, width);
-    out->via = (uint8_t)link;
+/* funct3, bits 14 to 12, picks among the instructions of an opcode. */
+enum { FUNCT3_ADDI = 0, FUNCT3_JALR = 0, FUNCT3_LW_SW = 2, FUNCT3_LD_SD = 3 };
+
+enum { MRET = 0x30200073, SRET = 0x10200073 };
+
+static unsigned opcode_of(uint32_t word) {
+    return bits(word, 6, 0);
 }
 
-/* The save and restore routines link through t0. */
-static void set_register_jump(instruction *out, unsigned link, unsigned base) {
-    if (link != ZERO)
-        set_indirect(out, FLOW_CALL_INDIRECT, link);
-    else
-        set_indirect(out, base == RA || base == T0 ? FLOW_RETURN : FLOW_JUMP_INDIRECT, base);
+static unsigned rd_of(uint32_t word) {
+    return bits(word, 11, 7);
 }
 
+static unsigned funct3_of(uint32_t word) {
+    return bits(word, 14, 12);
+}
+
+static unsigned rs1_of(uint32_t word) {
+    return bits(word, 19, 15);
+}
+
+static unsigned rs2_of(uint32_t word) {
+    return bits(word, 24, 20);
+}
+
+static int64_t i_immediate(uint32_t word) {
+    return sign_extend(bits(word, 31, 20), 12);
+}
+
+static int64_t u_immediate(uint32_t word) {
+    return sign_extend(bits(word, 31, 12) << 12, 32);
+}
+
+/* [11:5] ... [4:0] */
+static int64_t s_immediate(uint32_t word) {
+    return sign_extend(bits(word, 31, 25) << 5 | bits(word, 11, 7), 12);
+}
+
+/* [12|10:5] ... [4:1|11] */
+static int64_t b_immediate(uint32_t word) {
+    return sign_extend(bit(word, 31) << 12 | bits(word, 30, 25) << 5 | bits(word, 11, 8) << 1 |
+                           bit(word, 7) << 11,
+                       13);
+}
+
+/* [20|10:1|11|19:12] */
+static int64_t j_immediate(uint32_t word) {
+    return sign_extend(bit(word, 31) << 20 | bits(word, 30, 21) << 1 | bit(word, 20) << 11 |
+                           bits(word, 19, 12) << 12,
+                       21);
+}
+
+/* After `auipc rs1, high`, the target of `jalr rd, low(rs1)` is known. */
 static void decode_jalr(const code_view *code, uint64_t address, uint32_t word, instruction *out) {
-    uint32_t before = code_unit(code, address - 4, 4), link = bits(word, 11, 7),
-             base = bits(word, 19, 15);
-    if (bits(before, 6, 0) != OP_AUIPC || bits(before, 11, 7) != base)
-        set_register_jump(out, link, base);
+    uint64_t address_before = address - FULL_SIZE;
+    uint32_t before = code_word(code, address_before);
+    if (opcode_of(before) == OP_AUIPC && rd_of(before) == rs1_of(word))
+        set_jump_and_link(out, rd_of(word), address_before,
+                          u_immediate(before) + i_immediate(word));
     else
-        set_jump_and_link(out, link, address - 4 + (uint64_t)sign_extend(before & 0xfffff000, 32),
-                          word >> 20, 12);
+        set_register_jump(out, rd_of(word), rs1_of(word));
 }
 
-static void set_stack_access(instruction *out, bool is_store, unsigned reg, int64_t slot) {
-    *(is_store ? &out->stores : &out->loads) = 1U << reg;
-    out->slot = (int32_t)slot;
+/* Whether a load or a store moves a whole register from or to the stack. */
+static bool is_stack_word(const code_view *code, uint32_t word) {
+    return rs1_of(word) == SP && funct3_of(word) == (code->wide ? FUNCT3_LD_SD : FUNCT3_LW_SW);
 }
 
 static void decode_full(const code_view *code, uint64_t address, uint32_t word, instruction *out) {
-    unsigned opcode = bits(word, 6, 0), to = bits(word, 11, 7), from = bits(word, 19, 15),
-             function = bits(word, 14, 12);
-    bool is_stack_word = from == SP && function == (code->wide ? 3 : 2);
-    if (opcode == OP_JAL)
-        set_jump_and_link(out, to, address,
-                          word >> 31 << 20 | bits(word, 19, 12) << 12 | bits(word, 20, 20) << 11 |
-                              bits(word, 30, 21) << 1,
-                          21);
-    else if (opcode == OP_JALR && !function)
-        decode_jalr(code, address, word, out);
-    else if (opcode == OP_BRANCH)
-        set_conditional_jump(out, address,
-                             word >> 31 << 12 | bits(word, 7, 7) << 11 | bits(word, 30, 25) << 5 |
-                                 bits(word, 11, 8) << 1,
-                             13);
-    else if (word == 0x30200073 || word == 0x10200073)
-        out->flow = FLOW_TRAP_RETURN;
-    else if (opcode == OP_LOAD && is_stack_word)
-        set_stack_access(out, false, to, sign_extend(word >> 20, 12));
-    else if (opcode == OP_STORE && is_stack_word)
-        set_stack_access(out, true, bits(word, 24, 20), sign_extend(word >> 25 << 5 | to, 12));
-    else if (opcode == OP_IMMEDIATE && !function)
-        set_move(out, to, from, sign_extend(word >> 20, 12));
-    else if (opcode == OP_IMMEDIATE || opcode == OP_REGISTER || opcode == OP_LOAD ||
-             opcode == OP_LUI)
-        set_move(out, to, NO_REGISTER, 0);
+    switch (opcode_of(word)) {
+    case OP_JAL:
+        set_jump_and_link(out, rd_of(word), address, j_immediate(word));
+        break;
+    case OP_JALR:
+        if (funct3_of(word) == FUNCT3_JALR)
+            decode_jalr(code, address, word, out);
+        break;
+    case OP_BRANCH:
+        set_conditional_jump(out, address, b_immediate(word));
+        break;
+    case OP_SYSTEM:
+        if (word == MRET || word == SRET)
+            out->flow = FLOW_TRAP_RETURN;
+        break;
+    case OP_LOAD:
+        if (is_stack_word(code, word))
+            set_stack_access(out, LOAD, register_set(rd_of(word)), i_immediate(word));
+        else
+            set_overwritten(out, rd_of(word));
+        break;
+    case OP_STORE:
+        if (is_stack_word(code, word))
+            set_stack_access(out, STORE, register_set(rs2_of(word)), s_immediate(word));
+        break;
+    case OP_IMMEDIATE:
+        if (funct3_of(word) == FUNCT3_ADDI)
+            set_move(out, rd_of(word), rs1_of(word), i_immediate(word));
+        else
+            set_overwritten(out, rd_of(word));
+        break;
+    case OP_REGISTER:
+    case OP_LUI:
+        set_overwritten(out, rd_of(word));
+        break;
+    default:
+        break;
+    }
 }
 
-static void decode_quadrant_1(bool wide, uint64_t address, uint32_t half, instruction *out) {
-    unsigned function = bits(half, 15, 13), to = bits(half, 11, 7), top = bits(half, 12, 12);
-    if (function == 0)
-        set_move(out, to, to, sign_extend(top << 5 | bits(half, 6, 2), 6));
-    else if (function == 3 && to == SP)
-        set_move(out, SP, SP,
-                 sign_extend(top << 9 | bits(half, 4, 3) << 7 | bits(half, 5, 5) << 6 |
-                                 bits(half, 2, 2) << 5 | bits(half, 6, 6) << 4,
-                             10));
-    else if (function == 5 || (function == 1 && !wide))
-        set_jump_and_link(out, function == 1 ? RA : ZERO, address,
-                          top << 11 | bits(half, 8, 8) << 10 | bits(half, 10, 9) << 8 |
-                              bits(half, 6, 6) << 7 | bits(half, 7, 7) << 6 |
-                              bits(half, 2, 2) << 5 | bits(half, 11, 11) << 4 |
-                              bits(half, 5, 3) << 1,
-                          12);
-    else if (function >= 6)
-        set_conditional_jump(out, address,
-                             top << 8 | bits(half, 6, 5) << 6 | bits(half, 2, 2) << 5 |
-                                 bits(half, 11, 10) << 3 | bits(half, 4, 3) << 1,
-                             9);
-    else if (function != 4)
-        set_move(out, to, NO_REGISTER, 0);
+/* 16-bit instructions */
+
+/* Bits 15 to 13 (funct3) and 1 to 0 (the quadrant) pick the instruction. */
+enum {
+    COMPRESSED_OPCODE_MASK = 0xe003,
+    C_ADDI4SPN = 0x0000, /* c.addi4spn rd, sp, imm */
+    C_ADDI = 0x0001,     /* c.addi rd, imm */
+    C_JAL = 0x2001,      /* c.jal label; on RV64 c.addiw rd, imm */
+    C_LI = 0x4001,       /* c.li rd, imm */
+    C_LUI = 0x6001,      /* c.lui rd, imm; with sp as rd, c.addi16sp sp, imm */
+    C_J = 0xa001,        /* c.j label */
+    C_BEQZ = 0xc001,     /* c.beqz rs1, label */
+    C_BNEZ = 0xe001,     /* c.bnez rs1, label */
+    C_LWSP = 0x4002,     /* c.lwsp rd, offset(sp) */
+    C_LDSP = 0x6002,     /* c.ldsp rd, offset(sp); on RV32 a float */
+    C_REGISTER = 0x8002, /* c.mv, c.add, c.jr, c.jalr */
+    C_SWSP = 0xc002,     /* c.swsp rs2, offset(sp) */
+    C_SDSP = 0xe002,     /* c.sdsp rs2, offset(sp); on RV32 a float */
+    C_ILLEGAL = 0x0000,  /* all 16 bits */
+};
+
+/* [5:4|9:6|2|3] */
+static int64_t addi4spn_immediate(uint32_t half) {
+    return bits(half, 12, 11) << 4 | bits(half, 10, 7) << 6 | bit(half, 6) << 2 | bit(half, 5) << 3;
 }
 
-static void decode_quadrant_2(bool wide, uint32_t half, instruction *out) {
-    unsigned function = bits(half, 15, 13), to = bits(half, 11, 7), from = bits(half, 6, 2),
-             top = bits(half, 12, 12);
-    if (function == 4 && from != ZERO)
-        set_move(out, to, top ? NO_REGISTER : from, 0);
-    else if (function == 4 && to != ZERO)
-        set_register_jump(out, top ? RA : ZERO, to);
-    else if (function == 2 && !wide)
-        set_stack_access(out, false, to, bits(half, 3, 2) << 6 | top << 5 | bits(half, 6, 4) << 2);
-    else if (function == 3 && wide)
-        set_stack_access(out, false, to, bits(half, 4, 2) << 6 | top << 5 | bits(half, 6, 5) << 3);
-    else if (function == 6 && !wide)
-        set_stack_access(out, true, from, bits(half, 8, 7) << 6 | bits(half, 12, 9) << 2);
-    else if (function == 7 && wide)
-        set_stack_access(out, true, from, bits(half, 9, 7) << 6 | bits(half, 12, 10) << 3);
+/* [5] ... [4:0] */
+static int64_t addi_immediate(uint32_t half) {
+    return sign_extend(bit(half, 12) << 5 | bits(half, 6, 2), 6);
 }
 
-void decode_riscv(const code_view *code, uint64_t address, instruction *out) {
-    uint32_t half = code_unit(code, address, 2), quadrant = half & 3;
-    out->size = quadrant == 3 ? 4 : 2;
-    if (quadrant == 3)
-        decode_full(code, address, code_unit(code, address, 4), out);
-    else if (quadrant == 2)
-        decode_quadrant_2(code->wide, half, out);
-    else if (quadrant == 1)
-        decode_quadrant_1(code->wide, address, half, out);
-    else if (half && bits(half, 15, 13) == 0)
-        set_move(out, 8 + bits(half, 4, 2), SP,
-                 bits(half, 10, 7) << 6 | bits(half, 12, 11) << 4 | bits(half, 5, 5) << 3 |
-                     bits(half, 6, 6) << 2);
+/* [9] ... [4|6|8:7|5] */
+static int64_t addi16sp_immediate(uint32_t half) {
+    return sign_extend(bit(half, 12) << 9 | bit(half, 6) << 4 | bit(half, 5) << 6 |
+                           bits(half, 4, 3) << 7 | bit(half, 2) << 5,
+                       10);
 }
+
+/* [11|4|9:8|10|6|7|3:1|5] */
+static int64_t jump_offset(uint32_t half) {
+    return sign_extend(bit(half, 12) << 11 | bit(half, 11) << 4 | bits(half, 10, 9) << 8 |
+                           bit(half, 8) << 10 | bit(half, 7) << 6 | bit(half, 6) << 7 |
+                           bits(half, 5, 3) << 1 | bit(half, 2) << 5,
+                       12);
+}
+
+/* [8|4:3] ... [7:6|2:1|5] */
+static int64_t branch_offset(uint32_t half) {
+    return sign_extend(bit(half, 12) << 8 | bits(half, 11, 10) << 3 | bits(half, 6, 5) << 6 |
+                           bits(half, 4, 3) << 1 | bit(half, 2) << 5,
+                       9);
+}
+
+/* [5] ... [4:2|7:6] */
+static int64_t lwsp_offset(uint32_t half) {
+    return bit(half, 12) << 5 | bits(half, 6, 4) << 2 | bits(half, 3, 2) << 6;
+}
+
+/* [5] ... [4:3|8:6] */
+static int64_t ldsp_offset(uint32_t half) {
+    return bit(half, 12) << 5 | bits(half, 6, 5) << 3 | bits(half, 4, 2) << 6;
+}
+
+/* [5:2|7:6] */
+static int64_t swsp_offset(uint32_t half) {
+    return bits(half, 12, 9) << 2 | bits(half, 8, 7) << 6;
+}
+
+/* [5:3|8:6] */
+static int64_t sdsp_offset(uint32_t half) {
+    return bits(half, 12, 10) << 3 | bits(half, 9, 7) << 6;
+}
+
+static unsigned compressed_rs2_of(uint32_t half) {
+    return bits(half, 6, 2);
+}
+
+static void decode_compressed_register(uint32_t half, instruction *out) {
+    unsigned rd = rd_of(half);
+    unsigned rs2 = compressed_rs2_of(half);
+    bool adds_or_links = bit(half, 12);
+    if (rs2 != ZERO && adds_or_links) /* c.add rd, rs2 */
+        set_overwritten(out, rd);
+    else if (rs2 != ZERO) /* c.mv rd, rs2 */
+        set_move(out, rd, rs2, 0);
+    else if (rd != ZERO) /* c.jalr rd, c.jr rd */
+        set_register_jump(out, adds_or_links ? RA : ZERO, rd);
+}
+
+static void decode_compressed_stack_word(const code_view *code, uint32_t half, instruction *out) {
+    uint32_t opcode = half & COMPRESSED_OPCODE_MASK;
+    if (opcode == C_LWSP && !code->wide)
+        set_stack_access(out, LOAD, register_set(rd_of(half)), lwsp_offset(half));
+    else if (opcode == C_LDSP && code->wide)
+        set_stack_access(out, LOAD, register_set(rd_of(half)), ldsp_offset(half));
+    else if (opcode == C_SWSP && !code->wide)
+        set_stack_access(out, STORE, register_set(compressed_rs2_of(half)), swsp_offset(half));
+    else if (opcode == C_SDSP && code->wide)
+        set_stack_access(out, STORE, register_set(compressed_rs2_of(half)), sdsp_offset(half));
+}
+
+static void decode_compressed(const code_view *code, uint64_t address, uint32_t half,
+                              instruction *out) {
+    unsigned rd = rd_of(half);
+    switch (half & COMPRESSED_OPCODE_MASK) {
+    case C_ADDI4SPN: /* Its rd has three bits, which count from s0. */
+        if (half != C_ILLEGAL)
+            set_move(out, S0 + bits(half, 4, 2), SP, addi4spn_immediate(half));
+        break;
+    case C_ADDI:
+        set_move(out, rd, rd, addi_immediate(half));
+        break;
+    case C_JAL:
+        if (code->wide)
+            set_overwritten(out, rd);
+        else
+            set_jump_and_link(out, RA, address, jump_offset(half));
+        break;
+    case C_LI:
+        set_overwritten(out, rd);
+        break;
+    case C_LUI:
+        if (rd == SP)
+            set_move(out, SP, SP, addi16sp_immediate(half));
+        else
+            set_overwritten(out, rd);
+        break;
+    case C_J:
+        set_jump_and_link(out, ZERO, address, jump_offset(half));
+        break;
+    case C_BEQZ:
+    case C_BNEZ:
+        set_conditional_jump(out, address, branch_offset(half));
+        break;
+    case C_REGISTER:
+        decode_compressed_register(half, out);
+        break;
+    default:
+        decode_compressed_stack_word(code, half, out);
+        break;
+    }
+}
+
+static void decode_riscv(const code_view *code, uint64_t address, instruction *out) {
+    static const encoding not_compressed = {.mask = 0x3, .value = 0x3};
+    uint32_t half = code_halfword(code, address);
+    if (matches(half, not_compressed)) {
+        out->size = FULL_SIZE;
+        decode_full(code, address, code_word(code, address), out);
+    } else {
+        out->size = COMPRESSED_SIZE;
+        decode_compressed(code, address, half, out);
+    }
+}
+
+const arch riscv_rules = {
+    .name = "RISC-V",
+    .machine = MACHINE_RISCV,
+    .records_link = true,
+    .has_two_step_call = true,
+    .stack_register = SP,
+    .frame_register = S0,
+    .link_register = RA,
+    .second_link_register = T0,
+    .decode = decode_riscv,
+};

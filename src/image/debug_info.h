@@ -4,6 +4,7 @@
 
 #include "image/image.h"
 
+/* Of deeper inlining, the innermost calls and the function that holds them are kept. */
 enum { INLINE_DEPTH_LIMIT = 64 };
 
 /* The strings belong to the image, and may be NULL. */
@@ -12,6 +13,7 @@ typedef struct {
     uint32_t line;
 } source_position;
 
+/* Whether this program was built with libdw. */
 bool can_read_debug_info(void);
 bool image_has_debug_info(image *program);
 bool image_has_cfi(image *program);
@@ -28,6 +30,7 @@ typedef struct {
     int32_t value;
 } saved_rule;
 
+/* How to get from a function's registers, at one address, to those of its caller. */
 typedef struct {
     uint8_t base_register; /* the frame's top is this register plus `base_offset` */
     int32_t base_offset;

@@ -1,22 +1,47 @@
 #include "image/elf_file.h"
 
-enum { PIPED_ELF_LIMIT = 1 << 30, ARM_BE8_FLAG = 0x00800000 };
+#include <stdio.h>
+
+/* An ELF from a pipe is held in memory whole. 1 GiB stops an endless pipe, and no firmware. */
+enum { PIPED_ELF_LIMIT = 1 << 30 };
+
+/* A note has three words, and then its owner's name and its content, each padded to words. */
+enum { NOTE_WORD_SIZE = 4 };
 
 bool is_elf(span head) {
     return span_starts(head, ELFMAG);
 }
 
+bool next_section(section_iterator *at) {
+    do {
+        at->section = elf_nextscn(at->elf, at->section);
+        if (!at->section)
+            return false;
+    } while (!gelf_getshdr(at->section, &at->header));
+    return true;
+}
+
+static bool lies_in_file(const GElf_Shdr *header, uint64_t file_size) {
+    if (header->sh_type == SHT_NOBITS)
+        return true;
+    return header->sh_offset <= file_size && header->sh_size <= file_size - header->sh_offset;
+}
+
 static bool has_all_sections(Elf *elf, uint64_t file_size) {
-    GElf_Ehdr header;
-    size_t count;
-    if (!gelf_getehdr(elf, &header) || elf_getshdrnum(elf, &count) != 0 ||
-        (header.e_shoff && !count))
+    GElf_Ehdr file_header;
+    if (!gelf_getehdr(elf, &file_header))
         return false;
-    for (Elf_Scn *each = NULL; (each = elf_nextscn(elf, each));) {
-        GElf_Shdr part;
-        if (!gelf_getshdr(each, &part) ||
-            (part.sh_type != SHT_NOBITS &&
-             (part.sh_offset > file_size || part.sh_size > file_size - part.sh_offset)))
+    size_t count;
+    if (elf_getshdrnum(elf, &count) != 0)
+        return false;
+    /* libelf counts no sections if their table is cut off. */
+    if (file_header.e_shoff && !count)
+        return false;
+    for (size_t i = 1; i < count; i++) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(elf, i), &header))
+            return false;
+        if (!lies_in_file(&header, file_size))
             return false;
     }
     return true;
@@ -26,20 +51,21 @@ bool elf_file_open(elf_file *file, source *in) {
     elf_version(EV_CURRENT);
     size_t size = (size_t)in->size;
     if (in->seekable && !in->start) {
-        /* A mapped file would raise SIGBUS when a rebuild shrinks it. */
         file->handle = in->file;
         in->file = (os_file){0};
+        /* A mapped file would raise SIGBUS when a rebuild shrinks it. */
         file->elf = elf_begin(file->handle.descriptor, ELF_C_READ, NULL);
     } else {
         if (!source_read_all(in, PIPED_ELF_LIMIT, &file->memory, &size))
             return false;
         file->elf = elf_memory(file->memory, size);
     }
-    return (file->elf && has_all_sections(file->elf, size)) ||
-           diag_fail(in->log, SCFW_BAD_INPUT,
-                     "%s: this ELF file is cut off (truncated) or damaged; copy it again, in "
-                     "binary mode, or rebuild it",
-                     in->name);
+    if (!file->elf || !has_all_sections(file->elf, size))
+        return diag_fail(in->log, SCFW_BAD_INPUT,
+                         "%s: this ELF file is cut off (truncated) or damaged; copy it again, in "
+                         "binary mode, or rebuild it",
+                         in->name);
+    return true;
 }
 
 void elf_file_close(elf_file *file) {
@@ -50,16 +76,16 @@ void elf_file_close(elf_file *file) {
 }
 
 Elf_Scn *elf_file_section(const elf_file *file, const char *name) {
-    size_t names;
-    if (!file->elf || elf_getshdrstrndx(file->elf, &names) != 0)
+    size_t name_table;
+    if (!file->elf || elf_getshdrstrndx(file->elf, &name_table) != 0)
         return NULL;
-    for (Elf_Scn *each = NULL; (each = elf_nextscn(file->elf, each));) {
-        GElf_Shdr header;
-        const char *found = gelf_getshdr(each, &header) && header.sh_type != SHT_NOBITS
-                                ? elf_strptr(file->elf, names, header.sh_name)
-                                : NULL;
-        if (found && !strcmp(found, name))
-            return each;
+    section_iterator at = {.elf = file->elf};
+    while (next_section(&at)) {
+        if (at.header.sh_type == SHT_NOBITS)
+            continue;
+        const char *found = elf_strptr(file->elf, name_table, at.header.sh_name);
+        if (found && strcmp(found, name) == 0)
+            return at.section;
     }
     return NULL;
 }
@@ -69,73 +95,102 @@ static bool is_big_endian(Elf *elf) {
     return ident && ident[EI_DATA] == ELFDATA2MSB;
 }
 
+static uint64_t padded_to_words(uint64_t size) {
+    return (size + NOTE_WORD_SIZE - 1) / NOTE_WORD_SIZE * NOTE_WORD_SIZE;
+}
+
+/* Empty if the notes have none. */
 static cursor find_build_id(cursor notes) {
+    static const char gnu[] = "GNU";
     while (notes.left) {
-        uint64_t name_size = cursor_uint(&notes, 4), size = cursor_uint(&notes, 4),
-                 type = cursor_uint(&notes, 4);
-        cursor name = cursor_take(&notes, (name_size + 3) / 4 * 4),
-               content = cursor_take(&notes, size);
-        if (!notes.overrun && type == NT_GNU_BUILD_ID && name_size == 4 &&
-            !memcmp(name.at, "GNU", 4))
+        uint64_t owner_size = cursor_uint(&notes, NOTE_WORD_SIZE);
+        uint64_t content_size = cursor_uint(&notes, NOTE_WORD_SIZE);
+        uint64_t type = cursor_uint(&notes, NOTE_WORD_SIZE);
+        cursor owner = cursor_take(&notes, padded_to_words(owner_size));
+        cursor content = cursor_take(&notes, content_size);
+        if (notes.overrun)
+            break;
+        bool is_gnu = owner_size == sizeof gnu && memcmp(owner.at, gnu, sizeof gnu) == 0;
+        if (is_gnu && type == NT_GNU_BUILD_ID)
             return content;
-        cursor_take(&notes, -size % 4);
+        cursor_take(&notes, padded_to_words(content_size) - content_size);
     }
-    return notes;
+    return (cursor){0};
+}
+
+static cursor build_id_of(Elf *elf) {
+    section_iterator at = {.elf = elf};
+    while (next_section(&at)) {
+        if (at.header.sh_type != SHT_NOTE)
+            continue;
+        const Elf_Data *data = elf_rawdata(at.section, NULL);
+        if (!data || !data->d_buf)
+            continue;
+        cursor notes = {.at = data->d_buf, .left = data->d_size, .big_endian = is_big_endian(elf)};
+        cursor found = find_build_id(notes);
+        if (found.left)
+            return found;
+    }
+    return (cursor){0};
 }
 
 void elf_file_build_id(const elf_file *file, char *hex, size_t capacity) {
-    *hex = '\0';
-    for (Elf_Scn *each = NULL; !*hex && (each = elf_nextscn(file->elf, each));) {
-        GElf_Shdr header;
-        Elf_Data *data = gelf_getshdr(each, &header) && header.sh_type == SHT_NOTE
-                             ? elf_rawdata(each, NULL)
-                             : NULL;
-        if (!data || !data->d_buf)
-            continue;
-        cursor found =
-            find_build_id((cursor){data->d_buf, data->d_size, is_big_endian(file->elf), false});
-        for (size_t i = 0; i < found.left && 2 * i + 2 < capacity; i++)
-            snprintf(hex + 2 * i, 3, "%02x", found.at[i]);
-    }
+    cursor bytes = build_id_of(file->elf);
+    size_t count = MIN(bytes.left, (capacity - 1) / 2);
+    hex[0] = '\0';
+    for (size_t i = 0; i < count; i++)
+        snprintf(hex + 2 * i, sizeof "ff", "%02x", bytes.at[i]);
 }
 
-/* Zephyr loads an extension's code sections as they lie in its file, from .text on. */
 static uint64_t text_file_offset(const image *program) {
     GElf_Shdr header;
-    Elf_Scn *text = elf_file_section(&program->file, ".text");
-    return text && gelf_getshdr(text, &header) ? header.sh_offset : 0;
+    Elf_Scn *code = elf_file_section(&program->file, ".text");
+    if (!code || !gelf_getshdr(code, &header))
+        return 0;
+    return header.sh_offset;
+}
+
+/* Thread-local sections are only patterns, at addresses that other sections have too. */
+static bool occupies_memory(const GElf_Shdr *header) {
+    return (header->sh_flags & SHF_ALLOC) && !(header->sh_flags & SHF_TLS);
+}
+
+static bool read_sections(image *program) {
+    uint64_t text_offset = program->relocatable ? text_file_offset(program) : 0;
+    section_iterator at = {.elf = program->file.elf};
+    while (next_section(&at)) {
+        const GElf_Shdr *header = &at.header;
+        bool executable = (header->sh_flags & SHF_EXECINSTR) != 0;
+        if (!occupies_memory(header) || (program->relocatable && !executable))
+            continue;
+        /* Zephyr loads an extension's code sections as they lie in its file, from .text on. */
+        uint64_t start = program->relocatable ? header->sh_offset - text_offset : header->sh_addr;
+        section found = {.start = start,
+                         .end = start + header->sh_size,
+                         .index = elf_ndxscn(at.section),
+                         .file_offset = header->sh_offset,
+                         .has_bytes = header->sh_type != SHT_NOBITS,
+                         .executable = executable};
+        if (found.end <= found.start)
+            continue;
+        if (!VEC_PUSH(&program->sections, found))
+            return false;
+    }
+    return true;
 }
 
 bool image_read_layout(image *program) {
     GElf_Ehdr header;
     if (!gelf_getehdr(program->file.elf, &header))
         return false;
-    program->rules = arch_of(header.e_machine);
-    program->entry = header.e_entry & ~(uint64_t)program->rules->has_thumb_bit;
+    const arch *rules = arch_of(header.e_machine);
+    program->rules = rules;
+    program->entry = without_thumb_bit(rules, header.e_entry);
     program->wide = header.e_ident[EI_CLASS] == ELFCLASS64;
     program->big_endian = is_big_endian(program->file.elf);
-    program->code_big_endian =
-        program->big_endian && header.e_machine == EM_ARM && !(header.e_flags & ARM_BE8_FLAG);
+    program->code_big_endian = program->big_endian && rules->has_big_endian_code &&
+                               !(header.e_flags & rules->little_endian_code_flag);
     program->relocatable = header.e_type == ET_REL;
     elf_file_build_id(&program->file, program->build_id, sizeof program->build_id);
-    uint64_t text_offset = program->relocatable ? text_file_offset(program) : 0;
-    for (Elf_Scn *each = NULL; (each = elf_nextscn(program->file.elf, each));) {
-        GElf_Shdr part;
-        if (!gelf_getshdr(each, &part) || !(part.sh_flags & SHF_ALLOC) || part.sh_flags & SHF_TLS ||
-            !part.sh_size)
-            continue;
-        if (program->relocatable && !(part.sh_flags & SHF_EXECINSTR))
-            continue;
-        uint64_t start = program->relocatable ? part.sh_offset - text_offset : part.sh_addr;
-        section found = {start,
-                         start + part.sh_size,
-                         elf_ndxscn(each),
-                         part.sh_offset,
-                         NULL,
-                         part.sh_type != SHT_NOBITS,
-                         (part.sh_flags & SHF_EXECINSTR) != 0};
-        if (found.end > found.start && !VEC_PUSH(&program->sections, found))
-            return false;
-    }
-    return true;
+    return read_sections(program);
 }

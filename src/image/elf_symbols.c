@@ -1,132 +1,209 @@
 /* Reads an ELF's symbol table into an image. */
 #include "image/elf_file.h"
 
+/* Twice what file systems allow in a name. A longer one is cut. */
+enum { FILE_KEY_SIZE = 512 };
+
 typedef struct {
     image *program;
-    Elf *elf;
+    Elf *elf;          /* the image's file, or its debug file */
     const char *file;  /* named by the last STT_FILE */
-    section *by_index; /* zeroed where a section occupies no memory */
+    section *sections; /* by their index in `elf`; zeroed where one occupies no memory */
     size_t section_count;
 } symbol_reader;
 
-static Elf_Scn *section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header) {
-    for (Elf_Scn *each = NULL; elf && (each = elf_nextscn(elf, each));)
-        if (gelf_getshdr(each, header) && header->sh_type == type)
-            return each;
-    return NULL;
+/* One row of the table. */
+typedef struct {
+    GElf_Sym raw;
+    const char *name;
+    const section *home; /* a zeroed section if it has none in memory */
+    id order;
+} elf_symbol;
+
+/* Its `section` is NULL if there is none. */
+static section_iterator section_of_type(Elf *elf, GElf_Word type) {
+    section_iterator at = {.elf = elf};
+    while (next_section(&at))
+        if (at.header.sh_type == type)
+            break;
+    return at;
 }
 
 bool elf_file_has_symbol_table(const elf_file *file) {
-    GElf_Shdr header;
-    return section_of_type(file->elf, SHT_SYMTAB, &header) != NULL;
+    return section_of_type(file->elf, SHT_SYMTAB).section != NULL;
 }
 
-static bool map_sections(symbol_reader *reader) {
+static void list_image_sections(symbol_reader *reader) {
+    const image *program = reader->program;
+    for (size_t i = 0; i < program->sections.count; i++)
+        reader->sections[program->sections.at[i].index] = program->sections.at[i];
+}
+
+/* A debug file may number its sections differently. */
+static void list_debug_file_sections(symbol_reader *reader) {
+    section_iterator at = {.elf = reader->elf};
+    while (next_section(&at)) {
+        if (!(at.header.sh_flags & SHF_ALLOC))
+            continue;
+        reader->sections[elf_ndxscn(at.section)] =
+            (section){.start = at.header.sh_addr,
+                      .end = at.header.sh_addr + at.header.sh_size,
+                      .executable = (at.header.sh_flags & SHF_EXECINSTR) != 0};
+    }
+}
+
+static bool list_sections(symbol_reader *reader) {
     if (elf_getshdrnum(reader->elf, &reader->section_count) != 0)
         return false;
-    reader->by_index = calloc(reader->section_count + 1, sizeof *reader->by_index);
-    if (!reader->by_index)
+    reader->sections = calloc(reader->section_count + 1, sizeof *reader->sections);
+    if (!reader->sections)
         return false;
-    const image *program = reader->program;
-    for (size_t i = 0; reader->elf == program->file.elf && i < program->sections.count; i++)
-        reader->by_index[program->sections.at[i].index] = program->sections.at[i];
-    for (size_t i = 1; reader->elf != program->file.elf && i < reader->section_count; i++) {
-        GElf_Shdr part;
-        if (gelf_getshdr(elf_getscn(reader->elf, i), &part) && part.sh_flags & SHF_ALLOC)
-            reader->by_index[i] = (section){.start = part.sh_addr,
-                                            .end = part.sh_addr + part.sh_size,
-                                            .executable = (part.sh_flags & SHF_EXECINSTR) != 0};
-    }
+    if (reader->elf == reader->program->file.elf)
+        list_image_sections(reader);
+    else
+        list_debug_file_sections(reader);
     return true;
 }
 
-static symbol_binding binding_of(const GElf_Sym *entry) {
-    unsigned binding = GELF_ST_BIND(entry->st_info);
-    return binding == STB_LOCAL  ? BINDING_LOCAL
-           : binding == STB_WEAK ? BINDING_WEAK
-                                 : BINDING_GLOBAL;
-}
-
-/* Equal file names share their bytes in a string table; each unit needs a pointer of its own. */
-static bool start_unit(symbol_reader *reader, const char *name, id order) {
-    char key[512];
-    size_t size = MIN(strlen(base_name(name)), sizeof key - 1 - sizeof order);
-    memcpy(key, base_name(name), size);
+/* Equal file names share their bytes in a string table, but each unit needs a pointer of its own.
+ * So the name is kept under a key that goes on, after its NUL, with the symbol's number. */
+static bool start_unit(symbol_reader *reader, const elf_symbol *entry) {
+    table *names = &reader->program->names;
+    const char *name = base_name(entry->name);
+    char key[FILE_KEY_SIZE];
+    size_t size = MIN(strlen(name), sizeof key - 1 - sizeof entry->order);
+    memcpy(key, name, size);
     key[size] = '\0';
-    memcpy(key + size + 1, &order, sizeof order);
-    id entry = table_add(&reader->program->names, key, size + 1 + sizeof order);
-    reader->file = entry == NO_ID || !size ? NULL : table_key(&reader->program->names, entry);
-    return entry != NO_ID;
+    memcpy(key + size + 1, &entry->order, sizeof entry->order);
+    id kept = table_add(names, key, size + 1 + sizeof entry->order);
+    if (kept == NO_ID)
+        return false;
+    reader->file = size ? table_key(names, kept) : NULL;
+    return true;
 }
 
-static bool add_symbol(symbol_reader *reader, const GElf_Sym *entry, size_t section_index,
-                       const char *name, id order) {
-    image *program = reader->program;
-    unsigned type = GELF_ST_TYPE(entry->st_info);
-    bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
-    const section *home =
-        &reader->by_index[section_index < reader->section_count ? section_index : 0];
-    if (type == STT_FILE)
-        return start_unit(reader, name, order);
-    if (entry->st_shndx == SHN_UNDEF || type == STT_SECTION || type == STT_TLS)
+static unsigned type_of(const elf_symbol *entry) {
+    return GELF_ST_TYPE(entry->raw.st_info);
+}
+
+static bool is_function(const elf_symbol *entry) {
+    return type_of(entry) == STT_FUNC || type_of(entry) == STT_GNU_IFUNC;
+}
+
+static symbol_kind kind_of(const elf_symbol *entry) {
+    if (is_function(entry))
+        return SYMBOL_FUNCTION;
+    return type_of(entry) == STT_NOTYPE ? kind_of_label(entry->name) : SYMBOL_DATA;
+}
+
+static symbol_binding binding_of(const elf_symbol *entry) {
+    switch (GELF_ST_BIND(entry->raw.st_info)) {
+    case STB_LOCAL:
+        return BINDING_LOCAL;
+    case STB_WEAK:
+        return BINDING_WEAK;
+    default:
+        return BINDING_GLOBAL;
+    }
+}
+
+/* Whether the symbol can name code, or end the reach of one that does. */
+static bool is_among_code(const image *program, const elf_symbol *entry) {
+    if (entry->raw.st_shndx == SHN_UNDEF || type_of(entry) == STT_SECTION ||
+        type_of(entry) == STT_TLS)
+        return false;
+    if (entry->home->executable)
         return true;
-    if (!home->executable &&
-        !(is_function && (home->end || (entry->st_size && !program->relocatable))))
+    if (!is_function(entry))
+        return false;
+    /* A function may lie among data, to run from RAM, or have a bare address in a ROM. */
+    bool is_in_memory = entry->home->end != 0;
+    return is_in_memory || (entry->raw.st_size && !program->relocatable);
+}
+
+static bool add_symbol(symbol_reader *reader, const elf_symbol *entry) {
+    image *program = reader->program;
+    if (type_of(entry) == STT_FILE)
+        return start_unit(reader, entry);
+    if (!is_among_code(program, entry))
         return true;
 
-    bool thumb = is_function && program->rules->has_thumb_bit && entry->st_value & 1;
-    uint64_t start = entry->st_value - thumb + (program->relocatable ? home->start : 0);
-    if (is_invisible_symbol(name))
-        return *name != '$' || VEC_PUSH(&program->mappings, ((mapping){start, name[1]}));
-    symbol_kind kind = is_function          ? SYMBOL_FUNCTION
-                       : type == STT_NOTYPE ? kind_of_label(name)
-                                            : SYMBOL_DATA;
-    if (!is_function && start < home->start)
+    uint64_t start = entry->raw.st_value;
+    if (is_function(entry))
+        start = without_thumb_bit(program->rules, start);
+    bool had_thumb_bit = start != entry->raw.st_value;
+    if (program->relocatable)
+        start += entry->home->start;
+
+    if (is_invisible_symbol(entry->name)) {
+        if (entry->name[0] != '$')
+            return true;
+        mapping found = {.start = start, .content = entry->name[1]};
+        return VEC_PUSH(&program->mappings, found);
+    }
+    /* A linker script's constant may be filed under a section that it does not lie in. */
+    if (!is_function(entry) && start < entry->home->start)
         return true;
-    symbol found = {.name = name,
-                    .file = binding_of(entry) == BINDING_LOCAL ? reader->file : NULL,
+
+    symbol_binding binding = binding_of(entry);
+    uint64_t end = start + entry->raw.st_size;
+    symbol found = {.name = entry->name,
+                    .file = binding == BINDING_LOCAL ? reader->file : NULL,
                     .start = start,
-                    .end = start + entry->st_size,
-                    .section_end = home->end,
-                    .table_order = order,
-                    .kind = (uint8_t)kind,
-                    .binding = (uint8_t)binding_of(entry),
-                    .thumb = thumb};
-    found.sized = is_function && found.end > found.start;
+                    .end = end,
+                    .section_end = entry->home->end,
+                    .table_order = entry->order,
+                    .kind = (uint8_t)kind_of(entry),
+                    .binding = (uint8_t)binding,
+                    .sized = is_function(entry) && end > start,
+                    .thumb = had_thumb_bit};
     return VEC_PUSH(&program->symbols, found);
 }
 
-static bool read_table(symbol_reader *reader) {
-    GElf_Shdr header = {0}, unused;
-    Elf_Scn *symbols = section_of_type(reader->elf, SHT_SYMTAB, &header);
-    if (!symbols)
-        symbols = section_of_type(reader->elf, SHT_DYNSYM, &header);
-    Elf_Data *data = elf_getdata(symbols, NULL),
-             *wide_indexes =
-                 elf_getdata(section_of_type(reader->elf, SHT_SYMTAB_SHNDX, &unused), NULL);
-    GElf_Sym entry;
-    Elf32_Word wide_index = 0;
-    for (int i = 1; data && gelf_getsymshndx(data, wide_indexes, i, &entry, &wide_index); i++) {
-        size_t index = entry.st_shndx == SHN_XINDEX     ? wide_index
-                       : entry.st_shndx < SHN_LORESERVE ? entry.st_shndx
-                                                        : 0;
-        const char *name = elf_strptr(reader->elf, header.sh_link, entry.st_name);
-        if (name && !add_symbol(reader, &entry, index, name, (id)i))
-            return false;
-    }
-    return true;
+/* An index that does not fit in the symbol's 16 bits is `wide_index`, from a second table. */
+static const section *home_of(const symbol_reader *reader, const GElf_Sym *raw, size_t wide_index) {
+    size_t index = raw->st_shndx;
+    if (index == SHN_XINDEX)
+        index = wide_index;
+    else if (index >= SHN_LORESERVE)
+        index = SHN_UNDEF;
+    return &reader->sections[index < reader->section_count ? index : SHN_UNDEF];
 }
 
-bool image_read_symbols(image *program, diag *log) {
-    bool uses_debug_file = !elf_file_has_symbol_table(&program->file) && program->debug_file.elf;
+static bool read_table(symbol_reader *reader) {
+    section_iterator symbols = section_of_type(reader->elf, SHT_SYMTAB);
+    if (!symbols.section)
+        symbols = section_of_type(reader->elf, SHT_DYNSYM);
+    Elf_Data *rows = elf_getdata(symbols.section, NULL);
+    if (!rows)
+        return true;
+    Elf_Scn *wide_section = section_of_type(reader->elf, SHT_SYMTAB_SHNDX).section;
+    Elf_Data *wide_indexes = elf_getdata(wide_section, NULL);
+    /* Row 0 is always empty. */
+    for (int row = 1;; row++) {
+        elf_symbol entry;
+        Elf32_Word wide_index = 0;
+        if (!gelf_getsymshndx(rows, wide_indexes, row, &entry.raw, &wide_index))
+            return true;
+        entry.name = elf_strptr(reader->elf, symbols.header.sh_link, entry.raw.st_name);
+        if (!entry.name)
+            continue;
+        entry.home = home_of(reader, &entry.raw, wide_index);
+        entry.order = (id)row;
+        if (!add_symbol(reader, &entry))
+            return false;
+    }
+}
+
+bool image_read_symbols(image *program) {
+    bool uses_debug_file = program->debug_file.elf && !elf_file_has_symbol_table(&program->file);
     symbol_reader reader = {.program = program,
                             .elf = uses_debug_file ? program->debug_file.elf : program->file.elf};
-    bool ok = map_sections(&reader) && read_table(&reader) && image_index(program);
-    free(reader.by_index);
-    return ok &&
-           (program->index.ranges.count ||
-            diag_fail(log, SCFW_BAD_INPUT,
-                      "%s: this ELF has no function symbols, so it was probably stripped; give the "
-                      "unstripped one from the build, or its debug file's folder with --debug-path",
-                      program->path));
+    if (!list_sections(&reader))
+        return false;
+    bool ok = read_table(&reader);
+    free(reader.sections);
+    if (!ok)
+        return false;
+    return image_index(program);
 }

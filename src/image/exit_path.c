@@ -1,164 +1,248 @@
+/* Runs instructions on values that are known only in terms of the registers at the start. */
 #include "image/exit_path.h"
 
+/* These limits bound the time and memory of a search. One that meets a limit may miss a rule. */
 enum {
-    REGISTER_COUNT = 32,
+    /* Only the link register and the frame pointer are remembered, and a function stores each of
+     * them once or twice. */
     STORE_LIMIT = 16,
+    /* Room for a prologue or an epilogue that moves 16 registers one at a time, and SP. */
     STRAIGHT_STEPS = 24,
+    /* Instructions on all paths together. It is below VISITED_BITS, so that set never fills. */
     SEARCH_STEPS = 3000,
+    /* Branches whose other way is still to be tried. Each holds a copy of all registers. */
     BRANCH_LIMIT = 48,
-    VISITED_BITS = 4096
+    /* One bit for each halfword of 8 KiB of code. Addresses that are further apart share bits. */
+    VISITED_BITS = 4096,
 };
 
-/* In terms of the registers at the start: base + offset, or the stack word at that address. */
+/* base + offset, where `base` is a register at the start; or the stack word at that address. */
 typedef struct {
-    uint8_t base;
+    uint8_t base; /* NO_REGISTER if the value is unknown */
     bool is_loaded;
     int32_t offset;
 } value;
 
-static const value unknown = {NO_REGISTER, false, 0};
+static const value unknown = {.base = NO_REGISTER};
 
 typedef struct {
-    uint64_t address;
-    value registers[REGISTER_COUNT];
-    struct {
-        value address, content;
-    } stores[STORE_LIMIT];
+    value address, content;
+} stored_word;
+
+/* One way through the code, and what it has done so far. */
+typedef struct {
+    uint64_t address; /* of its next instruction */
+    value registers[ARCH_REGISTER_LIMIT];
+    stored_word stores[STORE_LIMIT];
     size_t store_count;
-} machine;
+} code_path;
+
+static void start_path(code_path *path, uint64_t address) {
+    path->address = address;
+    path->store_count = 0;
+    for (unsigned number = 0; number < ARCH_REGISTER_LIMIT; number++)
+        path->registers[number] = (value){.base = (uint8_t)number};
+}
+
+static value register_value(const code_path *path, unsigned number) {
+    return number < ARCH_REGISTER_LIMIT ? path->registers[number] : unknown;
+}
 
 static value plus(value start, int64_t add) {
-    int64_t offset = start.offset + add;
-    if ((start.is_loaded && add) || offset != (int32_t)offset)
+    if (start.is_loaded && add)
         return unknown;
-    return (value){start.base, start.is_loaded, (int32_t)offset};
+    int64_t offset = start.offset + add;
+    if (offset < INT32_MIN || offset > INT32_MAX)
+        return unknown;
+    start.offset = (int32_t)offset;
+    return start;
 }
 
-static value load(const machine *state, value address) {
-    for (size_t i = state->store_count; i-- > 0;)
-        if (state->stores[i].address.base == address.base &&
-            state->stores[i].address.offset == address.offset)
-            return state->stores[i].content;
-    return address.is_loaded ? unknown : (value){address.base, true, address.offset};
-}
-
-static void execute(machine *state, const image *program, const instruction *step) {
-    const arch *rules = program->rules;
-    value slot = plus(state->registers[rules->stack_register], step->slot);
-    for (uint32_t left = step->loads | step->stores; left; left &= left - 1) {
-        int number = __builtin_ctz(left);
-        bool matters = number == rules->link_register || number == rules->frame_register;
-        if (step->loads) {
-            state->registers[number] = load(state, slot);
-        } else if (matters && state->store_count < STORE_LIMIT) {
-            state->stores[state->store_count].address = slot;
-            state->stores[state->store_count++].content = state->registers[number];
-        }
-        slot = plus(slot, program->wide ? 8 : 4);
+static value load(const code_path *path, value address) {
+    for (size_t count = path->store_count; count > 0; count--) {
+        const stored_word *latest = &path->stores[count - 1];
+        if (latest->address.base == address.base && latest->address.offset == address.offset)
+            return latest->content;
     }
-    if (step->move.to < REGISTER_COUNT)
-        state->registers[step->move.to] =
-            step->move.from < REGISTER_COUNT
-                ? plus(state->registers[step->move.from], step->move.add)
-                : unknown;
-    if (is_call(step->flow) && step->via < REGISTER_COUNT)
-        state->registers[step->via] = unknown;
+    if (address.is_loaded)
+        return unknown;
+    return (value){.base = address.base, .is_loaded = true, .offset = address.offset};
 }
 
-static saved_rule rule_of(value found, value top) {
-    if (found.is_loaded && found.base == top.base)
-        return (saved_rule){SAVED_ON_STACK, (int32_t)((int64_t)found.offset - top.offset)};
-    return (saved_rule){found.is_loaded || found.offset || found.base == NO_REGISTER
-                            ? SAVED_NOWHERE
-                            : SAVED_IN_REGISTER,
-                        found.base};
+static void store(code_path *path, const arch *rules, unsigned number, value address) {
+    if (number != rules->link_register && number != rules->frame_register)
+        return;
+    if (path->store_count == STORE_LIMIT)
+        return;
+    path->stores[path->store_count] =
+        (stored_word){.address = address, .content = path->registers[number]};
+    path->store_count++;
 }
 
-static bool returns(const machine *state, const arch *rules, const instruction *step,
-                    frame_rule *rule) {
-    value top = state->registers[rules->stack_register],
-          target = step->via < REGISTER_COUNT ? state->registers[step->via] : unknown;
-    /* Thumb-1 may pop its return address into a low register, and jump through that. */
-    bool is_popped =
-        step->flow == FLOW_JUMP_INDIRECT && target.is_loaded && target.offset < top.offset;
-    if ((step->flow != FLOW_RETURN && !is_popped) || top.is_loaded || top.base == NO_REGISTER)
+/* The register of a set, which is not empty, that has the first stack word. */
+static unsigned first_register(const instruction *step, uint32_t set) {
+    if (step->highest_first)
+        return (unsigned)(ARCH_REGISTER_LIMIT - 1 - __builtin_clz(set));
+    return (unsigned)__builtin_ctz(set);
+}
+
+static void access_stack(code_path *path, const image *program, const instruction *step) {
+    int word_size = program->wide ? 8 : 4;
+    value address = plus(path->registers[program->rules->stack_register], step->slot);
+    uint32_t left = step->loads | step->stores;
+    while (left) {
+        unsigned number = first_register(step, left);
+        if (step->loads)
+            path->registers[number] = load(path, address);
+        else
+            store(path, program->rules, number, address);
+        left &= ~(1U << number);
+        address = plus(address, word_size);
+    }
+}
+
+static void execute(code_path *path, const image *program, const instruction *step) {
+    if (step->loads || step->stores)
+        access_stack(path, program, step);
+    if (step->move.to < ARCH_REGISTER_LIMIT)
+        path->registers[step->move.to] =
+            plus(register_value(path, step->move.from), step->move.add);
+    if (is_call(step->flow) && step->via < ARCH_REGISTER_LIMIT)
+        path->registers[step->via] = unknown;
+}
+
+/* `top` is SP after the return. */
+static saved_rule where_saved(value found, value top) {
+    if (found.is_loaded && found.base == top.base) {
+        int64_t from_top = (int64_t)found.offset - top.offset;
+        return (saved_rule){.where = SAVED_ON_STACK, .value = (int32_t)from_top};
+    }
+    bool is_plain_register = !found.is_loaded && !found.offset && found.base != NO_REGISTER;
+    return (saved_rule){.where = is_plain_register ? SAVED_IN_REGISTER : SAVED_NOWHERE,
+                        .value = found.base};
+}
+
+/* Whether `step`, which has been executed, returns to an address that a rule can find. */
+static bool rule_at_return(const code_path *path, const arch *rules, const instruction *step,
+                           frame_rule *rule) {
+    if (step->flow != FLOW_RETURN && step->flow != FLOW_JUMP_INDIRECT)
         return false;
-    *rule = (frame_rule){top.base, top.offset, rule_of(target, top),
-                         rule_of(state->registers[rules->frame_register], top)};
+    value top = path->registers[rules->stack_register];
+    if (top.is_loaded || top.base == NO_REGISTER)
+        return false;
+    value target = register_value(path, step->via);
+    /* Thumb-1 may pop its return address into a low register, and jump through that. */
+    bool was_popped = target.is_loaded && target.offset < top.offset;
+    if (step->flow == FLOW_JUMP_INDIRECT && !was_popped)
+        return false;
+    *rule = (frame_rule){.base_register = top.base,
+                         .base_offset = top.offset,
+                         .return_address = where_saved(target, top),
+                         .frame_pointer = where_saved(path->registers[rules->frame_register], top)};
     return rule->return_address.where != SAVED_NOWHERE;
 }
 
-/* After a call that never returns come data, or the next function. */
+/* Whether the instruction after the one at `address` can run next. */
 static bool goes_on_after(const image *program, uint64_t address, const instruction *step) {
     if (!is_call(step->flow))
         return step->flow == FLOW_NEXT || step->conditional;
-    const mapping *mark = image_mapping_at(program, address + step->size);
-    return step->via == program->rules->link_register &&
-           image_symbol_at(program, address + step->size) == image_symbol_at(program, address) &&
-           !(mark && mark->content == 'd');
+    /* A routine that saves registers leaves SP changed. */
+    if (step->via != program->rules->link_register)
+        return false;
+    /* After a call that never returns come data, or the next function. */
+    uint64_t next = address + step->size;
+    const mapping *in_force = image_mapping_at(program, next);
+    if (in_force && in_force->content == MAPPING_DATA)
+        return false;
+    return image_symbol_at(program, next) == image_symbol_at(program, address);
 }
 
-static bool is_first_visit(uint8_t *visited, uint64_t address) {
-    size_t bit = (size_t)(address / 2 % VISITED_BITS);
-    bool is_first = !(visited[bit / 8] >> bit % 8 & 1);
-    visited[bit / 8] |= (uint8_t)(1 << bit % 8);
-    return is_first;
-}
-
-static machine machine_at(uint64_t address) {
-    machine state = {.address = address};
-    for (int number = 0; number < REGISTER_COUNT; number++)
-        state.registers[number] = (value){(uint8_t)number, false, 0};
-    return state;
+/* Whether exactly one known instruction follows, with no call in between. */
+static bool is_straight(const instruction *step) {
+    return !step->conditional && (step->flow == FLOW_NEXT || step->flow == FLOW_JUMP);
 }
 
 bool stack_used_before(const image *program, uint64_t entry, uint64_t address, int32_t *bytes) {
-    machine state = machine_at(entry);
+    const arch *rules = program->rules;
     code_view code;
     if (!image_code(program, entry, &code))
         return false;
-    for (unsigned steps = STRAIGHT_STEPS; steps && state.address != address; steps--) {
-        instruction step = arch_decode(program->rules, &code, state.address);
-        if (step.conditional || (step.flow != FLOW_NEXT && step.flow != FLOW_JUMP))
+    code_path path;
+    start_path(&path, entry);
+    for (unsigned steps = 0; steps < STRAIGHT_STEPS && path.address != address; steps++) {
+        instruction step = arch_decode(rules, &code, path.address);
+        if (!is_straight(&step))
             return false;
-        execute(&state, program, &step);
-        state.address = step.flow == FLOW_JUMP ? step.target : state.address + step.size;
+        execute(&path, program, &step);
+        path.address = step.flow == FLOW_JUMP ? step.target : path.address + step.size;
     }
-    value sp = state.registers[program->rules->stack_register];
+    value sp = path.registers[rules->stack_register];
     *bytes = sp.offset > INT32_MIN ? -sp.offset : 0;
-    return state.address == address && sp.base == program->rules->stack_register && !sp.is_loaded;
+    return path.address == address && sp.base == rules->stack_register && !sp.is_loaded;
+}
+
+/* A depth-first search. The last of its paths is being followed, and the others wait. */
+typedef struct {
+    code_path paths[BRANCH_LIMIT];
+    size_t path_count;
+    uint8_t visited[VISITED_BITS / 8];
+} path_search;
+
+/* Returns whether it is the first. */
+static bool note_visit(path_search *search, uint64_t address) {
+    size_t number = (size_t)(address / 2 % VISITED_BITS);
+    uint8_t *byte = &search->visited[number / 8];
+    uint8_t mask = (uint8_t)(1U << (number % 8));
+    bool is_first = !(*byte & mask);
+    *byte |= mask;
+    return is_first;
+}
+
+/* Moves the last path past `step`. At a conditional jump the target is tried first. */
+static void advance(path_search *search, const image *program, const instruction *step) {
+    code_path *path = &search->paths[search->path_count - 1];
+    bool jumps = step->flow == FLOW_JUMP;
+    if (!goes_on_after(program, path->address, step)) {
+        if (jumps)
+            path->address = step->target;
+        else
+            search->path_count--;
+        return;
+    }
+    path->address += step->size;
+    if (jumps && search->path_count < BRANCH_LIMIT) {
+        code_path *taken = &search->paths[search->path_count];
+        *taken = *path;
+        taken->address = step->target;
+        search->path_count++;
+    }
 }
 
 bool rule_from_exit_path(const image *program, uint64_t address, bool straight_only,
                          frame_rule *rule) {
-    machine paths[BRANCH_LIMIT], *state = paths;
-    uint8_t visited[VISITED_BITS / 8] = {0};
+    const arch *rules = program->rules;
     code_view code;
-    if (program->rules->link_register == NO_REGISTER || !image_code(program, address, &code))
+    if (rules->link_register == NO_REGISTER || !image_code(program, address, &code))
         return false;
-    *state = machine_at(address);
-    for (unsigned steps = straight_only ? STRAIGHT_STEPS : SEARCH_STEPS; steps; steps--) {
-        instruction step = is_first_visit(visited, state->address)
-                               ? arch_decode(program->rules, &code, state->address)
-                               : (instruction){.flow = FLOW_INVALID, .move.to = NO_REGISTER};
-        execute(state, program, &step);
-        if (returns(state, program->rules, &step, rule))
-            return true;
-        if (straight_only &&
-            (step.conditional || (step.flow != FLOW_NEXT && step.flow != FLOW_JUMP)))
-            return false;
-        bool goes_on = goes_on_after(program, state->address, &step);
-        state->address += step.size;
-        if (step.flow == FLOW_JUMP && goes_on && state + 1 < paths + BRANCH_LIMIT) {
-            state[1] = *state;
-            state++->address = step.target;
-        } else if (step.flow == FLOW_JUMP && !goes_on) {
-            state->address = step.target;
-        } else if (!goes_on) {
-            if (state == paths)
-                break;
-            state--;
+    path_search search; /* The paths are large, so each is set only when it starts. */
+    memset(search.visited, 0, sizeof search.visited);
+    start_path(&search.paths[0], address);
+    search.path_count = 1;
+
+    unsigned step_limit = straight_only ? STRAIGHT_STEPS : SEARCH_STEPS;
+    for (unsigned steps = 0; steps < step_limit && search.path_count; steps++) {
+        code_path *path = &search.paths[search.path_count - 1];
+        if (!note_visit(&search, path->address)) {
+            search.path_count--;
+            continue;
         }
+        instruction step = arch_decode(rules, &code, path->address);
+        execute(path, program, &step);
+        if (rule_at_return(path, rules, &step, rule))
+            return true;
+        if (straight_only && !is_straight(&step))
+            return false;
+        advance(&search, program, &step);
     }
     return false;
 }

@@ -4,13 +4,16 @@
 
 #include "image/catalog.h"
 
+/* As PATH_MAX on Linux. Longer paths are passed over. */
+enum { PATH_LIMIT = 4096 };
+
+/* Adds a copy. */
 bool path_list_add(path_list *paths, span path);
 void path_list_free(path_list *paths);
 
-/* Fills symbols->files, in a fixed order. */
+/* Fills symbols->files, in a fixed order, unless that has been done. */
 bool list_elf_files(catalog *symbols);
-/* Opens program->debug_file if one with its build id or its .gnu_debuglink checksum exists. */
-bool find_debug_file(catalog *symbols, image *program);
+/* The image in a Zephyr build directory, or those in the folders that sysbuild makes there. */
 bool list_build_images(const char *directory, path_list *images);
 
 #endif

@@ -9,23 +9,40 @@ image *image_new(const char *path) {
     image *program = calloc(1, sizeof *program);
     if (!program)
         return NULL;
-    *program = (image){.path = strdup(path), .rules = arch_of(0)};
-    program->debug = debug_info_new();
-    if (program->path && program->debug)
-        return program;
-    image_free(program);
-    return NULL;
+    *program = (image){.path = strdup(path), .rules = arch_of(EM_NONE), .debug = debug_info_new()};
+    if (!program->path || !program->debug) {
+        image_free(program);
+        return NULL;
+    }
+    return program;
+}
+
+static void free_symbols(image *program) {
+    debug_info_free(program->debug);
+    routines_free(program);
+    name_index_free(program->by_name);
+    range_index_free(&program->index);
+    range_index_free(&program->script_index);
+    table_clear(&program->names);
+}
+
+bool image_forget_symbols(image *program) {
+    struct debug_info *unread = debug_info_new();
+    if (!unread)
+        return false;
+    free_symbols(program);
+    program->debug = unread;
+    program->routines = NULL;
+    program->by_name = NULL;
+    program->symbols.count = 0;
+    program->mappings.count = 0;
+    return true;
 }
 
 void image_free(image *program) {
     if (!program)
         return;
-    debug_info_free(program->debug);
-    routines_free(program);
-    name_census_free(program->census);
-    range_index_free(&program->index);
-    range_index_free(&program->script_index);
-    table_clear(&program->names);
+    free_symbols(program);
     free(program->mappings.at);
     free(program->symbols.at);
     free(program->sections.at);
@@ -46,16 +63,18 @@ section *image_section_at(const image *program, uint64_t address) {
 }
 
 const uint8_t *image_section_bytes(const image *program, section *part) {
-    if (part->has_bytes && !part->bytes) {
-        Elf_Data *data = elf_rawdata(elf_getscn(program->file.elf, part->index), NULL);
-        part->bytes = data && data->d_size == part->end - part->start ? data->d_buf : NULL;
-        part->has_bytes = part->bytes != NULL;
-    }
+    if (part->bytes || !part->has_bytes)
+        return part->bytes;
+    const Elf_Data *data = elf_rawdata(elf_getscn(program->file.elf, part->index), NULL);
+    if (data && data->d_size == part->end - part->start)
+        part->bytes = data->d_buf;
+    part->has_bytes = part->bytes != NULL;
     return part->bytes;
 }
 
 const mapping *image_mapping_at(const image *program, uint64_t address) {
-    size_t low = 0, high = program->mappings.count;
+    size_t low = 0;
+    size_t high = program->mappings.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (program->mappings.at[middle].start <= address)
@@ -66,41 +85,58 @@ const mapping *image_mapping_at(const image *program, uint64_t address) {
     return low ? &program->mappings.at[low - 1] : NULL;
 }
 
+/* Where nothing says otherwise it is Thumb, the only encoding of Cortex-M. */
 static bool is_thumb_at(const image *program, uint64_t address) {
     const mapping *mark = image_mapping_at(program, address);
-    if (mark && mark->content != 'd')
-        return mark->content == 't';
+    if (mark && mark->content != MAPPING_DATA)
+        return mark->content == MAPPING_THUMB;
     const symbol *holder = image_symbol_at(program, address);
     return !holder || holder->thumb || holder->kind != SYMBOL_FUNCTION;
 }
 
 bool image_code(const image *program, uint64_t address, code_view *code) {
-    section *part = program->rules->decode ? image_section_at(program, address) : NULL;
-    if (!part || !image_section_bytes(program, part))
+    if (!program->rules->decode)
         return false;
-    *code = (code_view){part->bytes,
-                        part->start,
-                        part->end - part->start,
-                        program->code_big_endian,
-                        program->wide,
-                        program->rules->has_thumb_bit && is_thumb_at(program, address)};
+    section *part = image_section_at(program, address);
+    if (!part)
+        return false;
+    const uint8_t *bytes = image_section_bytes(program, part);
+    if (!bytes)
+        return false;
+    *code = (code_view){.bytes = bytes,
+                        .start = part->start,
+                        .size = part->end - part->start,
+                        .big_endian = program->code_big_endian,
+                        .wide = program->wide,
+                        .thumb = program->rules->has_thumb_bit && is_thumb_at(program, address)};
     return true;
 }
 
 bool image_has_code(const image *program) {
+    if (!program->rules->decode)
+        return false;
     for (size_t i = 0; i < program->sections.count; i++)
         if (program->sections.at[i].executable && program->sections.at[i].has_bytes)
-            return program->rules->decode != NULL;
+            return true;
+    return false;
+}
+
+/* The addresses are those at run time. */
+static bool has_code_between(const image *program, uint64_t start, uint64_t end) {
+    for (size_t i = 0; i < program->sections.count; i++) {
+        const section *part = &program->sections.at[i];
+        if (part->executable && start < part->end + program->offset &&
+            part->start + program->offset < end)
+            return true;
+    }
     return false;
 }
 
 bool images_overlap(const image *a, const image *b) {
-    for (size_t i = 0; i < a->sections.count; i++)
-        for (size_t j = 0; j < b->sections.count; j++) {
-            const section *x = &a->sections.at[i], *y = &b->sections.at[j];
-            if (x->executable && y->executable && x->start + a->offset < y->end + b->offset &&
-                y->start + b->offset < x->end + a->offset)
-                return true;
-        }
+    for (size_t i = 0; i < a->sections.count; i++) {
+        const section *part = &a->sections.at[i];
+        if (part->executable && has_code_between(b, part->start + a->offset, part->end + a->offset))
+            return true;
+    }
     return false;
 }

@@ -11,33 +11,40 @@
 /* In order of preference among symbols at one address. */
 typedef enum {
     SYMBOL_FUNCTION,
-    SYMBOL_LABEL,
-    SYMBOL_START_LABEL,
-    SYMBOL_LINKER_LABEL,
+    SYMBOL_LABEL,        /* has no type, as many an assembly routine */
+    SYMBOL_START_LABEL,  /* a label such as `boot_start`: a routine, or the start of a region */
+    SYMBOL_LINKER_LABEL, /* a label such as `_etext`, which bounds a region */
     SYMBOL_DATA
 } symbol_kind;
+
 typedef enum { BINDING_GLOBAL, BINDING_WEAK, BINDING_LOCAL } symbol_binding;
 
 typedef struct {
     const char *name;
     const char *file; /* of a local symbol, else NULL; one pointer for each translation unit */
     uint64_t start;
-    uint64_t end; /* of its size or its reach */
-    uint64_t section_end;
-    id table_order;
-    uint8_t kind, binding;
-    bool sized, thumb;
+    uint64_t end;         /* by its size; without one, where the next symbol starts */
+    uint64_t section_end; /* a symbol without a size reaches no further */
+    id table_order;       /* its place in the file's table or list */
+    uint8_t kind;         /* a symbol_kind */
+    uint8_t binding;      /* a symbol_binding */
+    bool sized;           /* a function that states its size */
+    bool thumb;           /* the file has its address with the Thumb bit, which `start` lacks */
 } symbol;
 
 typedef struct {
     uint64_t start, end;
-    size_t index;
+    size_t index; /* among the ELF's sections */
     uint64_t file_offset;
     const uint8_t *bytes; /* read when first needed */
-    bool has_bytes, executable;
+    bool has_bytes;       /* in the file, unlike .bss and the sections of a debug file */
+    bool executable;
 } section;
 
-/* A mapping symbol: what the bytes hold from here on, 'd' for data. */
+/* The letters of the mapping symbols $d and $t. Other letters stand for other kinds of code. */
+enum { MAPPING_DATA = 'd', MAPPING_THUMB = 't' };
+
+/* A mapping symbol: what the bytes hold from here on. */
 typedef struct {
     uint64_t start;
     char content;
@@ -46,9 +53,12 @@ typedef struct {
 /* An ELF file with what keeps it readable. */
 typedef struct {
     Elf *elf;
-    os_file handle;
-    char *memory;
+    os_file handle; /* libelf reads from this on demand, */
+    char *memory;   /* or from this, if the ELF came through a pipe */
 } elf_file;
+
+/* Two hex digits for each of 64 bytes, which is what SHA-512 gives, and a NUL. */
+enum { BUILD_ID_TEXT_SIZE = 2 * 64 + 1 };
 
 typedef struct image {
     char *path;
@@ -56,30 +66,37 @@ typedef struct image {
     uint64_t offset; /* run-time address minus link address */
     uint64_t entry;
     const arch *rules;
-    bool wide, big_endian, code_big_endian;
-    bool relocatable; /* so calls have no targets yet */
-    bool is_list;
-    elf_file file, debug_file;
-    char build_id[129];
-    VEC(section) sections; /* those that occupy memory */
-    VEC(symbol) symbols;   /* ascending, once indexed */
-    VEC(mapping) mappings;
-    table names; /* of a list's symbols and of source files */
-    range_index index;
+    bool wide;            /* 64-bit */
+    bool big_endian;      /* of data */
+    bool code_big_endian; /* of instructions */
+    bool relocatable;     /* an object file, so calls have no targets yet */
+    bool is_list;         /* made from a symbol list, so it has no files, sections or code */
+    elf_file file;
+    elf_file debug_file;               /* zeroed unless a separate one was found */
+    char build_id[BUILD_ID_TEXT_SIZE]; /* empty if there is none */
+    VEC(section) sections;             /* those that occupy memory */
+    VEC(symbol) symbols;               /* ascending, once indexed */
+    VEC(mapping) mappings;             /* likewise */
+    table names;                       /* of a list's symbols and of source files */
+    range_index index;                 /* from an address to its place in `symbols` */
     /* Each of these is built when first needed, and freed by the module that builds it. */
-    range_index script_index;
-    struct routine **routines;
+    range_index script_index;  /* as `index`, by the rules of Zephyr's script */
+    struct routine **routines; /* one for each symbol */
     struct debug_info *debug;
-    struct name_census *census;
+    struct name_index *by_name;
 } image;
 
 typedef VEC(image *) image_list;
 
 image *image_new(const char *path);
 void image_free(image *program);
+/* Drops the symbols and all that was derived from them or from DWARF, so that they can be read
+ * again. Pointers to them are then invalid. */
+bool image_forget_symbols(image *program);
 
 /* Sorts the symbols and decides which of them names each address. */
 bool image_index(image *program);
+/* Nothing but its name tells an assembly routine from a linker's label. */
 symbol_kind kind_of_label(const char *name);
 /* Mapping symbols and the assembler's local labels neither name nor end a function. */
 bool is_invisible_symbol(const char *name);
@@ -100,6 +117,7 @@ bool image_code(const image *program, uint64_t address, code_view *code);
 bool image_has_code(const image *program);
 /* The mapping symbol in force at the address, or NULL. */
 const mapping *image_mapping_at(const image *program, uint64_t address);
+/* Whether they have code at the same run-time address. */
 bool images_overlap(const image *a, const image *b);
 
 #endif

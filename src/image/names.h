@@ -13,9 +13,10 @@ typedef struct {
     bool has_namesake; /* another function of the image has its readable name */
 } name_standing;
 
+/* `readable` is the function's readable name. */
 bool name_standing_of(image *program, const symbol *function, const char *readable,
                       name_standing *standing);
 bool image_has_name(image *program, const char *readable, bool *found);
-void name_census_free(struct name_census *census);
+void name_index_free(struct name_index *index);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/table.h"
 
 typedef struct {
-    uint64_t start, end;
+    uint64_t start, end; /* `end` is not in it */
     id value;
 } range;
 
@@ -13,23 +13,28 @@ typedef VEC(range) range_list;
 
 typedef struct {
     range_list ranges;
-    id *buckets; /* the first range that ends after each bucket's start */
+    /* The addresses from the first range's start on are cut into buckets of equal size. For each,
+     * this holds the first range that ends after the bucket's start; one more names the last. */
+    id *buckets;
     size_t bucket_count;
-    unsigned shift;
+    unsigned shift; /* a bucket has 1 << shift addresses */
 } range_index;
 
 /* Where ranges overlap, the one that comes first in `ranked` wins. */
 bool range_index_build(range_index *index, const range_list *ranked);
 void range_index_free(range_index *index);
 
+/* NO_ID if no range holds the address. */
 static inline id range_index_find(const range_index *index, uint64_t address) {
     const range *ranges = index->ranges.at;
     if (!index->bucket_count)
         return NO_ID;
+    /* An address below the first range wraps around, and is in no range of its bucket. */
     uint64_t bucket = (address - ranges->start) >> index->shift;
     if (bucket >= index->bucket_count)
         return NO_ID;
-    size_t low = index->buckets[bucket], high = index->buckets[bucket + 1];
+    size_t low = index->buckets[bucket];
+    size_t high = index->buckets[bucket + 1];
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (ranges[middle].end <= address)
@@ -37,7 +42,8 @@ static inline id range_index_find(const range_index *index, uint64_t address) {
         else
             high = middle;
     }
-    return ranges[low].start <= address && address < ranges[low].end ? ranges[low].value : NO_ID;
+    const range *found = &ranges[low];
+    return found->start <= address && address < found->end ? found->value : NO_ID;
 }
 
 #endif

@@ -1,183 +1,254 @@
 #include "image/routine.h"
 
-enum { LARGEST_ROUTINE = 1 << 22, SEARCH_LIMIT = 128 };
+enum {
+    /* Marks take a byte for each byte of code. A symbol above 4 MiB is taken for a damaged size,
+     * or a label before a blob, and is not read. */
+    LARGEST_ROUTINE = 1 << 22,
+    /* A repeated target costs only memory, so only this many of the latest are checked for it.
+     * Checking all would take quadratic time in a huge function. */
+    RECENT_TARGETS = 16,
+    /* How many symbols inside a function count as its entry points; a bound for the same reason. */
+    INNER_ENTRY_LIMIT = 127,
+    /* In bytes, over all instruction sets. The extremes are x86's `call eax` and
+     * `call [r12 + offset32]`. */
+    SHORTEST_CALL = 2,
+    LONGEST_CALL = 8,
+};
 
-static bool add_edge(const image *program, const symbol *from, uint64_t target, id_list *edges,
-                     bool *anywhere) {
-    const symbol *to = program->relocatable ? NULL : image_symbol_at(program, target);
-    *anywhere |= !to;
-    if (!to || to == from)
+/* One pass over a function. */
+typedef struct {
+    const image *program;
+    const symbol *function;
+    routine *found;
+    code_view code;
+    const mapping *in_force; /* NULL if no mapping symbol comes before the function */
+    uint64_t address;        /* of the next instruction */
+    bool falls_through;      /* control can go on after the last instruction that is no padding */
+} code_pass;
+
+/* NULL if it is not known. */
+static const symbol *function_at(const code_pass *pass, uint64_t target) {
+    return pass->program->relocatable ? NULL : image_symbol_at(pass->program, target);
+}
+
+static bool add_target(const code_pass *pass, id_list *targets, const symbol *target) {
+    if (!target || target == pass->function)
         return true;
-    id index = (id)(to - program->symbols.at);
-    for (size_t i = edges->count - MIN(edges->count, 16); i < edges->count; i++)
-        if (edges->at[i] == index)
+    id index = (id)(target - pass->program->symbols.at);
+    size_t first_recent = targets->count - MIN(targets->count, RECENT_TARGETS);
+    for (size_t i = first_recent; i < targets->count; i++)
+        if (targets->at[i] == index)
             return true;
-    return VEC_PUSH(edges, index);
+    return VEC_PUSH(targets, index);
 }
 
-static bool note_instruction(const image *program, const symbol *function, const instruction *step,
-                             routine *facts) {
-    const arch *rules = program->rules;
-    /* A call that links through another register saves the link register for its caller. */
-    bool is_millicode = is_call(step->flow) && step->via != rules->link_register;
-    facts->is_sure &= step->flow != FLOW_INVALID;
-    facts->jumps_anywhere |= step->flow == FLOW_JUMP_INDIRECT;
-    facts->calls_anywhere |= step->flow == FLOW_CALL_INDIRECT;
-    facts->returns_from_trap |= step->flow == FLOW_TRAP_RETURN;
-    facts->saves_link |= is_millicode || has_register(step->stores, rules->link_register);
-    facts->sets_frame |=
-        step->move.to == rules->frame_register && step->move.from == rules->stack_register;
-    if (step->flow == FLOW_CALL && !is_millicode)
-        return add_edge(program, function, step->target, &facts->calls, &facts->calls_anywhere);
-    return (step->flow != FLOW_JUMP && step->flow != FLOW_CALL) ||
-           add_edge(program, function, step->target, &facts->jumps_to, &facts->jumps_anywhere);
+static bool note_call(const code_pass *pass, uint64_t address) {
+    const symbol *target = function_at(pass, address);
+    if (!target)
+        pass->found->calls_anywhere = true;
+    return add_target(pass, &pass->found->calls, target);
 }
 
-static bool is_padding(const code_view *code, uint64_t address, const instruction *step) {
-    const uint8_t *bytes = code->bytes + (address - code->start);
-    return code->thumb && step->size == 2 &&
-           ((bytes[0] == 0 && bytes[1] == 0xbf) || (bytes[0] == 0xc0 && bytes[1] == 0x46));
+static bool note_jump(const code_pass *pass, uint64_t address) {
+    const symbol *target = function_at(pass, address);
+    if (!target)
+        pass->found->jumps_anywhere = true;
+    return add_target(pass, &pass->found->jumps_to, target);
 }
 
-static bool sweep(const image *program, const symbol *function, code_view code, routine *facts) {
-    const mapping *mark = image_mapping_at(program, function->start),
-                  *last_mark = mark ? &program->mappings.at[program->mappings.count - 1] : NULL;
-    uint64_t address = function->start, end = MIN(function->end, code.start + code.size);
-    bool falls_through = false;
-    /* Arm code holds literals, which only mapping symbols tell from instructions. */
-    facts->is_sure = program->rules->has_thumb_bit ? mark != NULL : function->sized;
-    while (address < end) {
-        while (mark != last_mark && mark[1].start <= address)
-            code.thumb = (++mark)->content == 't';
-        if (mark && mark->content == 'd' && mark->start >= code.start &&
-            address > function->start) {
-            address = mark == last_mark ? end : mark[1].start;
-            continue;
-        }
-        instruction step = arch_decode(program->rules, &code, address);
-        if (!note_instruction(program, function, &step, facts))
-            return false;
-        facts->marks[address - function->start] = step.size;
-        if (!is_padding(&code, address, &step))
-            falls_through = step.flow == FLOW_NEXT || step.conditional;
-        address += step.size;
-    }
-    bool unused = false;
-    /* Assembly routines run into one another, and have entry points inside one another. */
-    const symbol *after = function + 1, *last = program->symbols.at + program->symbols.count;
-    for (; after < last && after->start < end && after - function < SEARCH_LIMIT; after++)
-        if (!add_edge(program, function, after->start, &facts->jumps_to, &unused))
-            return false;
-    return !falls_through || add_edge(program, function, end, &facts->jumps_to, &unused);
-}
-
-routine *routine_of(image *program, const symbol *function) {
-    if (!program->routines &&
-        !(program->routines = calloc(program->symbols.count, sizeof(routine *))))
-        return NULL;
-    routine **slot = &program->routines[function - program->symbols.at];
-    if (*slot)
-        return *slot;
-    routine *facts = *slot = calloc(1, sizeof *facts);
-    code_view code;
-    if (!facts)
-        return NULL;
-    if (function->end - function->start > LARGEST_ROUTINE ||
-        !image_code(program, function->start, &code)) {
-        facts->jumps_anywhere = true;
-        return facts;
-    }
-    facts->marks = calloc((size_t)(function->end - function->start), 1);
-    return facts->marks && sweep(program, function, code, facts) ? facts : NULL;
-}
-
-void routines_free(image *program) {
-    for (size_t i = 0; program->routines && i < program->symbols.count; i++) {
-        routine *facts = program->routines[i];
-        if (!facts)
-            continue;
-        free(facts->marks);
-        free(facts->jumps_to.at);
-        free(facts->calls.at);
-        free(facts);
-    }
-    free(program->routines);
-}
-
-bool call_before(image *program, uint64_t address, instruction *call) {
-    code_view code;
-    *call = (instruction){.flow = FLOW_INVALID};
-    if (!image_code(program, address - 1, &code))
+static bool note_flow(const code_pass *pass, const instruction *step) {
+    routine *found = pass->found;
+    /* A call that links through another register goes to a routine that saves the link register
+     * for its caller. It is a part of this function, as the target of a jump is. */
+    bool calls_saver = is_call(step->flow) && step->via != pass->program->rules->link_register;
+    if (calls_saver)
+        found->saves_link = true;
+    switch (step->flow) {
+    case FLOW_CALL:
+        return calls_saver ? note_jump(pass, step->target) : note_call(pass, step->target);
+    case FLOW_JUMP:
+        return note_jump(pass, step->target);
+    case FLOW_CALL_INDIRECT:
+        found->calls_anywhere = true;
         return true;
-    const symbol *function = image_symbol_at(program, address - 1);
-    const routine *facts = function ? routine_of(program, function) : NULL;
-    if (function && !facts)
-        return false;
-    call->flow = FLOW_NEXT;
-    for (uint8_t size = 2; size <= 8 && size <= address - code.start; size++) {
-        uint64_t start = address - size;
-        if (facts && facts->is_sure && start >= function->start
-                ? (facts->marks[start - function->start] & MARK_SIZE) != size
-                : facts && facts->is_sure && function->sized)
-            continue;
-        instruction found = arch_decode(program->rules, &code, start);
-        if (found.size != size || !is_call(found.flow))
-            continue;
-        *call = found;
-        /* Out of step with the instructions, a target may be an accident. */
-        if (program->relocatable || !facts || !facts->is_sure)
-            call->flow = FLOW_CALL_INDIRECT;
+    case FLOW_JUMP_INDIRECT:
+        found->jumps_anywhere = true;
+        return true;
+    case FLOW_TRAP_RETURN:
+        found->returns_from_trap = true;
+        return true;
+    case FLOW_INVALID:
+        found->is_sure = false;
+        return true;
+    default:
+        return true;
+    }
+}
+
+/* Reads the instructions that start before `end`. */
+static bool read_instructions(code_pass *pass, uint64_t end) {
+    const arch *rules = pass->program->rules;
+    routine *found = pass->found;
+    while (pass->address < end) {
+        instruction step = arch_decode(rules, &pass->code, pass->address);
+        found->marks[pass->address - pass->function->start] = step.size;
+        pass->address += step.size;
+        if (step.stores && has_register(step.stores, rules->link_register))
+            found->saves_link = true;
+        if (step.move.to == rules->frame_register && step.move.from == rules->stack_register)
+            found->sets_frame = true;
+        if (!step.is_padding)
+            pass->falls_through = step.flow == FLOW_NEXT || step.conditional;
+        if (step.flow != FLOW_NEXT && !note_flow(pass, &step))
+            return false;
     }
     return true;
 }
 
-typedef struct {
-    struct {
-        const symbol *function;
-        unsigned calls;
-    } queue[SEARCH_LIMIT];
-    size_t count;
-    bool overflowed;
-} search;
-
-static void enqueue(search *state, const image *program, const id_list *edges, unsigned calls) {
-    for (size_t i = 0; i < edges->count; i++) {
-        const symbol *next = &program->symbols.at[edges->at[i]];
-        size_t at = 0;
-        while (at < state->count &&
-               (state->queue[at].function != next || state->queue[at].calls > calls))
-            at++;
-        if (at == SEARCH_LIMIT)
-            state->overflowed = true;
-        if (at < state->count || at == SEARCH_LIMIT)
-            continue;
-        state->queue[state->count].function = next;
-        state->queue[state->count++].calls = calls;
+/* Moves on to the mapping symbol in force at the pass's address. Returns where the next starts. */
+static uint64_t follow_mappings(code_pass *pass) {
+    if (!pass->in_force)
+        return UINT64_MAX;
+    const mapping *end = pass->program->mappings.at + pass->program->mappings.count;
+    for (const mapping *next = pass->in_force + 1; next < end; next++) {
+        if (next->start > pass->address)
+            return next->start;
+        pass->in_force = next;
+        pass->code.thumb = next->content == MAPPING_THUMB;
     }
+    return UINT64_MAX;
 }
 
-bool call_reach(image *program, const instruction *call, const symbol *function,
-                unsigned more_calls, reach *answer) {
-    search state;
-    state.queue[0].function =
-        call->flow == FLOW_CALL ? image_symbol_at(program, call->target) : NULL;
-    state.queue[0].calls = 0;
-    state.count = state.queue[0].function != NULL;
-    state.overflowed = !state.count;
-    for (size_t i = 0; i < state.count; i++) {
-        const symbol *visited = state.queue[i].function;
-        unsigned calls = state.queue[i].calls;
-        *answer = REACH_YES;
-        if (visited == function)
-            return true;
-        const routine *facts = routine_of(program, visited);
-        if (!facts)
+/* A mapping symbol of an earlier section says nothing about this one. */
+static bool is_in_data(const code_pass *pass) {
+    return pass->in_force && pass->in_force->content == MAPPING_DATA &&
+           pass->in_force->start >= pass->code.start;
+}
+
+static bool read_code(code_pass *pass, uint64_t end) {
+    while (pass->address < end) {
+        uint64_t next_mapping = follow_mappings(pass);
+        uint64_t stretch_end = MIN(end, next_mapping);
+        if (is_in_data(pass)) {
+            if (pass->address > pass->function->start) {
+                pass->address = stretch_end;
+                continue;
+            }
+            /* A function starts with an instruction, whatever the mapping symbols say. */
+            stretch_end = pass->address + 1;
+        }
+        if (!read_instructions(pass, stretch_end))
             return false;
-        state.overflowed |= facts->jumps_anywhere || (facts->calls_anywhere && calls < more_calls);
-        enqueue(&state, program, &facts->jumps_to, calls);
-        if (calls < more_calls)
-            enqueue(&state, program, &facts->calls, calls + 1);
     }
-    *answer = state.overflowed ? REACH_MAYBE : REACH_NO;
+    return true;
+}
+
+/* Assembly routines have entry points inside one another, and run into one another. */
+static bool note_functions_run_into(const code_pass *pass, uint64_t end) {
+    const image *program = pass->program;
+    id_list *targets = &pass->found->jumps_to;
+    size_t first = (size_t)(pass->function - program->symbols.at) + 1;
+    size_t limit = MIN(program->symbols.count, first + INNER_ENTRY_LIMIT);
+    for (size_t i = first; i < limit; i++) {
+        uint64_t entry = program->symbols.at[i].start;
+        if (entry >= end)
+            break;
+        if (!add_target(pass, targets, function_at(pass, entry)))
+            return false;
+    }
+    if (!pass->falls_through)
+        return true;
+    return add_target(pass, targets, function_at(pass, end));
+}
+
+static bool read_routine(const image *program, const symbol *function, routine *found) {
+    code_pass pass = {
+        .program = program, .function = function, .found = found, .address = function->start};
+    uint64_t size = function->end - function->start;
+    if (size > LARGEST_ROUTINE || !image_code(program, function->start, &pass.code)) {
+        found->jumps_anywhere = true;
+        return true;
+    }
+    found->marks = calloc((size_t)size, 1);
+    if (!found->marks)
+        return false;
+    pass.in_force = image_mapping_at(program, function->start);
+    /* What keeps the pass out of data is mapping symbols, or else the function's size. */
+    found->is_sure = program->rules->has_literal_pools ? pass.in_force != NULL : function->sized;
+    uint64_t end = MIN(function->end, pass.code.start + pass.code.size);
+    if (!read_code(&pass, end))
+        return false;
+    return note_functions_run_into(&pass, end);
+}
+
+static routine *add_routine(image *program, const symbol *function) {
+    if (!program->routines)
+        program->routines = calloc(program->symbols.count, sizeof(routine *));
+    if (!program->routines)
+        return NULL;
+    routine *found = calloc(1, sizeof *found);
+    if (!found)
+        return NULL;
+    program->routines[function - program->symbols.at] = found;
+    return read_routine(program, function, found) ? found : NULL;
+}
+
+routine *routine_of(image *program, const symbol *function) {
+    routine *known = program->routines ? program->routines[function - program->symbols.at] : NULL;
+    return known ? known : add_routine(program, function);
+}
+
+void routines_free(image *program) {
+    if (!program->routines)
+        return;
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        routine *known = program->routines[i];
+        if (!known)
+            continue;
+        free(known->marks);
+        free(known->jumps_to.at);
+        free(known->calls.at);
+        free(known);
+    }
+    free(program->routines);
+}
+
+/* Whether the pass over a function, which was sure, allows this instruction. */
+static bool may_be_instruction(const symbol *function, const routine *known, uint64_t start,
+                               uint8_t size) {
+    if (start < function->start) /* A label without a size may lie inside an instruction. */
+        return !function->sized;
+    return (known->marks[start - function->start] & MARK_SIZE) == size;
+}
+
+bool call_before(image *program, uint64_t address, instruction *call) {
+    code_view code;
+    if (!image_code(program, address - 1, &code)) {
+        *call = (instruction){.flow = FLOW_INVALID};
+        return true;
+    }
+    *call = (instruction){.flow = FLOW_NEXT};
+    const symbol *function = image_symbol_at(program, address - 1);
+    const routine *known = function ? routine_of(program, function) : NULL;
+    if (function && !known)
+        return false;
+
+    bool is_sure = known && known->is_sure;
+    uint64_t longest = MIN(LONGEST_CALL, address - code.start);
+    for (uint64_t size = SHORTEST_CALL; size <= longest; size++) {
+        uint64_t start = address - size;
+        if (is_sure && !may_be_instruction(function, known, start, (uint8_t)size))
+            continue;
+        instruction step = arch_decode(program->rules, &code, start);
+        if (step.size != size || !is_call(step.flow))
+            continue;
+        *call = step;
+        /* Out of step with the instructions, a target may be an accident. */
+        if (program->relocatable || !is_sure)
+            call->flow = FLOW_CALL_INDIRECT;
+        /* Only one of the marked instructions ends here. */
+        if (is_sure && function->sized)
+            break;
+    }
     return true;
 }

@@ -4,19 +4,25 @@
 
 #include "image/image.h"
 
-/* One byte of `marks` for each byte of code. The bits above these are the resolver's. */
-enum { MARK_SIZE = 0x0f /* of the instruction that starts here; 0 inside one and in data */ };
+/* The bits of a mark that hold the size of the instruction that starts there. No instruction is
+ * longer than x86's 15 bytes. */
+enum { MARK_SIZE = 0x0f };
 
 typedef struct routine {
-    uint8_t *marks; /* NULL where there is no code to read */
-    bool is_sure;   /* the pass cannot have lost step with the instructions */
-    bool jumps_anywhere, calls_anywhere, returns_from_trap;
-    bool saves_link, sets_frame;
-    id_list jumps_to, calls; /* symbol indexes */
-
+    /* One for each byte of the function; 0 inside an instruction and in data. NULL where there is
+     * no code to read. */
+    uint8_t *marks;
+    bool is_sure; /* the pass cannot have lost step with the instructions */
+    /* It has a jump, or a call, whose target is not known. */
+    bool jumps_anywhere, calls_anywhere;
+    bool returns_from_trap;
+    bool saves_link;  /* it stores the link register on the stack */
+    bool sets_frame;  /* it sets the frame pointer from SP */
+    id_list jumps_to; /* indexes of the symbols that it jumps or runs into */
+    id_list calls;    /* indexes of the symbols that it calls directly */
 } routine;
 
-/* NULL when memory runs out. */
+/* Belongs to the image. NULL when memory runs out. */
 routine *routine_of(image *program, const symbol *function);
 void routines_free(image *program);
 

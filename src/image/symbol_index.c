@@ -1,116 +1,158 @@
 /* Which symbol names which address. */
 #include "image/image.h"
+#include "image/key_sort.h"
 
-bool is_invisible_symbol(const char *name) {
-    if (name[0] == '$' && name[1] && strchr("atdx", name[1]))
-        return !name[2] || name[2] == '.' || !strncmp(name + 1, "xrv", 3);
-    return !*name || !strncmp(name, ".L", 2);
+static uint64_t start_of_symbol(const void *item) {
+    return ((const symbol *)item)->start;
 }
 
-/* Nothing in an ELF tells an assembly routine from a linker's label, except its name. */
-symbol_kind kind_of_label(const char *name) {
-    static const char *const parts[] = {"region",  "text_",   "_text",  "rom_",     "_rom",
-                                        "rodata",  "vector_", "image_", "ramfunc",  "_list_",
-                                        "mapped_", "locore_", "flash_", "__start_", "__stop_"};
-    static const char *const names[] = {"stext", "etext", "text", "end", "edata"};
-    span bare = span_of(name + strspn(name, "_"));
-    bool is_start =
-        span_ends(bare, "_start") || span_ends(bare, "_begin") || span_ends(bare, "_base");
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if ((is_start || *name == '_') && strstr(name, parts[i]))
-            return SYMBOL_LINKER_LABEL;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (span_is(bare, names[i]))
-            return SYMBOL_LINKER_LABEL;
-    if (span_ends(bare, "_end") || span_ends(bare, "_end__") || span_ends(bare, "_start__"))
-        return SYMBOL_LINKER_LABEL;
-    return is_start ? SYMBOL_START_LABEL : SYMBOL_LABEL;
-}
-
-static int by_address_then_preference(const void *left, const void *right) {
-    const symbol *a = left, *b = right;
-    if (a->start != b->start)
-        return ORDER(a->start, b->start);
+/* Among symbols at one address, the one that should name it comes first. */
+static int by_preference(const void *left, const void *right) {
+    const symbol *a = left;
+    const symbol *b = right;
     if (a->sized != b->sized)
-        return ORDER(b->sized, a->sized);
+        return a->sized ? -1 : 1;
     if (a->sized && a->end != b->end)
         return ORDER(a->end, b->end);
     if (a->kind != b->kind)
         return ORDER(a->kind, b->kind);
     if (a->binding != b->binding)
         return ORDER(a->binding, b->binding);
-    int order = ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
-    order = order ? order : strcmp(a->name, b->name);
-    return order ? order : ORDER(a->table_order, b->table_order);
+    size_t a_underscores = strspn(a->name, "_");
+    size_t b_underscores = strspn(b->name, "_");
+    if (a_underscores != b_underscores)
+        return ORDER(a_underscores, b_underscores);
+    int alphabetical = strcmp(a->name, b->name);
+    if (alphabetical != 0)
+        return alphabetical;
+    return ORDER(a->table_order, b->table_order);
 }
 
-static int by_mapping_start(const void *left, const void *right) {
-    const mapping *a = left, *b = right;
-    return a->start != b->start ? ORDER(a->start, b->start)
-                                : ORDER(a->content != 'd', b->content != 'd');
+static uint64_t start_of_mapping(const void *item) {
+    return ((const mapping *)item)->start;
 }
 
-static int by_size(const void *left, const void *right) {
-    const range *a = left, *b = right;
-    uint64_t a_size = a->end - a->start, b_size = b->end - b->start;
-    return a_size != b_size ? ORDER(a_size, b_size) : ORDER(a->value, b->value);
+/* Of two mapping symbols at one address the last is in force, and that should be the code's. */
+static int data_first(const void *left, const void *right) {
+    bool is_left_data = ((const mapping *)left)->content == MAPPING_DATA;
+    bool is_right_data = ((const mapping *)right)->content == MAPPING_DATA;
+    if (is_left_data == is_right_data)
+        return 0;
+    return is_left_data ? -1 : 1;
 }
 
-static bool add_unsized(image *program, range_list *ranked) {
+static uint64_t size_of_range(const void *item) {
+    const range *addresses = item;
+    return addresses->end - addresses->start;
+}
+
+static const item_order symbol_order = {
+    .item_size = sizeof(symbol), .key_of = start_of_symbol, .break_tie = by_preference};
+static const item_order mapping_order = {
+    .item_size = sizeof(mapping), .key_of = start_of_mapping, .break_tie = data_first};
+static const item_order smallest_first = {.item_size = sizeof(range), .key_of = size_of_range};
+
+static bool add_range_of(const image *program, size_t index, range_list *ranked) {
+    const symbol *named = &program->symbols.at[index];
+    range addresses = {.start = named->start, .end = named->end, .value = (id)index};
+    return VEC_PUSH(ranked, addresses);
+}
+
+/* A function that lies inside another outranks it. */
+static bool add_sized(const image *program, range_list *ranked) {
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        if (!program->symbols.at[i].sized)
+            continue;
+        if (!add_range_of(program, i, ranked))
+            return false;
+    }
+    return sort_items(ranked->at, ranked->count, &smallest_first);
+}
+
+/* Symbols `first` up to `next` are all those at one address. */
+static bool add_unsized_at_one_address(image *program, size_t first, size_t next,
+                                       range_list *ranked) {
     symbol *symbols = program->symbols.at;
-    for (size_t first = 0, next = 0; first < program->symbols.count; first = next) {
-        while (next < program->symbols.count && symbols[next].start == symbols[first].start)
-            next++;
-        for (size_t i = first; i < next; i++) {
-            symbol *each = &symbols[i];
-            if (each->sized || each->kind == SYMBOL_DATA ||
-                (each->kind == SYMBOL_LINKER_LABEL && symbols[first].sized))
-                continue;
-            each->end = next < program->symbols.count ? MIN(each->section_end, symbols[next].start)
-                                                      : each->section_end;
-            if (each->end > each->start &&
-                !VEC_PUSH(ranked, ((range){each->start, each->end, (id)i})))
-                return false;
-        }
+    uint64_t next_start = next < program->symbols.count ? symbols[next].start : UINT64_MAX;
+    bool has_function = symbols[first].sized;
+    for (size_t i = first; i < next; i++) {
+        symbol *label = &symbols[i];
+        if (label->sized || label->kind == SYMBOL_DATA)
+            continue;
+        /* A region's label should not name the padding after the region's first function. */
+        if (label->kind == SYMBOL_LINKER_LABEL && has_function)
+            continue;
+        label->end = MIN(label->section_end, next_start);
+        if (label->end <= label->start)
+            continue;
+        if (!add_range_of(program, i, ranked))
+            return false;
     }
     return true;
 }
 
-bool image_index(image *program) {
-    VEC_SORT(&program->symbols, by_address_then_preference);
-    VEC_SORT(&program->mappings, by_mapping_start);
-    range_list ranked = {0};
-    bool ok = true;
-    for (id i = 0; ok && i < program->symbols.count; i++) {
-        const symbol *each = &program->symbols.at[i];
-        if (each->sized)
-            ok = VEC_PUSH(&ranked, ((range){each->start, each->end, i}));
+/* A symbol without a size reaches to the next symbol, or to the end of its section. */
+static bool add_unsized(image *program, range_list *ranked) {
+    const symbol *symbols = program->symbols.at;
+    size_t first = 0;
+    while (first < program->symbols.count) {
+        size_t next = first + 1;
+        while (next < program->symbols.count && symbols[next].start == symbols[first].start)
+            next++;
+        if (!add_unsized_at_one_address(program, first, next, ranked))
+            return false;
+        first = next;
     }
-    VEC_SORT(&ranked, by_size);
-    ok = ok && add_unsized(program, &ranked) && range_index_build(&program->index, &ranked);
+    return true;
+}
+
+static bool rank_and_index(image *program, range_list *ranked) {
+    if (!add_sized(program, ranked))
+        return false;
+    if (!add_unsized(program, ranked))
+        return false;
+    return range_index_build(&program->index, ranked);
+}
+
+bool image_index(image *program) {
+    if (!sort_items(program->symbols.at, program->symbols.count, &symbol_order))
+        return false;
+    if (!sort_items(program->mappings.at, program->mappings.count, &mapping_order))
+        return false;
+    range_list ranked = {0};
+    bool ok = rank_and_index(program, &ranked);
     free(ranked.at);
     return ok;
 }
 
 /* The script takes the first function in table order, and leaves the Thumb bit in its value. */
-static bool build_script_index(image *program) {
-    size_t count = 0;
-    for (size_t i = 0; i < program->symbols.count; i++)
-        count = MAX(count, (size_t)program->symbols.at[i].table_order + 1);
-    range_list ranked = {.at = calloc(count + 1, sizeof(range))};
-    if (!ranked.at)
+static bool rank_and_index_as_script(image *program, sort_key *order, range_list *ranked) {
+    for (id i = 0; i < program->symbols.count; i++)
+        order[i] = (sort_key){.key = program->symbols.at[i].table_order, .index = i};
+    if (!sort_keys(order, program->symbols.count))
         return false;
-    for (id i = 0; i < program->symbols.count; i++) {
-        const symbol *each = &program->symbols.at[i];
-        if (each->sized)
-            ranked.at[each->table_order] =
-                (range){each->start + each->thumb, each->end + each->thumb, i};
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        const symbol *function = &program->symbols.at[order[i].index];
+        if (!function->sized)
+            continue;
+        uint64_t thumb_bit = function->thumb ? 1 : 0;
+        range addresses = {.start = function->start + thumb_bit,
+                           .end = function->end + thumb_bit,
+                           .value = order[i].index};
+        if (!VEC_PUSH(ranked, addresses))
+            return false;
     }
-    for (size_t i = 0; i < count; i++)
-        if (ranked.at[i].end)
-            ranked.at[ranked.count++] = ranked.at[i];
-    bool ok = range_index_build(&program->script_index, &ranked);
+    return range_index_build(&program->script_index, ranked);
+}
+
+static bool build_script_index(image *program) {
+    sort_key *order = calloc(program->symbols.count + 1, sizeof *order);
+    if (!order)
+        return false;
+    range_list ranked = {0};
+    bool ok = rank_and_index_as_script(program, order, &ranked);
     free(ranked.at);
+    free(order);
     return ok;
 }
 

@@ -11,21 +11,27 @@ bool image_has_debug_info(image *program) {
 }
 
 bool image_has_cfi(image *program) {
-    return image_has_debug_info(program);
+    (void)program;
+    return false;
 }
 
 bool image_source_positions(image *program, uint64_t address,
                             source_position positions[INLINE_DEPTH_LIMIT], size_t *count) {
-    (void)program, (void)address, (void)positions;
+    (void)program;
+    (void)address;
+    (void)positions;
     *count = 0;
     return true;
 }
 
 bool image_frame_rule(image *program, uint64_t address, frame_rule *rule) {
-    (void)address, (void)rule;
-    return image_has_cfi(program);
+    (void)program;
+    (void)address;
+    (void)rule;
+    return false;
 }
 
+/* NULL would mean that memory ran out. */
 struct debug_info *debug_info_new(void) {
     return malloc(1);
 }

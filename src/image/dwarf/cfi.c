@@ -3,21 +3,32 @@
 
 #include <dwarf.h>
 
+/* An entry of .debug_frame that describes a function starts with the offset of a common entry. A
+ * common entry has all ones in that place. */
+static bool is_common_entry(uint64_t first_field, size_t offset_size) {
+    return first_field == (offset_size == sizeof(uint64_t) ? UINT64_MAX : UINT32_MAX);
+}
+
+static void empty_if_discarded(const image *program, cursor entry, size_t offset_size) {
+    uint64_t first_field = cursor_uint(&entry, offset_size);
+    if (is_common_entry(first_field, offset_size))
+        return;
+    size_t address_size = program->wide ? 8 : 4;
+    uint64_t start = cursor_uint(&entry, address_size);
+    uint8_t *size_field = (uint8_t *)entry.at;
+    uint64_t size = cursor_uint(&entry, address_size);
+    if (!entry.overrun && !is_live_code(program, start, start + size))
+        memset(size_field, 0, address_size);
+}
+
 /* libdw takes the first description that covers an address, so those of discarded functions are
  * emptied, in our own copy of the section, before it looks. */
 static void empty_dead_descriptions(const image *program) {
-    size_t word_size = program->wide ? 8 : 4;
-    for (cursor bytes = debug_section(program, ".debug_frame"); bytes.left;) {
-        uint64_t size = cursor_uint(&bytes, 4);
-        size_t id_size = size == UINT32_MAX ? 8 : 4;
-        cursor entry = cursor_take(&bytes, id_size == 8 ? cursor_uint(&bytes, 8) : size);
-        if (sign_extend(cursor_uint(&entry, id_size), 8 * (unsigned)id_size) == -1)
-            continue;
-        uint64_t start = cursor_uint(&entry, word_size);
-        uint8_t *extent = (uint8_t *)entry.at;
-        uint64_t end = start + cursor_uint(&entry, word_size);
-        if (!entry.overrun && !is_live_code(program, start, end))
-            memset(extent, 0, word_size);
+    cursor bytes = debug_section(program, ".debug_frame");
+    while (bytes.left) {
+        size_t offset_size;
+        cursor entry = take_sized_entry(&bytes, &offset_size);
+        empty_if_discarded(program, entry, offset_size);
     }
 }
 
@@ -39,42 +50,64 @@ bool image_has_cfi(image *program) {
     return debug->debug_frame || debug->eh_frame;
 }
 
+/* libdw gives each rule as a DWARF expression. These are the ones that it makes of plain rules. */
 static bool read_saved_rule(Dwarf_Frame *frame, int number, saved_rule *rule) {
-    Dwarf_Op storage[3], *ops;
+    Dwarf_Op storage[3]; /* the size that libdw asks for */
+    Dwarf_Op *ops;
     size_t count;
     if (dwarf_frame_register(frame, number, storage, &ops, &count) != 0)
         return false;
-    if (!count)
-        *rule = (saved_rule){ops ? SAVED_NOWHERE : SAVED_IN_REGISTER, number};
-    else if (count == 1 && ops->atom == DW_OP_regx)
-        *rule = (saved_rule){SAVED_IN_REGISTER, (int32_t)ops->number};
-    else if (count == 1 && ops->atom == DW_OP_call_frame_cfa)
-        *rule = (saved_rule){SAVED_ON_STACK, 0};
-    else if (count == 2 && ops->atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
-        *rule = (saved_rule){SAVED_ON_STACK, (int32_t)ops[1].number};
+    bool starts_at_top = count > 0 && ops[0].atom == DW_OP_call_frame_cfa;
+    if (count == 0 && !ops) /* .cfi_same_value */
+        *rule = (saved_rule){.where = SAVED_IN_REGISTER, .value = number};
+    else if (count == 0) /* .cfi_undefined */
+        *rule = (saved_rule){.where = SAVED_NOWHERE, .value = number};
+    else if (count == 1 && ops[0].atom == DW_OP_regx) /* .cfi_register */
+        *rule = (saved_rule){.where = SAVED_IN_REGISTER, .value = (int32_t)ops[0].number};
+    else if (count == 1 && starts_at_top) /* .cfi_offset, with 0 */
+        *rule = (saved_rule){.where = SAVED_ON_STACK, .value = 0};
+    else if (count == 2 && starts_at_top && ops[1].atom == DW_OP_plus_uconst) /* .cfi_offset */
+        *rule = (saved_rule){.where = SAVED_ON_STACK, .value = (int32_t)ops[1].number};
     else
         return false;
     return true;
 }
 
-static bool read_rule(const arch *rules, Dwarf_Frame *frame, frame_rule *rule) {
+/* .cfi_def_cfa register, offset */
+static bool read_frame_top(Dwarf_Frame *frame, frame_rule *rule) {
     Dwarf_Op *ops;
     size_t count;
-    if (dwarf_frame_cfa(frame, &ops, &count) != 0 || count != 1 || ops->atom != DW_OP_bregx ||
-        ops->number >= 32)
+    if (dwarf_frame_cfa(frame, &ops, &count) != 0)
         return false;
-    rule->base_register = (uint8_t)ops->number;
-    rule->base_offset = (int32_t)ops->number2;
-    return read_saved_rule(frame, dwarf_frame_info(frame, NULL, NULL, NULL),
-                           &rule->return_address) &&
-           read_saved_rule(frame, rules->frame_register, &rule->frame_pointer);
+    if (count != 1 || ops[0].atom != DW_OP_bregx || ops[0].number >= ARCH_REGISTER_LIMIT)
+        return false;
+    rule->base_register = (uint8_t)ops[0].number;
+    rule->base_offset = (int32_t)ops[0].number2;
+    return true;
+}
+
+static bool read_rule(const arch *rules, Dwarf_Frame *frame, frame_rule *rule) {
+    if (!read_frame_top(frame, rule))
+        return false;
+    int return_register = dwarf_frame_info(frame, NULL, NULL, NULL);
+    if (!read_saved_rule(frame, return_register, &rule->return_address))
+        return false;
+    return read_saved_rule(frame, rules->frame_register, &rule->frame_pointer);
+}
+
+/* NULL if there is none. The caller frees it. */
+static Dwarf_Frame *frame_at(const debug_info *debug, uint64_t address) {
+    Dwarf_Frame *frame;
+    if (dwarf_cfi_addrframe(debug->debug_frame, address, &frame) == 0)
+        return frame;
+    if (dwarf_cfi_addrframe(debug->eh_frame, address, &frame) == 0)
+        return frame;
+    return NULL;
 }
 
 bool image_frame_rule(image *program, uint64_t address, frame_rule *rule) {
-    const debug_info *debug = open_cfi(program);
-    Dwarf_Frame *frame = NULL;
-    if (dwarf_cfi_addrframe(debug->debug_frame, address, &frame) != 0 &&
-        dwarf_cfi_addrframe(debug->eh_frame, address, &frame) != 0)
+    Dwarf_Frame *frame = frame_at(open_cfi(program), address);
+    if (!frame)
         return false;
     bool ok = read_rule(program->rules, frame, rule);
     free(frame);

@@ -4,85 +4,133 @@
 
 #include <dwarf.h>
 
+enum {
+    OLDEST_VERSION = 2,
+    NEWEST_VERSION = 5,
+    EXTENDED_OPCODE = 0, /* a length and a DW_LNE_ opcode follow */
+    HIGHEST_OPCODE = 255,
+    VARINT_BITS_PER_BYTE = 7,
+};
+
+/* The state machine of section 6.2 of the DWARF standard, with the registers that we need. */
 typedef struct {
     image *program;
     range_list *ranges;
-    cursor code;
-    const uint8_t *operand_counts;
-    unsigned instruction_size, line_range, opcode_base;
+    cursor code; /* what is left of the line program */
+    /* From the header. Opcodes from `opcode_base` up are "special": each stands for a step of the
+     * address and one of `line_range` steps of the line, which start at `line_base`. */
+    const uint8_t *operand_counts; /* of each standard opcode, from 1 */
+    unsigned instruction_size;     /* the unit of a step of the address */
+    unsigned opcode_base, line_range;
     int64_t line_base;
+
     uint64_t address;
     line_row row;
     size_t sequence_start; /* in `ranges` */
 } line_machine;
 
 static bool read_header(line_machine *machine, cursor bytes) {
-    uint64_t size = cursor_uint(&bytes, 4);
-    size_t offset_size = size == UINT32_MAX ? 8 : 4;
-    machine->code = cursor_take(&bytes, offset_size == 8 ? cursor_uint(&bytes, 8) : size);
-    uint64_t version = cursor_uint(&machine->code, 2);
-    cursor_take(&machine->code, version >= 5 ? 2 : 0);
-    cursor header = cursor_take(&machine->code, cursor_uint(&machine->code, offset_size));
+    size_t offset_size;
+    cursor unit = take_sized_entry(&bytes, &offset_size);
+    uint64_t version = cursor_uint(&unit, 2);
+    if (version < OLDEST_VERSION || version > NEWEST_VERSION)
+        return false;
+    if (version >= 5)
+        cursor_take(&unit, 2); /* address_size, segment_selector_size */
+    uint64_t header_size = cursor_uint(&unit, offset_size);
+    cursor header = cursor_take(&unit, header_size);
+    machine->code = unit;
+
     machine->instruction_size = (unsigned)cursor_uint(&header, 1);
-    cursor_take(&header, version >= 4 ? 2 : 1);
+    if (version >= 4)
+        cursor_take(&header, 1); /* maximum_operations_per_instruction */
+    cursor_take(&header, 1);     /* default_is_stmt */
     machine->line_base = sign_extend(cursor_uint(&header, 1), 8);
     machine->line_range = (unsigned)cursor_uint(&header, 1);
     machine->opcode_base = (unsigned)cursor_uint(&header, 1);
-    machine->operand_counts = cursor_take(&header, machine->opcode_base - 1U).at;
-    return !header.overrun && machine->line_range && version >= 2 && version <= 5;
+    if (!machine->line_range || !machine->opcode_base)
+        return false;
+    machine->operand_counts = cursor_take(&header, machine->opcode_base - 1).at;
+    return !header.overrun;
+}
+
+static void start_sequence(line_machine *machine) {
+    machine->sequence_start = machine->ranges->count;
+    machine->address = 0;
+    machine->row.file = 1;
+    machine->row.line = 1;
+}
+
+static bool sequence_has_rows(const line_machine *machine) {
+    return machine->ranges->count > machine->sequence_start;
 }
 
 static void close_last_row(line_machine *machine) {
-    if (machine->ranges->count > machine->sequence_start)
+    if (sequence_has_rows(machine))
         machine->ranges->at[machine->ranges->count - 1].end = machine->address;
 }
 
 static bool add_row(line_machine *machine) {
     debug_info *debug = machine->program->debug;
     close_last_row(machine);
-    return VEC_PUSH(machine->ranges,
-                    ((range){machine->address, machine->address, (id)debug->rows.count})) &&
-           VEC_PUSH(&debug->rows, machine->row);
+    range addresses = {
+        .start = machine->address, .end = machine->address, .value = (id)debug->rows.count};
+    if (!VEC_PUSH(machine->ranges, addresses))
+        return false;
+    return VEC_PUSH(&debug->rows, machine->row);
+}
+
+static void drop_sequence(line_machine *machine) {
+    machine->ranges->count = machine->sequence_start;
 }
 
 static void end_sequence(line_machine *machine) {
-    range_list *ranges = machine->ranges;
     close_last_row(machine);
-    if (ranges->count > machine->sequence_start &&
-        !is_live_code(machine->program, ranges->at[machine->sequence_start].start,
-                      machine->address))
-        ranges->count = machine->sequence_start;
-    machine->sequence_start = ranges->count;
-    machine->address = 0;
-    machine->row.file = machine->row.line = 1;
+    if (sequence_has_rows(machine)) {
+        uint64_t start = machine->ranges->at[machine->sequence_start].start;
+        if (!is_live_code(machine->program, start, machine->address))
+            drop_sequence(machine);
+    }
+    start_sequence(machine);
 }
 
 static void run_extended(line_machine *machine) {
-    cursor operands = cursor_take(&machine->code, cursor_varint(&machine->code));
+    uint64_t size = cursor_varint(&machine->code);
+    cursor operands = cursor_take(&machine->code, size);
     uint64_t opcode = cursor_uint(&operands, 1);
     if (opcode == DW_LNE_end_sequence)
         end_sequence(machine);
     else if (opcode == DW_LNE_set_address)
-        machine->address = cursor_uint(&operands, MIN(operands.left, 8));
+        machine->address = cursor_uint(&operands, MIN(operands.left, sizeof machine->address));
 }
 
 static int64_t take_signed_varint(cursor *code) {
     size_t before = code->left;
     uint64_t value = cursor_varint(code);
-    return before == code->left ? 0
-                                : sign_extend(value, (unsigned)MIN(7 * (before - code->left), 64));
+    size_t width = VARINT_BITS_PER_BYTE * (before - code->left);
+    if (!width)
+        return 0;
+    return sign_extend(value, (unsigned)MIN(width, 64));
+}
+
+static void step_address_as_special(line_machine *machine, unsigned opcode) {
+    uint64_t instructions = (opcode - machine->opcode_base) / machine->line_range;
+    machine->address += instructions * machine->instruction_size;
+}
+
+static bool run_special(line_machine *machine, unsigned opcode) {
+    step_address_as_special(machine, opcode);
+    int64_t lines = machine->line_base + (opcode - machine->opcode_base) % machine->line_range;
+    machine->row.line += (uint32_t)lines;
+    return add_row(machine);
 }
 
 static bool run_opcode(line_machine *machine, unsigned opcode) {
     cursor *code = &machine->code;
-    if (opcode >= machine->opcode_base) {
-        opcode -= machine->opcode_base;
-        machine->address += (uint64_t)(opcode / machine->line_range) * machine->instruction_size;
-        machine->row.line += (uint32_t)(machine->line_base + opcode % machine->line_range);
-        return add_row(machine);
-    }
+    if (opcode >= machine->opcode_base)
+        return run_special(machine, opcode);
     switch (opcode) {
-    case 0:
+    case EXTENDED_OPCODE:
         run_extended(machine);
         break;
     case DW_LNS_copy:
@@ -97,8 +145,7 @@ static bool run_opcode(line_machine *machine, unsigned opcode) {
         machine->row.file = (uint32_t)cursor_varint(code);
         break;
     case DW_LNS_const_add_pc:
-        machine->address += (uint64_t)((255 - machine->opcode_base) / machine->line_range) *
-                            machine->instruction_size;
+        step_address_as_special(machine, HIGHEST_OPCODE);
         break;
     case DW_LNS_fixed_advance_pc:
         machine->address += cursor_uint(code, 2);
@@ -111,20 +158,23 @@ static bool run_opcode(line_machine *machine, unsigned opcode) {
 }
 
 bool read_line_table(image *program, id unit, range_list *ranges) {
-    line_machine machine = {
-        .program = program, .ranges = ranges, .row = {unit, 1, 1}, .sequence_start = ranges->count};
+    line_machine machine = {.program = program, .ranges = ranges, .row = {.unit = unit}};
+    start_sequence(&machine);
+    Dwarf_Die *die = &program->debug->units.at[unit];
     Dwarf_Attribute attribute;
     Dwarf_Word offset;
-    if (dwarf_formudata(dwarf_attr(&program->debug->units.at[unit], DW_AT_stmt_list, &attribute),
-                        &offset) != 0)
+    if (dwarf_formudata(dwarf_attr(die, DW_AT_stmt_list, &attribute), &offset) != 0)
         return true;
     cursor bytes = debug_section(program, ".debug_line");
     cursor_take(&bytes, offset);
     if (!read_header(&machine, bytes))
         return true;
-    while (machine.code.left)
-        if (!run_opcode(&machine, (unsigned)cursor_uint(&machine.code, 1)))
+    while (machine.code.left) {
+        unsigned opcode = (unsigned)cursor_uint(&machine.code, 1);
+        if (!run_opcode(&machine, opcode))
             return false;
-    ranges->count = machine.sequence_start;
+    }
+    /* Only a damaged table leaves one unended. */
+    drop_sequence(&machine);
     return true;
 }

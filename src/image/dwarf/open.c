@@ -1,3 +1,4 @@
+/* Opens and frees an image's DWARF, and holds what its readers share. */
 #include "image/dwarf/dwarf_private.h"
 #include "image/elf_file.h"
 
@@ -22,8 +23,20 @@ debug_info *debug_info_of(image *program) {
 
 cursor debug_section(const image *program, const char *name) {
     Elf_Data *data = elf_getdata(elf_file_section(program->debug->file, name), NULL);
-    return data && data->d_buf ? (cursor){data->d_buf, data->d_size, program->big_endian, false}
-                               : (cursor){0};
+    if (!data || !data->d_buf)
+        return (cursor){0};
+    return (cursor){.at = data->d_buf, .left = data->d_size, .big_endian = program->big_endian};
+}
+
+cursor take_sized_entry(cursor *bytes, size_t *offset_size) {
+    uint64_t size = cursor_uint(bytes, 4);
+    *offset_size = 4;
+    /* In 64-bit DWARF, a word of all ones comes before the real length. */
+    if (size == UINT32_MAX) {
+        size = cursor_uint(bytes, 8);
+        *offset_size = 8;
+    }
+    return cursor_take(bytes, size);
 }
 
 bool image_has_debug_info(image *program) {
@@ -31,15 +44,22 @@ bool image_has_debug_info(image *program) {
     return debug->dwarf && debug_section(program, ".debug_info").left;
 }
 
+/* Whether a function starts at `start`, and a symbol ends at `end`. */
+static bool fits_symbols(const image *program, uint64_t start, uint64_t end) {
+    const symbol *first = image_symbol_at(program, start);
+    if (!first || first->kind != SYMBOL_FUNCTION || first->start != start)
+        return false;
+    const symbol *last = image_symbol_at(program, end - 1);
+    return last && last->end == end;
+}
+
 bool is_live_code(const image *program, uint64_t start, uint64_t end) {
     if (end <= start)
         return false;
-    const symbol *first = image_symbol_at(program, start);
-    if (start > 1)
-        return first || image_section_at(program, start);
-    const symbol *last = image_symbol_at(program, end - 1);
-    return first && first->kind == SYMBOL_FUNCTION && first->start == start && last &&
-           last->end == end;
+    /* Linkers leave 0 for discarded code, or 1 where 0 would end a list. Real code may be there. */
+    if (start == 0 || start == 1)
+        return fits_symbols(program, start, end);
+    return image_symbol_at(program, start) || image_section_at(program, start);
 }
 
 void debug_info_free(debug_info *debug) {

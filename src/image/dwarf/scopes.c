@@ -4,99 +4,167 @@
 
 #include <dwarf.h>
 
+/* Bounds the recursion in a damaged file. Deeper entries are passed over. */
 enum { NESTING_LIMIT = 256 };
 
 typedef struct {
     image *program;
-    id unit;
-    range_list ranges;
-} walk;
+    id unit; /* the one being read */
+    range_list scope_ranges, line_ranges;
+} index_builder;
 
 /* Sets *added to the new scope, or to NO_ID for one without live code. */
-static bool add_scope(walk *state, Dwarf_Die *die, id outer, id *added) {
-    debug_info *debug = state->program->debug;
-    Dwarf_Addr base, start, end;
+static bool add_scope(index_builder *builder, Dwarf_Die *die, id outer, id *added) {
+    const image *program = builder->program;
+    debug_info *debug = program->debug;
     *added = NO_ID;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        if (state->program->rules->has_thumb_bit)
-            start &= ~(Dwarf_Addr)1;
-        if (outer == NO_ID ? !is_live_code(state->program, start, end) : end <= start)
+    Dwarf_Addr base, start, end;
+    ptrdiff_t next = 0;
+    for (;;) {
+        next = dwarf_ranges(die, next, &base, &start, &end);
+        if (next <= 0)
+            break;
+        start = without_thumb_bit(program->rules, start);
+        /* What is inlined into live code is live. */
+        bool is_live = outer == NO_ID ? is_live_code(program, start, end) : start < end;
+        if (!is_live)
             continue;
         *added = (id)debug->scopes.count;
-        if (!VEC_PUSH(&state->ranges, ((range){start, end, *added})))
+        range addresses = {.start = start, .end = end, .value = *added};
+        if (!VEC_PUSH(&builder->scope_ranges, addresses))
             return false;
     }
-    return *added == NO_ID || VEC_PUSH(&debug->scopes, ((scope){*die, outer, state->unit}));
+    if (*added == NO_ID)
+        return true;
+    scope found = {.die = *die, .outer = outer, .unit = builder->unit};
+    return VEC_PUSH(&debug->scopes, found);
 }
 
-static bool walk_children(walk *state, Dwarf_Die *parent, id outer, unsigned depth) {
+static bool add_children(index_builder *builder, Dwarf_Die *parent, id outer, unsigned depth);
+
+static bool add_scope_and_children(index_builder *builder, Dwarf_Die *die, id outer,
+                                   unsigned depth) {
+    id added;
+    if (!add_scope(builder, die, outer, &added))
+        return false;
+    return add_children(builder, die, added, depth);
+}
+
+static bool add_entry(index_builder *builder, Dwarf_Die *die, id outer, unsigned depth) {
+    switch (dwarf_tag(die)) {
+    case DW_TAG_subprogram:
+        return add_scope_and_children(builder, die, NO_ID, depth);
+    case DW_TAG_inlined_subroutine:
+        if (outer == NO_ID)
+            return true;
+        return add_scope_and_children(builder, die, outer, depth);
+    /* These are no scopes of ours, but may hold some. */
+    case DW_TAG_lexical_block:
+    case DW_TAG_namespace:
+    case DW_TAG_module:
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+    case DW_TAG_try_block:
+    case DW_TAG_catch_block:
+        return add_children(builder, die, outer, depth);
+    default:
+        return true;
+    }
+}
+
+static bool add_children(index_builder *builder, Dwarf_Die *parent, id outer, unsigned depth) {
     Dwarf_Die die;
     if (depth > NESTING_LIMIT || dwarf_child(parent, &die) != 0)
         return true;
     do {
-        int tag = dwarf_tag(&die);
-        id inner = outer;
-        bool is_scope =
-            tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && outer != NO_ID);
-        if (is_scope && !add_scope(state, &die, tag == DW_TAG_subprogram ? NO_ID : outer, &inner))
-            return false;
-        bool may_hold_code = is_scope || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace ||
-                             tag == DW_TAG_module || tag == DW_TAG_class_type ||
-                             tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-                             tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-        if (may_hold_code && !walk_children(state, &die, inner, depth + 1))
+        if (!add_entry(builder, &die, outer, depth + 1))
             return false;
     } while (dwarf_siblingof(&die, &die) == 0);
     return true;
 }
 
-static bool build_indexes(image *program) {
-    debug_info *debug = program->debug;
-    walk state = {.program = program};
-    range_list lines = {0};
-    Dwarf_Die die;
-    bool ok = true;
-    debug->is_indexed = true;
-    for (Dwarf_CU *unit = NULL;
-         ok && dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;
-         state.unit++)
-        ok = VEC_PUSH(&debug->units, die) &&
-             (!die.addr || (walk_children(&state, &die, NO_ID, 0) &&
-                            read_line_table(program, state.unit, &lines)));
-    /* An inner scope comes after its outer one, and has to outrank it. */
-    for (size_t low = 0, high = state.ranges.count; low + 1 < high; low++, high--) {
-        range kept = state.ranges.at[low];
-        state.ranges.at[low] = state.ranges.at[high - 1];
-        state.ranges.at[high - 1] = kept;
+static bool add_unit(index_builder *builder, Dwarf_Die *die) {
+    debug_info *debug = builder->program->debug;
+    builder->unit = (id)debug->units.count;
+    if (!VEC_PUSH(&debug->units, *die))
+        return false;
+    /* libdw zeroes the entry of a unit whose version or type it does not know. */
+    if (!die->addr)
+        return true;
+    if (!add_children(builder, die, NO_ID, 0))
+        return false;
+    return read_line_table(builder->program, builder->unit, &builder->line_ranges);
+}
+
+static void reverse(range_list *ranges) {
+    for (size_t low = 0; low < ranges->count / 2; low++) {
+        size_t high = ranges->count - 1 - low;
+        range kept = ranges->at[low];
+        ranges->at[low] = ranges->at[high];
+        ranges->at[high] = kept;
     }
-    ok = ok && range_index_build(&debug->scope_index, &state.ranges) &&
-         range_index_build(&debug->line_index, &lines);
-    free(state.ranges.at);
-    free(lines.at);
+}
+
+static bool read_units_and_index(index_builder *builder) {
+    debug_info *debug = builder->program->debug;
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
+        if (!add_unit(builder, &die))
+            return false;
+    /* An inner scope comes after its outer one, and has to outrank it. */
+    reverse(&builder->scope_ranges);
+    if (!range_index_build(&debug->scope_index, &builder->scope_ranges))
+        return false;
+    return range_index_build(&debug->line_index, &builder->line_ranges);
+}
+
+static bool build_indexes(image *program) {
+    index_builder builder = {.program = program};
+    program->debug->is_indexed = true;
+    bool ok = read_units_and_index(&builder);
+    free(builder.scope_ranges.at);
+    free(builder.line_ranges.at);
     return ok;
 }
 
 static const char *file_name(debug_info *debug, id unit, uint64_t index) {
     Dwarf_Files *files;
     size_t count;
-    return dwarf_getsrcfiles(&debug->units.at[unit], &files, &count) == 0 && index < count
-               ? dwarf_filesrc(files, (size_t)index, NULL, NULL)
-               : NULL;
+    if (dwarf_getsrcfiles(&debug->units.at[unit], &files, &count) != 0)
+        return NULL;
+    return index < count ? dwarf_filesrc(files, (size_t)index, NULL, NULL) : NULL;
 }
 
+/* The mangled name if there is one, as the symbol table would have it. */
 static const char *function_name(Dwarf_Die *die) {
     static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    const char *name = NULL;
-    Dwarf_Attribute attribute;
-    for (size_t i = 0; !name && i < COUNT_OF(kinds); i++)
-        name = dwarf_formstring(dwarf_attr_integrate(die, kinds[i], &attribute));
-    return name;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        Dwarf_Attribute attribute;
+        const char *name = dwarf_formstring(dwarf_attr_integrate(die, kinds[i], &attribute));
+        if (name)
+            return name;
+    }
+    return NULL;
 }
 
 static uint64_t number_of(Dwarf_Die *die, unsigned kind, uint64_t otherwise) {
     Dwarf_Attribute attribute;
     Dwarf_Word value;
-    return dwarf_formudata(dwarf_attr(die, kind, &attribute), &value) == 0 ? value : otherwise;
+    if (dwarf_formudata(dwarf_attr(die, kind, &attribute), &value) != 0)
+        return otherwise;
+    return value;
+}
+
+static source_position position_of_row(debug_info *debug, const line_row *row) {
+    return (source_position){.file = file_name(debug, row->unit, row->file), .line = row->line};
+}
+
+static source_position position_of_call(debug_info *debug, scope *inlined) {
+    uint64_t file = number_of(&inlined->die, DW_AT_call_file, UINT64_MAX);
+    return (source_position){.file = file_name(debug, inlined->unit, file),
+                             .line = (uint32_t)number_of(&inlined->die, DW_AT_call_line, 0)};
 }
 
 bool image_source_positions(image *program, uint64_t address,
@@ -107,23 +175,23 @@ bool image_source_positions(image *program, uint64_t address,
         return true;
     if (!debug->is_indexed && !build_indexes(program))
         return false;
+    id row = range_index_find(&debug->line_index, address);
+    id innermost = range_index_find(&debug->scope_index, address);
     source_position here = {0};
-    id row = range_index_find(&debug->line_index, address),
-       at = range_index_find(&debug->scope_index, address);
     if (row != NO_ID)
-        here = (source_position){
-            NULL, file_name(debug, debug->rows.at[row].unit, debug->rows.at[row].file),
-            debug->rows.at[row].line};
-    if (at == NO_ID && row != NO_ID)
-        positions[(*count)++] = here;
-    for (; at != NO_ID; at = debug->scopes.at[at].outer) {
+        here = position_of_row(debug, &debug->rows.at[row]);
+    /* Assembly has lines and no scopes. */
+    if (row != NO_ID && innermost == NO_ID) {
+        positions[0] = here;
+        *count = 1;
+    }
+    for (id at = innermost; at != NO_ID; at = debug->scopes.at[at].outer) {
         scope *inner = &debug->scopes.at[at];
         here.function = function_name(&inner->die);
+        /* Once the array is full, each outer scope replaces its last entry. */
         *count = MIN(*count + 1, INLINE_DEPTH_LIMIT);
         positions[*count - 1] = here;
-        here.file =
-            file_name(debug, inner->unit, number_of(&inner->die, DW_AT_call_file, UINT64_MAX));
-        here.line = (uint32_t)number_of(&inner->die, DW_AT_call_line, 0);
+        here = position_of_call(debug, inner);
     }
     return true;
 }
