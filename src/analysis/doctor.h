@@ -1,0 +1,35 @@
+/* Finds out what a build has, and what it lacks, for a good profile. */
+#ifndef SCFW_ANALYSIS_DOCTOR_H
+#define SCFW_ANALYSIS_DOCTOR_H
+
+#include "image/image.h"
+
+/* How many functions have something, out of those that should. */
+typedef struct {
+    size_t having, total;
+} function_share;
+
+typedef enum {
+    FRAME_POINTERS_COUNTED,
+    FRAME_POINTERS_NOT_NEEDED,
+    FRAME_POINTERS_UNKNOWN, /* there is no code to tell by */
+} frame_pointer_finding;
+
+typedef enum { LINKS_NO_SAMPLER, LINKS_SCFW_SAMPLER, LINKS_ZEPHYR_PERF } linked_sampler;
+
+typedef struct {
+    bool has_symbols;
+    bool has_code;       /* that we can decode */
+    bool can_read_dwarf; /* if not, the next two say nothing about the build */
+    bool has_debug_info;
+    function_share with_cfi;
+    frame_pointer_finding frame_pointers;
+    function_share with_frame_pointer; /* of the functions that make calls */
+    linked_sampler sampler;
+} build_findings;
+
+bool examine_build(image *program, build_findings *found);
+/* Whether the build was compiled with the flag that gives it. */
+bool function_share_is_enough(function_share counted);
+
+#endif
