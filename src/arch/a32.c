@@ -83,7 +83,7 @@ static void decode_stack_effect(uint32_t word, instruction *out) {
         set_move(out, SP, SP, negated_if(!adds, words(bits(word, 7, 0))));
     } else if (matches(word, add_constant) || matches(word, sub_constant)) {
         set_move(out, rd, rn, negated_if(!adds, constant_of(word)));
-    } else if (matches(word, mov_register)) {
+    } else if (matches(word, mov_register) && rd != PC) {
         set_move(out, rd, bits(word, 3, 0), 0);
     } else if (matches(word, compute_sp) && computes_a_result(word)) {
         set_overwritten(out, SP);
