@@ -4,25 +4,34 @@
 
 #include <inttypes.h>
 
+static void print_instruction(uint64_t address, const instruction *step) {
+    printf("%" PRIx64 " %d %s ", address, step->size, is_call(step->flow) ? "call" : "other");
+    if (step->flow == FLOW_CALL || step->flow == FLOW_JUMP)
+        printf("%" PRIx64 "\n", step->target);
+    else
+        puts("-");
+}
+
 static void list_function(image *program, const symbol *function) {
-    const routine *facts = routine_of(program, function);
-    code_view code;
-    for (uint64_t at = function->start; facts && facts->is_sure && at < function->end; at++) {
-        if (!facts->marks[at - function->start] || !image_code(program, at, &code))
+    const routine *known = routine_of(program, function);
+    if (!known || !known->is_sure)
+        return;
+    for (uint64_t at = function->start; at < function->end; at++) {
+        code_view code;
+        bool starts_instruction = known->marks[at - function->start] != 0;
+        if (!starts_instruction || !image_code(program, at, &code))
             continue;
         instruction step = arch_decode(program->rules, &code, at);
-        printf("%" PRIx64 " %d %s ", at, step.size, is_call(step.flow) ? "call" : "other");
-        if (step.flow == FLOW_CALL || step.flow == FLOW_JUMP)
-            printf("%" PRIx64 "\n", step.target);
-        else
-            puts("-");
+        print_instruction(at, &step);
     }
 }
 
 int main(int count, char **words) {
     catalog symbols = {0};
-    image *program;
-    if (count != 2 || !catalog_try_load(&symbols, words[1], &program) || !program)
+    image *program = NULL;
+    if (count == 2)
+        catalog_try_load(&symbols, words[1], &program);
+    if (!program)
         return 1;
     for (size_t i = 0; i < program->symbols.count; i++)
         if (program->symbols.at[i].sized)

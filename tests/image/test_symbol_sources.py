@@ -94,3 +94,10 @@ def test_doctor_names_each_fix(tmp_path):
     )
     call("llvm-strip", poor)
     assert all(fix in run("doctor", poor).text for fix in ["stripped", "CONFIG_PROFILING_PERF=y"])
+
+
+@pytest.mark.parametrize("target, sp, fp", [("i386", "%esp", "%ebp"), ("x86_64", "%rsp", "%rbp")])
+def test_doctor_sees_frame_pointers_on_x86(target, sp, fp):
+    framed = function("framed", f"push {fp}\nmov {sp}, {fp}\ncall bare\nleave\nret")
+    elf = assemble(framed + function("bare", "call framed\nret"), target=target)
+    assert "1 of 2 calling functions" in run("doctor", elf).text
