@@ -21,7 +21,6 @@ exit_status run_check(scfw_session *session, const arguments *given) {
     exit_status status = apply_arguments(session, given);
     if (status)
         return status;
-    /* The files come first, since a closed pipe ends the session. */
     status = write_if_asked(session, given, SCFW_FORMAT_CHECK_JUNIT, HOST_JUNIT);
     if (status)
         return status;

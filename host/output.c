@@ -93,6 +93,13 @@ bool output_write(void *context, const void *bytes, size_t size) {
     return !out->has_failed;
 }
 
+bool output_write_to_the_end(void *context, const void *bytes, size_t size) {
+    const output *out = context;
+    if (output_write(context, bytes, size))
+        return true;
+    return out->error.cause == OS_ERROR_NO_READER;
+}
+
 static bool commit(output *out) {
     if (out->kind == OUTPUT_REPLACEMENT)
         return os_replacement_commit(&out->replacement);

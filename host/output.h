@@ -27,6 +27,8 @@ typedef struct {
 exit_status output_open(output *out, const char *path, const arguments *given);
 /* An scfw_write_fn. */
 bool output_write(void *context, const void *bytes, size_t size);
+/* The same, but a closed pipe does not stop the writer. */
+bool output_write_to_the_end(void *context, const void *bytes, size_t size);
 /* Puts the file in place, or reports why it could not be written. A closed pipe is no failure. */
 exit_status output_finish(output *out);
 /* Leaves an older file of that name as it was. */

@@ -61,8 +61,15 @@ exit_status apply_arguments(scfw_session *session, const arguments *given) {
     return EXIT_DONE;
 }
 
+/* A check that is stopped has no verdict, and `check | head` still has to exit with one. */
+static scfw_write_fn write_function_for(scfw_format format) {
+    bool is_check = format == SCFW_FORMAT_CHECK || format == SCFW_FORMAT_CHECK_JUNIT ||
+                    format == SCFW_FORMAT_CHECK_MARKDOWN;
+    return is_check ? output_write_to_the_end : output_write;
+}
+
 static exit_status write_and_close(scfw_session *session, scfw_format format, output *out) {
-    scfw_status written = scfw_write(session, format, output_write, out);
+    scfw_status written = scfw_write(session, format, write_function_for(format), out);
     clear_progress();
     /* Why a write failed is known to the output, not to the session. */
     if (written == SCFW_OK || written == SCFW_WRITE_FAILED)

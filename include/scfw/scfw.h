@@ -8,7 +8,8 @@
  *
  * The library prints nothing and keeps no global state. Use a session from one thread at a time.
  * Strings passed in are copied. Strings passed out belong to the session and last until the next
- * call on it. Enumerators keep their values in later releases. */
+ * call on it. A null session, path or writer gives SCFW_BAD_USAGE. Enumerators keep their values in
+ * later releases, and structs that are passed out may gain fields at their end. */
 #ifndef SCFW_H
 #define SCFW_H
 
@@ -50,6 +51,9 @@ typedef enum {
     SCFW_OPTION_NO_COMM,
     SCFW_OPTION_NO_IDLE,
     SCFW_OPTION_ALLOW_STRIPPED, /* no option: lets SCFW_FORMAT_DOCTOR see an ELF without symbols */
+    /* No option: reads all that any format needs, so that the session can write any formats in any
+     * order. That is slower, and keeps four bytes for each sample. */
+    SCFW_OPTION_FULL_DETAIL,
 
     /* Options with a value, as text. */
     SCFW_OPTION_DUMP = 64,
@@ -95,6 +99,32 @@ typedef enum {
 
 typedef enum { SCFW_VERDICT_UNDECIDED, SCFW_VERDICT_PASS, SCFW_VERDICT_FAIL } scfw_verdict;
 
+typedef struct {
+    const char *function; /* "[unknown]" if the address lies in none */
+    const char *image;    /* NULL if not known */
+    const char *source;   /* NULL if not known */
+    uint32_t line;
+    bool is_inlined; /* into the next frame, whose address it shares */
+    uint64_t address;
+} scfw_frame;
+
+#define SCFW_NO_TIME UINT64_MAX
+
+/* Names are as the inputs spell them, so they need not be printable. */
+typedef struct {
+    const scfw_frame *const *frames; /* leaf first, before any merging or filter */
+    size_t depth;
+    const char *thread; /* NULL if the capture names none */
+    uint32_t cpu;
+    bool in_interrupt, is_truncated, is_approximate;
+    uint64_t count;     /* 1, but folded text and saved profiles have added samples up */
+    uint64_t weight;    /* the count, or perf's period */
+    uint64_t time_ns;   /* on the capture's own clock, or SCFW_NO_TIME */
+    uint64_t period_ns; /* the time that the sample stands for; 0 if not known */
+} scfw_named_sample;
+
+/* The sample is borrowed for the call, in which the session must not be used. */
+typedef void (*scfw_sample_fn)(void *context, const scfw_named_sample *sample);
 /* The message is one line of printable UTF-8, borrowed for the call. */
 typedef void (*scfw_warning_fn)(void *context, const char *message);
 /* Bytes read so far; `total` is 0 for a pipe. */
@@ -109,23 +139,35 @@ SCFW_API scfw_session *scfw_session_new(void);
 SCFW_API void scfw_session_free(scfw_session *session);
 SCFW_API void scfw_on_warning(scfw_session *session, scfw_warning_fn handler, void *context);
 SCFW_API void scfw_on_progress(scfw_session *session, scfw_progress_fn handler, void *context);
+/* The handler gets each sample as soon as it is named, except those of a baseline. Set it before
+ * the reading starts. */
+SCFW_API scfw_status scfw_on_sample(scfw_session *session, scfw_sample_fn handler, void *context);
 
 /* The cause and the remedy of the first failure. After one, every call on the session fails. */
 SCFW_API const char *scfw_error(const scfw_session *session);
 
-/* Set options before adding inputs. */
+/* An option that only shapes the output may be set before any scfw_write. One that decides how the
+ * captures are read fails once the reading has started. */
 SCFW_API scfw_status scfw_set(scfw_session *session, scfw_option option, const char *value);
 
 /* Adds an ELF, ELF@OFFSET, build directory, capture or profile, told apart by content. "-" is
- * standard input. Symbols are loaded now; the rest is read by the first scfw_write. */
+ * standard input. Symbols are loaded now; the rest waits for the reading. */
 SCFW_API scfw_status scfw_add_input(scfw_session *session, const char *path);
 
-/* The first call reads the captures in the detail that its format needs. A later call fails with
- * SCFW_BAD_USAGE if its format needs more. */
+/* Takes the next bytes of a capture, cut anywhere, as they come from a UART. The first call starts
+ * the reading, in full detail, so set the options and add the ELF before it. */
+SCFW_API scfw_status scfw_feed(scfw_session *session, const void *bytes, size_t size);
+
+/* Ends the capture that was fed, and reads the inputs that were added, in full detail. scfw_write
+ * does so by itself. */
+SCFW_API scfw_status scfw_finish(scfw_session *session);
+
+/* If this starts the reading, and SCFW_OPTION_FULL_DETAIL is not set, it reads only the detail that
+ * its format needs. A later call then fails with SCFW_BAD_USAGE if its format needs more. */
 SCFW_API scfw_status scfw_write(scfw_session *session, scfw_format format, scfw_write_fn write,
                                 void *context);
 
-/* What the last check format decided; undecided before one was written. */
+/* What the last check format decided; undecided before one was written, and after any error. */
 SCFW_API scfw_verdict scfw_last_verdict(const scfw_session *session);
 
 /* One line on what was read: samples, distinct stacks, unknown frames and losses. */

@@ -190,7 +190,7 @@ static bool check_baseline(const view *shown, const view *baseline, trial terms,
 
 bool run_gate(const view *shown, const view *baseline, const gate_options *options,
               gate_result *result) {
-    trial terms = {options, 0, (double)shown->model->health.lost_samples, 1};
+    trial terms = {options, 0, (double)doubts_lost_samples(&shown->model->doubts), 1};
     result->verdict = SCFW_VERDICT_PASS;
     if (!options->budgets.count && !baseline)
         return diag_fail(shown->model->log, SCFW_BAD_USAGE,

@@ -1,7 +1,7 @@
 #include "import/folded.h"
 
+#include "base/splitter.h"
 #include "capture/compact/line.h"
-#include "stream/sample.h"
 
 #include <inttypes.h>
 
@@ -20,7 +20,9 @@ static bool is_comment(span line) {
     return !line.size || span_starts(line, "# ") || span_is(line, "#");
 }
 
-bool looks_folded(span start, bool is_all) {
+static bool looks_folded(const input_head *head) {
+    span start = head->text;
+    bool is_all = head->is_all;
     size_t good = 0, bad = 0, nested = 0, spaced = 0;
     uint64_t count;
     if (span_find(start, "Perf buf") || span_find(start, COMPACT_MARKER) ||
@@ -61,7 +63,8 @@ static id function_of(profile *model, span name) {
 }
 
 typedef struct {
-    line_reader *lines;
+    reader_input *input;
+    line_splitter lines;
     profile *model;
     table frame_of_name;
     id_list frames;
@@ -79,19 +82,21 @@ static bool push_frame(folded_reader *reader, span name) {
 
 static bool refuse_line(const folded_reader *reader, const char *cause) {
     return diag_fail(reader->model->log, SCFW_BAD_INPUT,
-                     "%s:%" PRIu64 ": %s; correct or remove the line", reader->lines->in->name,
-                     reader->lines->number, cause);
+                     "%s:%" PRIu64 ": %s; correct or remove the line", reader->input->file,
+                     reader->lines.number, cause);
 }
 
 static bool read_line(folded_reader *reader, span line) {
     span names;
     uint64_t count;
-    if (reader->lines->was_cut)
+    if (reader->lines.was_cut)
         return refuse_line(reader, "longer than the limit of 1 MiB");
     if (!split_count(line, &names, &count))
         return refuse_line(
             reader, "a folded stack is \"root;...;leaf COUNT\", with a whole number as its count");
-    stack_owner owner = {NO_ID, 0, span_take(&names, "[truncated];") ? STACK_TRUNCATED : 0};
+    stack_owner owner = {.thread = NO_ID, .task = NO_ID};
+    if (span_take(&names, "[truncated];"))
+        owner.flags = STACK_TRUNCATED;
     reader->frames.count = 0;
     for (const char *separator; (separator = span_find_last(names, ';'));
          names.size = (size_t)(separator - names.at))
@@ -126,23 +131,69 @@ static uint64_t common_period(const table *counts) {
                : 1;
 }
 
-bool read_folded(line_reader *lines, profile *model) {
-    folded_reader reader = {.lines = lines,
-                            .model = model,
-                            .frame_of_name = TABLE_OF(id),
-                            .counts = TABLE_OF(uint64_t)};
-    bool ok = true;
-    for (span line; ok && lines_next(lines, &line);)
-        ok = is_comment(span_trim(line)) || read_line(&reader, span_trim(line));
-    uint64_t period = common_period(&reader.counts);
-    for (id i = 0; ok && i < table_count(&reader.counts); i++) {
-        uint64_t weight = *(uint64_t *)table_value(&reader.counts, i);
-        ok = !weight || profile_count(model, *(const id *)table_key(&reader.counts, i),
-                                      (tally){weight / period, weight});
-    }
-    model->health.may_alias = true;
-    table_clear(&reader.frame_of_name);
-    table_clear(&reader.counts);
-    free(reader.frames.at);
-    return ok && !lines->failed;
+static void close_folded(void *self) {
+    folded_reader *reader = self;
+    splitter_close(&reader->lines);
+    table_clear(&reader->frame_of_name);
+    table_clear(&reader->counts);
+    free(reader->frames.at);
+    free(reader);
 }
+
+static void *open_folded(reader_input *input) {
+    folded_reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return NULL;
+    *reader = (folded_reader){.input = input,
+                              .model = input->model,
+                              .frame_of_name = TABLE_OF(id),
+                              .counts = TABLE_OF(uint64_t)};
+    if (splitter_open(&reader->lines, input->head, input->file, input->log))
+        return reader;
+    close_folded(reader);
+    return NULL;
+}
+
+static bool read_lines(folded_reader *reader) {
+    span line;
+    while (splitter_next(&reader->lines, &line)) {
+        line = span_trim(line);
+        if (!is_comment(line) && !read_line(reader, line))
+            return false;
+    }
+    return !reader->lines.failed;
+}
+
+static bool feed_folded(void *self, span bytes) {
+    folded_reader *reader = self;
+    if (!splitter_feed(&reader->lines, bytes))
+        return false;
+    return read_lines(reader);
+}
+
+/* The samples come only now, since only all the counts together show whether they are periods. */
+static bool finish_folded(void *self) {
+    folded_reader *reader = self;
+    splitter_end(&reader->lines);
+    if (!read_lines(reader))
+        return false;
+    uint64_t period = common_period(&reader->counts);
+    for (id i = 0; i < table_count(&reader->counts); i++) {
+        uint64_t weight = *(uint64_t *)table_value(&reader->counts, i);
+        sample named = blank_sample();
+        named.stack = *(const id *)table_key(&reader->counts, i);
+        named.amount = (tally){.count = weight / period, .weight = weight};
+        if (weight && !sink_take_one(reader->input->sink, named))
+            return false;
+    }
+    /* Folded text does not say which sampler made it. */
+    return doubts_add_fixed_period(reader->input->doubts);
+}
+
+const input_format folded_format = {
+    .recognises = looks_folded,
+    .open = open_folded,
+    .feed = feed_folded,
+    .finish = finish_folded,
+    .close = close_folded,
+};

@@ -1,6 +1,6 @@
 #include "import/perf_line.h"
 
-#include "base/lines.h"
+#include "base/splitter.h"
 
 /* A module's path may hold parentheses of its own, as in "(/tmp/a.out (deleted))". */
 static bool take_module(span *line, span *module) {
@@ -48,17 +48,33 @@ static bool is_number(span field) {
     return field.size && span_run(field, is_digit) == field.size;
 }
 
-static bool take_time(span *rest) {
-    span after = span_from(*rest, span_run(*rest, is_digit));
-    if (after.size == rest->size || !span_take(&after, ".") || !span_run(after, is_digit))
+/* "SECONDS.FRACTION". A time of centuries is read past, and gives NO_TIME. */
+static bool take_time(span *rest, uint64_t *time_ns) {
+    enum { NANOSECONDS = 1000000000 };
+    span whole = span_first(*rest, span_run(*rest, is_digit));
+    span after = span_from(*rest, whole.size);
+    if (!whole.size || !span_take(&after, ".") || !span_run(after, is_digit))
         return false;
-    *rest = span_from(after, span_run(after, is_digit));
+    span fraction = span_first(after, span_run(after, is_digit));
+    *rest = span_from(after, fraction.size);
+
+    uint64_t seconds;
+    *time_ns = NO_TIME;
+    if (!span_take_decimal(&whole, &seconds) || seconds >= NO_TIME / NANOSECONDS)
+        return true;
+    uint64_t place = NANOSECONDS;
+    *time_ns = seconds * place;
+    for (size_t i = 0; i < fraction.size; i++) {
+        place /= 10;
+        *time_ns += place * (uint64_t)(fraction.at[i] - '0');
+    }
     return true;
 }
 
 /* "0.120 ( 0.004 ms): sleep/4321 brk(...) = 0", where duration and process are optional. */
 static bool parse_trace_header(span line, perf_header *out) {
-    if ((!take_time(&line) && !span_take(&line, "?")) || !span_starts(line, " "))
+    uint64_t time = NO_TIME;
+    if ((!take_time(&line, &time) && !span_take(&line, "?")) || !span_starts(line, " "))
         return false;
     const char *duration_end = span_starts(line, " (") ? span_find(line, "): ") : NULL;
     if (duration_end)
@@ -72,6 +88,8 @@ static bool parse_trace_header(span line, perf_header *out) {
         out->command = span_first(before, (size_t)(slash - before.at));
         out->tid = tid;
     }
+    /* perf trace counts in milliseconds. */
+    out->time_ns = time == NO_TIME ? NO_TIME : time / 1000;
     out->is_trace = true;
     return arguments != NULL;
 }
@@ -92,7 +110,9 @@ static bool parse_script_fields(span rest, perf_header *out) {
     if (has_cpu)
         field = span_take_field(&rest);
     time = field;
-    bool has_time = take_time(&time) && span_is(time, ":");
+    bool has_time = take_time(&time, &out->time_ns) && span_is(time, ":");
+    if (!has_time)
+        out->time_ns = NO_TIME;
     if (has_time)
         field = span_take_field(&rest);
     out->cpu = (uint32_t)cpu;

@@ -3,6 +3,7 @@
 #define SCFW_IMPORT_PERF_LINE_H
 
 #include "base/span.h"
+#include "stream/sample.h"
 
 typedef struct {
     span name; /* without its offset; empty if perf had none */
@@ -15,6 +16,7 @@ typedef struct {
     span command, pid, tid; /* empty if absent */
     span event;
     uint64_t period;
+    uint64_t time_ns; /* or NO_TIME */
     uint32_t cpu;
     bool is_trace;
     span rest; /* without a call chain, the sampled frame stands here */

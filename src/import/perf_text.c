@@ -1,18 +1,21 @@
 #include "import/perf_text.h"
 
-#include "base/text.h"
-#include "stream/sample.h"
+#include "base/splitter.h"
+#include "import/perf_line.h"
+#include "import/perf_symbols.h"
+#include "import/task.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    line_reader *lines;
-    const perf_options *options;
+    reader_input *input;
+    line_splitter lines;
+    perf_symbols symbols;
     profile *model;
     bool in_sample, is_java, needs_frames;
     bool chain_is_open; /* perf script ends each chain with an empty line */
     stack_owner owner;
-    uint64_t period;
+    uint64_t period, time_ns;
     id event; /* the first one seen; the others would not add up with it */
     uint64_t other_events, strange_lines, first_strange_line;
     id_list frames;
@@ -22,10 +25,16 @@ typedef struct {
 static bool end_sample(perf_reader *reader) {
     bool counts = reader->in_sample && (reader->frames.count || !reader->needs_frames);
     reader->in_sample = false;
-    return !counts || profile_count(reader->model,
-                                    profile_stack(reader->model, reader->owner, reader->frames.at,
-                                                  reader->frames.count),
-                                    (tally){1, reader->period});
+    if (!counts)
+        return true;
+    sample named = blank_sample();
+    named.time_ns = reader->time_ns;
+    named.amount.weight = reader->period;
+    named.stack =
+        profile_stack(reader->model, reader->owner, reader->frames.at, reader->frames.count);
+    if (named.stack == NO_ID)
+        return false;
+    return sink_take_one(reader->input->sink, named);
 }
 
 /* Arguments go, but not "(anonymous namespace)" or a Go method's receiver. */
@@ -40,13 +49,13 @@ static span without_arguments(span name) {
 
 static void compose_name(perf_reader *reader, const perf_frame *found) {
     text *name = &reader->name;
-    span symbol = without_arguments(found->name);
+    span spelling = without_arguments(found->name);
     name->count = 0;
-    if (reader->is_java && span_find(symbol, "/"))
-        span_take(&symbol, "L");
-    for (size_t i = 0; i < symbol.size; i++)
-        if (symbol.at[i] != '"' && symbol.at[i] != '\'')
-            text_char(name, symbol.at[i]);
+    if (reader->is_java && span_find(spelling, "/"))
+        span_take(&spelling, "L");
+    for (size_t i = 0; i < spelling.size; i++)
+        if (spelling.at[i] != '"' && spelling.at[i] != '\'')
+            text_char(name, spelling.at[i]);
     if (name->count)
         return;
     const char *slash = span_find_last(found->module, '/');
@@ -71,9 +80,8 @@ static bool add_frame(perf_reader *reader, perf_frame *found) {
             model->log, SCFW_BAD_INPUT,
             "%s:%" PRIu64
             ": a call chain deeper than the limit of %d frames; record with a lower --max-stack",
-            reader->lines->in->name, reader->lines->number, DEPTH_LIMIT);
-    if (found->has_address &&
-        !reader->options->rename(reader->options->context, found, is_kernel, is_return))
+            reader->input->file, reader->lines.number, DEPTH_LIMIT);
+    if (found->has_address && !perf_symbols_rename(&reader->symbols, found, is_kernel, is_return))
         return false;
     compose_name(reader, found);
     id name = reader->name.failed ? NO_ID : profile_string(model, text_span(&reader->name)),
@@ -83,7 +91,7 @@ static bool add_frame(perf_reader *reader, perf_frame *found) {
                           (found->name.size ? 0U : FUNCTION_UNKNOWN)};
     frame step = {.function = module == NO_ID ? NO_ID : profile_function(model, owner),
                   .source = NO_ID};
-    if (reader->options->keeps_addresses)
+    if (reader->input->options.detail & DETAIL_ADDRESSES)
         step = (frame){found->address,
                        found->offset,
                        step.function,
@@ -95,19 +103,12 @@ static bool add_frame(perf_reader *reader, perf_frame *found) {
 }
 
 static bool name_process(perf_reader *reader, const perf_header *header) {
-    const perf_options *options = reader->options;
-    text *name = &reader->name;
-    span pid = header->pid.size ? header->pid : span_of("?");
-    name->count = 0;
-    for (size_t i = 0; i < header->command.size; i++)
-        text_char(name, (char)(header->command.at[i] == ' ' ? '_' : header->command.at[i]));
-    if (name->count && (options->shows_pid || options->shows_tid))
-        text_format(name, "-%.*s", (int)pid.size, pid.at);
-    if (name->count && options->shows_tid)
-        text_format(name, "/%.*s", (int)header->tid.size, header->tid.at);
-    reader->owner = (stack_owner){NO_ID, header->cpu, STACK_PROCESS};
-    return !name->failed && profile_optional_string(reader->model, name->count ? name->at : NULL,
-                                                    &reader->owner.thread);
+    reader->owner =
+        (stack_owner){.thread = NO_ID, .cpu = header->cpu, .flags = STACK_PROCESS, .task = NO_ID};
+    if (!header->command.size)
+        return true;
+    return set_task(reader->input, header->command, header->pid, header->tid, &reader->name,
+                    &reader->owner);
 }
 
 static bool begin_sample(perf_reader *reader, const perf_header *header) {
@@ -123,6 +124,7 @@ static bool begin_sample(perf_reader *reader, const perf_header *header) {
     reader->frames.count = 0;
     reader->chain_is_open = false;
     reader->period = header->period;
+    reader->time_ns = header->time_ns;
     reader->needs_frames = header->is_trace;
     reader->is_java = span_starts(header->command, "java");
     perf_frame only;
@@ -149,37 +151,105 @@ static bool read_line(perf_reader *reader, span line) {
                span_starts(found.name, "(") > span_starts(found.name, "(anonymous") ||
                add_frame(reader, &found);
     if (!reader->strange_lines++)
-        reader->first_strange_line = reader->lines->number;
+        reader->first_strange_line = reader->lines.number;
     /* Frames after an unreadable header must not join the sample before it. */
     return is_blank(*line.at) || end_sample(reader);
 }
 
-bool read_perf_text(line_reader *lines, const perf_options *options, profile *model) {
-    perf_reader reader = {.lines = lines, .options = options, .model = model, .event = NO_ID};
-    bool ok = true;
-    for (span line; ok && lines_next(lines, &line);)
-        ok = read_line(&reader, line);
-    if (ok && reader.in_sample && reader.chain_is_open) {
-        diag_warn(model->log,
-                  "%s:%" PRIu64 ": the last sample lacks the empty line that ends a call chain, so "
-                  "it may be cut off and is left out; add that line if it is whole",
-                  lines->in->name, lines->number);
-        model->health.lost_samples++;
-        reader.in_sample = false;
-    }
-    ok = ok && !lines->failed && end_sample(&reader);
-    if (ok && reader.other_events)
-        diag_warn(model->log,
-                  "%s: only the event %s is counted, and %" PRIu64
-                  " samples of other events are not; record or print one event at a time",
-                  lines->in->name, string_at(model, reader.event), reader.other_events);
-    if (ok && reader.strange_lines)
-        diag_warn(model->log,
-                  "%s:%" PRIu64 ": skipped %" PRIu64
-                  " line%s that perf does not print for samples, from here on",
-                  lines->in->name, reader.first_strange_line, reader.strange_lines,
-                  plural(reader.strange_lines));
-    free(reader.frames.at);
-    free(reader.name.at);
-    return ok;
+static void close_perf(void *self) {
+    perf_reader *reader = self;
+    splitter_close(&reader->lines);
+    perf_symbols_free(&reader->symbols);
+    free(reader->frames.at);
+    free(reader->name.at);
+    free(reader);
 }
+
+static void *open_perf(reader_input *input) {
+    perf_reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return NULL;
+    *reader = (perf_reader){.input = input,
+                            .symbols = perf_symbols_new(input->symbols),
+                            .model = input->model,
+                            .event = NO_ID};
+    if (splitter_open(&reader->lines, input->head, input->file, input->log))
+        return reader;
+    close_perf(reader);
+    return NULL;
+}
+
+static bool read_lines(perf_reader *reader) {
+    span line;
+    while (splitter_next(&reader->lines, &line))
+        if (!read_line(reader, line))
+            return false;
+    return !reader->lines.failed;
+}
+
+static bool feed_perf(void *self, span bytes) {
+    perf_reader *reader = self;
+    if (!splitter_feed(&reader->lines, bytes))
+        return false;
+    return read_lines(reader);
+}
+
+static bool end_last_sample(perf_reader *reader) {
+    if (!reader->in_sample || !reader->chain_is_open)
+        return end_sample(reader);
+    doubt found = {.kind = DOUBT_CUT_SAMPLE,
+                   .samples = 1,
+                   .file = reader->input->file,
+                   .line = reader->lines.number,
+                   .remedy = "add that line if it is whole"};
+    return doubts_add(reader->input->doubts, found,
+                      "the last sample lacks the empty line that ends a call chain, so it may be "
+                      "cut off and is left out");
+}
+
+static bool doubt_other_events(const perf_reader *reader) {
+    if (!reader->other_events)
+        return true;
+    doubt found = {
+        .kind = DOUBT_OTHER_EVENTS, .samples = reader->other_events, .file = reader->input->file};
+    found.remedy = doubt_remedy(&found);
+    return doubts_add(reader->input->doubts, found,
+                      "only the event %s is counted, and %" PRIu64
+                      " samples of other events are not",
+                      string_at(reader->model, reader->event), reader->other_events);
+}
+
+static bool doubt_strange_lines(const perf_reader *reader) {
+    if (!reader->strange_lines)
+        return true;
+    doubt found = {.kind = DOUBT_SKIPPED_LINES,
+                   .file = reader->input->file,
+                   .line = reader->first_strange_line};
+    return doubts_add(reader->input->doubts, found,
+                      "skipped %" PRIu64
+                      " line%s that perf does not print for samples, from here on",
+                      reader->strange_lines, plural(reader->strange_lines));
+}
+
+static bool finish_perf(void *self) {
+    perf_reader *reader = self;
+    splitter_end(&reader->lines);
+    if (!read_lines(reader) || !end_last_sample(reader))
+        return false;
+    if (!doubt_other_events(reader) || !doubt_strange_lines(reader))
+        return false;
+    return perf_symbols_judge(&reader->symbols, reader->input);
+}
+
+static bool has_perf_sample(const input_head *head) {
+    return looks_like_perf(head->text, head->is_all);
+}
+
+const input_format perf_text_format = {
+    .recognises = has_perf_sample,
+    .recognises_early = has_perf_sample,
+    .open = open_perf,
+    .feed = feed_perf,
+    .finish = finish_perf,
+    .close = close_perf,
+};

@@ -1,22 +1,28 @@
 #include "import/saved.h"
 
 #include "base/cbor_reader.h"
+#include "import/saved_health.h"
+#include "import/task.h"
 #include "profile/saved_format.h"
-#include "stream/sample.h"
 
 #include <inttypes.h>
 
-enum { FILE_LIMIT = 1 << 30, MAJOR_MAP = 5, SAVED_DEPTH_LIMIT = 16 * DEPTH_LIMIT };
+enum { MAJOR_MAP = 5, SAVED_DEPTH_LIMIT = 16 * DEPTH_LIMIT };
 
 /* The file's indexes, as ids of the profile. */
 typedef struct {
+    reader_input *input;
     profile *model;
     cbor_reader in;
+    cbor_reader tasks; /* one for each stack, if the file has them */
+    cbor_list task_list;
+    text scratch;
     id_list strings, functions, frames, chain;
     uint64_t samples;
 } saved_reader;
 
-bool is_saved_profile(span head) {
+static bool is_saved_profile(const input_head *start) {
+    span head = start->bytes;
     return span_starts(head, "\xd9\xd9\xf7") ||
            (head.size && (uint8_t)*head.at >> 5 == MAJOR_MAP && span_find(head, SAVED_FORMAT_NAME));
 }
@@ -74,6 +80,22 @@ static bool read_frame(saved_reader *reader) {
     return push_id(&reader->frames, profile_frame(reader->model, found));
 }
 
+static bool read_task(saved_reader *reader, stack_owner *owner) {
+    owner->task = NO_ID;
+    if (!cbor_has_next(&reader->tasks, &reader->task_list) || cbor_take_null(&reader->tasks))
+        return true;
+    uint64_t index = cbor_read_uint(&reader->tasks, UINT32_MAX);
+    if (reader->tasks.failed || index >= reader->strings.count) {
+        reader->in.failed = true;
+        return false;
+    }
+    owner->task = reader->strings.at[index];
+    /* Without either option, the thread keeps the name that it was saved with. */
+    if (!reader->input->options.shows_pid && !reader->input->options.shows_tid)
+        return true;
+    return name_task(reader->input, &reader->scratch, owner);
+}
+
 static bool read_stack(saved_reader *reader) {
     cbor_list fields = cbor_open_array(&reader->in);
     stack_owner owner;
@@ -93,10 +115,14 @@ static bool read_stack(saved_reader *reader) {
     cbor_close_array(&reader->in, &fields);
     reader->samples += total.count;
     reader->in.failed |= !total.count;
-    return !reader->in.failed &&
-           profile_count(reader->model,
-                         profile_stack(reader->model, owner, reader->chain.at, reader->chain.count),
-                         total);
+    if (reader->in.failed || !read_task(reader, &owner))
+        return false;
+    sample named = blank_sample();
+    named.amount = total;
+    named.stack = profile_stack(reader->model, owner, reader->chain.at, reader->chain.count);
+    if (named.stack == NO_ID)
+        return false;
+    return sink_take_one(reader->input->sink, named);
 }
 
 static bool read_firmware(saved_reader *reader) {
@@ -117,38 +143,6 @@ static bool read_image_function(saved_reader *reader) {
            profile_add_image_function(reader->model, span_of(string_at(reader->model, name)));
 }
 
-/* Keys may come in any order. The result has failed if the key is absent. */
-static cbor_reader value_of(cbor_reader map, const char *wanted) {
-    for (cbor_list entries = cbor_open_map(&map); cbor_has_next(&map, &entries); cbor_skip(&map)) {
-        span key;
-        if (!cbor_take_string(&map, &key))
-            cbor_skip(&map);
-        else if (span_is(key, wanted))
-            return map;
-    }
-    map.failed = true;
-    return map;
-}
-
-static uint64_t count_of(saved_reader *reader, cbor_reader map, const char *key) {
-    cbor_reader value = value_of(map, key);
-    uint64_t count = cbor_read_uint(&value, (uint64_t)1 << 48);
-    reader->in.failed |= value.failed;
-    return count;
-}
-
-static bool read_health(saved_reader *reader, cbor_reader map) {
-    capture_health *health = &reader->model->health;
-    health->dumps += count_of(reader, map, "dumps");
-    health->overflowed_dumps += count_of(reader, map, "overflowed_dumps");
-    health->lost_samples += count_of(reader, map, "lost_samples");
-    profile_add_rate(reader->model, count_of(reader, map, "rate_millihertz"), reader->samples);
-    reader->in.failed |= map.failed;
-    cbor_reader may_alias = value_of(map, "may_alias");
-    health->may_alias |= cbor_read_bool(&may_alias);
-    return !(reader->in.failed |= may_alias.failed);
-}
-
 static bool read_sections(saved_reader *reader, cbor_reader file) {
     static const struct {
         const char *key;
@@ -158,20 +152,22 @@ static bool read_sections(saved_reader *reader, cbor_reader file) {
         {"frames", read_frame},      {"stacks", read_stack},
         {"firmware", read_firmware}, {"image_functions", read_image_function},
     };
+    reader->tasks = saved_value(file, "tasks");
+    reader->task_list = cbor_open_array(&reader->tasks);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        reader->in = value_of(file, sections[i].key);
+        reader->in = saved_value(file, sections[i].key);
         for (cbor_list items = cbor_open_array(&reader->in); cbor_has_next(&reader->in, &items);)
             if (!sections[i].read_item(reader))
                 return false;
         if (reader->in.failed)
             return false;
     }
-    return read_health(reader, value_of(file, "health"));
+    return read_saved_health(reader->input, file, reader->samples, &reader->in.failed);
 }
 
 static bool read_content(saved_reader *reader, span content, const char *file_name) {
-    cbor_reader file = {content, false}, name = value_of(file, "format"),
-                version_value = value_of(file, "version");
+    cbor_reader file = {content, false}, name = saved_value(file, "format"),
+                version_value = saved_value(file, "version");
     uint64_t version = cbor_read_uint(&version_value, UINT64_MAX);
     diag *log = reader->model->log;
     bool is_ours = span_is(cbor_read_string(&name), SAVED_FORMAT_NAME);
@@ -192,16 +188,18 @@ static bool read_content(saved_reader *reader, span content, const char *file_na
                      file_name);
 }
 
-bool read_saved_profile(source *in, profile *model) {
-    saved_reader reader = {.model = model};
-    char *bytes;
-    size_t size;
-    bool ok = source_read_all(in, FILE_LIMIT, &bytes, &size) &&
-              read_content(&reader, (span){bytes, size}, in->name);
-    free(bytes);
+static bool read_saved_profile(reader_input *input, span bytes) {
+    saved_reader reader = {.input = input, .model = input->model};
+    bool ok = read_content(&reader, bytes, input->file);
+    free(reader.scratch.at);
     free(reader.strings.at);
     free(reader.functions.at);
     free(reader.frames.at);
     free(reader.chain.at);
     return ok;
 }
+
+const input_format saved_format = {
+    .recognises = is_saved_profile,
+    .read_whole = read_saved_profile,
+};

@@ -2,10 +2,8 @@
 #ifndef SCFW_IMPORT_SAVED_H
 #define SCFW_IMPORT_SAVED_H
 
-#include "base/source.h"
-#include "profile/profile.h"
+#include "stream/reader.h"
 
-bool is_saved_profile(span head);
-bool read_saved_profile(source *in, profile *model);
+extern const input_format saved_format;
 
 #endif

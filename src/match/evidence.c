@@ -1,5 +1,7 @@
 #include "match/evidence.h"
 
+#include "unwind/unwind.h"
+
 #include <inttypes.h>
 
 /* Library code without frame pointers leaves frames out of a chain. */
@@ -60,13 +62,13 @@ static bool is_past_code(const image_list *images, uint64_t raw) {
 static bool is_half_made_link(const chain *frames, size_t index) {
     const place *leaf = frames->at;
     code_view code;
-    return index == 1 && leaf->program && leaf->program->rules->records_link &&
+    return index == 1 && leaf->program && leaf->program->rules->has_two_step_call &&
            (leaf[1].raw - (leaf->raw - 4)) % 4096 == 0 &&
            image_code(leaf->program, leaf->address, &code) &&
            is_call(arch_decode(leaf->program->rules, &code, leaf->address).flow);
 }
 
-static bool test_frame(inspection *state, const chain *frames, size_t index, fit *result) {
+static bool test_frame(inspection *state, const chain *frames, size_t index, address_fit *result) {
     const place *at = &frames->at[index];
     bool excused = false;
     *result = FIT_UNTESTED;
@@ -91,7 +93,7 @@ static bool test_origin(inspection *state, const chain *frames) {
     if (caller >= frames->count)
         return true;
     reach answer, other = REACH_NO;
-    fit caller_fit;
+    address_fit caller_fit;
     if (!frame_fit(&frames->at[caller], &caller_fit) ||
         !link_reach(&frames->at[caller], leaf, caller == 2 || !has_link, &answer))
         return false;
@@ -114,7 +116,7 @@ bool evidence_add(evidence *facts, const image_list *images, const chain *frames
     const place *leaf = frames->at;
     bool has_links = !(frames->flags & (SAMPLE_SCANNED | SAMPLE_SUSPECT));
     for (size_t i = 0; i < frames->count; i++) {
-        fit result;
+        address_fit result;
         if (!test_frame(&state, frames, i, &result))
             return false;
         bool is_inner_link =
@@ -132,15 +134,22 @@ bool evidence_add(evidence *facts, const image_list *images, const chain *frames
 bool evidence_add_batch(evidence *facts, const image_list *images, sample_batch batch,
                         chain *scratch) {
     table samples = {0};
+    word_list key = {0};
     bool ok = true, unused;
-    for (const uint64_t *sample = batch.words; ok && sample < batch.words + batch.count;
-         sample += sample_size(*sample) + 1) {
+    for (size_t i = 0; ok && i < batch.count; i++) {
+        uint64_t candidates[DEPTH_LIMIT];
+        /* A snapshot's evidence is all its words, since unwinding keeps only those that fit. */
+        sample walked = scan_sample(&batch.samples[i], candidates);
+        key.count = 0;
         id before = table_count(&samples),
-           entry = table_add(&samples, sample, (sample_size(*sample) + 1) * sizeof *sample);
-        ok = entry != NO_ID && (entry != before || (locate_chain(images, sample, scratch) &&
+           entry = sample_append_key(&walked, &key)
+                       ? table_add(&samples, key.at, key.count * sizeof *key.at)
+                       : NO_ID;
+        ok = entry != NO_ID && (entry != before || (locate_chain(images, &walked, scratch) &&
                                                     evidence_add(facts, images, scratch, &unused)));
     }
     table_clear(&samples);
+    free(key.at);
     return ok;
 }
 

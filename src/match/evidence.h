@@ -3,6 +3,7 @@
 #define SCFW_MATCH_EVIDENCE_H
 
 #include "base/text.h"
+#include "stream/sink.h"
 #include "unwind/call_check.h"
 
 typedef struct {

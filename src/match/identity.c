@@ -1,6 +1,7 @@
 #include "match/identity.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <zlib.h>
 
 enum { SMALLEST_HEADER = 32, LARGEST_PART = 1 << 26 };
@@ -97,7 +98,8 @@ static identity compare_part(const image_list *images, const code_part *part, co
     return IDENTITY_EXPLAINED;
 }
 
-static identity compare_code(const recording *facts, const image_list *images, text *reason) {
+static identity compare_code(const firmware_identity *facts, const image_list *images,
+                             text *reason) {
     identity worst = IDENTITY_UNTESTED;
     const code_part *worst_part = NULL;
     const char *cause = "";
@@ -123,7 +125,7 @@ static identity compare_code(const recording *facts, const image_list *images, t
     return worst;
 }
 
-identity compare_identity(const recording *facts, const image_list *images, text *reason) {
+identity compare_identity(const firmware_identity *facts, const image_list *images, text *reason) {
     if (!facts)
         return IDENTITY_UNTESTED;
     const image *elf = NULL;
@@ -132,8 +134,7 @@ identity compare_identity(const recording *facts, const image_list *images, text
         const image *program = images->at[i];
         if (program->is_list)
             continue;
-        has_machine |= program->rules->machine == facts->numbers[FIELD_MACHINE] ||
-                       !facts->numbers[FIELD_MACHINE];
+        has_machine |= program->rules->machine == facts->machine || !facts->machine;
 
         is_same_build |= *facts->build_id && !strcmp(program->build_id, facts->build_id);
         all_have_ids &= *program->build_id != '\0';
@@ -142,7 +143,7 @@ identity compare_identity(const recording *facts, const image_list *images, text
     if (elf && !has_machine) {
         if (reason)
             text_format(reason, "the target is %s and the ELF is for %s",
-                        arch_of((unsigned)facts->numbers[FIELD_MACHINE])->name, elf->rules->name);
+                        arch_of(facts->machine)->name, elf->rules->name);
         return IDENTITY_DIFFERENT;
     }
     if (*facts->build_id && elf && all_have_ids && !is_same_build) {
@@ -155,7 +156,7 @@ identity compare_identity(const recording *facts, const image_list *images, text
     return is_same_build && by_code == IDENTITY_UNTESTED ? IDENTITY_SAME : by_code;
 }
 
-void describe_checksum(const recording *facts, char hex[9]) {
+void describe_checksum(const firmware_identity *facts, char hex[CHECKSUM_TEXT_SIZE]) {
     uLong crc = 0;
     for (size_t i = 0; i < facts->code.count; i++)
         crc = crc32_combine(crc, facts->code.at[i].crc,

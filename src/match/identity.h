@@ -3,8 +3,7 @@
 #define SCFW_MATCH_IDENTITY_H
 
 #include "base/text.h"
-#include "capture/compact/recording.h"
-#include "image/image.h"
+#include "stream/sink.h"
 
 typedef enum {
     IDENTITY_UNTESTED,
@@ -14,8 +13,9 @@ typedef enum {
 } identity;
 
 /* `facts` may be NULL. Says in `reason`, which may be NULL, what differs. */
-identity compare_identity(const recording *facts, const image_list *images, text *reason);
+identity compare_identity(const firmware_identity *facts, const image_list *images, text *reason);
+enum { CHECKSUM_TEXT_SIZE = 9 };
 /* All of the recording's checksums in one, as 8 hex digits; empty if it has none. */
-void describe_checksum(const recording *facts, char hex[9]);
+void describe_checksum(const firmware_identity *facts, char hex[CHECKSUM_TEXT_SIZE]);
 
 #endif

@@ -3,6 +3,7 @@
 #include "image/file_search.h"
 #include "match/evidence.h"
 #include "match/identity.h"
+#include "unwind/unwind.h"
 
 #include <inttypes.h>
 
@@ -97,7 +98,7 @@ static bool try_image(contest *race, image *program, bool is_given, bool *fits) 
                     facts.callers.tested - facts.callers.failed >= 2,
                     is_given,
                     race->trials.count};
-    identity sameness = compare_identity(race->dump->recording, &alone, NULL);
+    identity sameness = compare_identity(race->dump->identity, &alone, NULL);
     if (sameness == IDENTITY_SAME)
         result = (trial){program, INT32_MAX, true, true, is_given, result.order};
     *fits = ok && (sameness == IDENTITY_SAME ||
@@ -132,13 +133,16 @@ static int by_merit(const void *left, const void *right) {
 
 static bool name_alike(const contest *race, image *a, image *b) {
     image_list first = {&a, 1, 1}, second = {&b, 1, 1};
-    for (size_t at = 0; at < race->batch.count; at += sample_size(race->batch.words[at]) + 1)
-        for (size_t i = 1; i <= sample_size(race->batch.words[at]); i++) {
-            const symbol *x = locate(&first, race->batch.words[at + i], i > 1).symbol,
-                         *y = locate(&second, race->batch.words[at + i], i > 1).symbol;
+    for (size_t at = 0; at < race->batch.count; at++) {
+        uint64_t candidates[DEPTH_LIMIT];
+        sample walked = scan_sample(&race->batch.samples[at], candidates);
+        for (size_t i = 0; i < walked.depth; i++) {
+            const symbol *x = locate(&first, walked.addresses[i], i > 0).symbol,
+                         *y = locate(&second, walked.addresses[i], i > 0).symbol;
             if (x && y ? strcmp(x->name, y->name) != 0 : x != y)
                 return false;
         }
+    }
     return true;
 }
 
@@ -190,7 +194,7 @@ static bool run_contest(contest *race, image_list *chosen) {
 static bool given_images_fit(contest *race, const image_list *given, bool *fit_well) {
     evidence facts = {0};
     bool ok = evidence_add_batch(&facts, given, race->batch, race->scratch);
-    identity sameness = compare_identity(race->dump->recording, given, NULL);
+    identity sameness = compare_identity(race->dump->identity, given, NULL);
     bool fits = sameness == IDENTITY_SAME ||
                 (sameness != IDENTITY_DIFFERENT && judge_code(&facts) != MATCH_WRONG &&
                  !holds_almost_nothing(&facts));
@@ -221,9 +225,8 @@ static bool complete_choice(contest *race, image_list *chosen) {
                      race->dump->file, symbols->files.count, race->dump->number);
 }
 
-bool select_by_evidence(catalog *symbols, const dump_info *dump, sample_batch batch, chain *scratch,
-                        image_list *chosen) {
-    contest race = {.symbols = symbols, .dump = dump, .batch = batch, .scratch = scratch};
+bool select_by_evidence(catalog *symbols, sample_batch batch, chain *scratch, image_list *chosen) {
+    contest race = {.symbols = symbols, .dump = batch.dump, .batch = batch, .scratch = scratch};
     bool fit_well;
     bool ok = select_given(symbols, chosen) && given_images_fit(&race, chosen, &fit_well) &&
               (fit_well || (run_contest(&race, chosen) && complete_choice(&race, chosen)));

@@ -26,12 +26,12 @@ static bool check_link(splice_search *search, const place *callee, bool *is_spli
     return true;
 }
 
-static bool check_sample(splice_search *search, const image_list *images, const uint64_t *sample,
+static bool check_sample(splice_search *search, const image_list *images, const sample *walked,
                          chain *frames, bool *is_spliced) {
     *is_spliced = false;
-    if (!(*sample & SAMPLE_SUSPECT))
+    if (!(walked->flags & SAMPLE_SUSPECT))
         return true;
-    if (!locate_chain(images, sample, frames) || !drop_stale_link(frames))
+    if (!locate_chain(images, walked, frames) || !drop_stale_link(frames))
         return false;
     for (size_t i = 0; !(frames->flags & SAMPLE_SCANNED) && i + 1 < frames->count; i++)
         if (!check_link(search, &frames->at[i], is_spliced))
@@ -39,23 +39,20 @@ static bool check_sample(splice_search *search, const image_list *images, const 
     return true;
 }
 
-bool drop_splices(const image_list *images, sample_batch batch, chain *scratch, word_list *kept,
-                  uint64_t *dropped) {
+bool drop_splices(sample_batch *batch, chain *scratch, uint64_t *dropped) {
     splice_search search = {TABLE_OF(uint64_t), true};
-    kept->count = 0;
-    bool ok = VEC_RESERVE(kept, batch.count);
+    size_t kept = 0;
+    bool ok = true;
     for (int pass = 0; pass < 2; pass++, search.is_counting = false) {
-        for (size_t at = 0, size; ok && at < batch.count; at += size) {
+        for (size_t at = 0; ok && at < batch->count; at++) {
             bool is_spliced;
-            size = sample_size(batch.words[at]) + 1;
-            ok = check_sample(&search, images, batch.words + at, scratch, &is_spliced);
-            if (search.is_counting)
-                continue;
-            *dropped += is_spliced;
-            memcpy(kept->at + kept->count, batch.words + at, size * sizeof *batch.words);
-            kept->count += is_spliced ? 0 : size;
+            ok = check_sample(&search, batch->images, &batch->samples[at], scratch, &is_spliced);
+            if (!search.is_counting && !is_spliced)
+                batch->samples[kept++] = batch->samples[at];
         }
     }
+    *dropped += batch->count - kept;
+    batch->count = kept;
     table_clear(&search.impossible_links);
     return ok;
 }

@@ -2,10 +2,10 @@
 #ifndef SCFW_MATCH_SPLICE_H
 #define SCFW_MATCH_SPLICE_H
 
+#include "stream/sink.h"
 #include "unwind/chain.h"
 
-/* Copies the batch into `kept` without them, and counts them. */
-bool drop_splices(const image_list *images, sample_batch batch, chain *scratch, word_list *kept,
-                  uint64_t *dropped);
+/* Takes them out of the batch, and adds their number to *dropped. */
+bool drop_splices(sample_batch *batch, chain *scratch, uint64_t *dropped);
 
 #endif

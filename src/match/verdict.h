@@ -1,34 +1,26 @@
-/* Judges each dump of a file against the images, and words the refusal. */
+/* Whether the images are the firmware that made one dump, by its identity and by its addresses. */
 #ifndef SCFW_MATCH_VERDICT_H
 #define SCFW_MATCH_VERDICT_H
 
 #include "match/evidence.h"
 #include "match/identity.h"
 
-/* Starts zeroed but for the first three fields. */
+/* Starts zeroed but for `dump`. */
 typedef struct {
-    const image_list *images;
-    diag *log;
-    bool refuses; /* a mismatch is an error, not a warning */
-
-    evidence facts; /* of the dump at hand */
+    const dump_info *dump;
+    image_list images;
     identity sameness;
-    text difference;
+    text difference; /* in words, if `sameness` has one */
+    evidence addresses;
+} dump_fit;
 
-    text refusal; /* the figures of the file's first dump that does not fit */
-    text fitting; /* the numbers of those that do */
-    uint64_t refused, fitting_count, first_fitting;
-} judge;
-
-bool images_have_code(const image_list *images);
-
-void judge_begin_dump(judge *court);
-void judge_identity(judge *court, const dump_info *dump);
-match judge_match(const judge *court);
-/* For a dump with samples. */
-bool judge_end_dump(judge *court, const dump_info *dump);
-/* Fails if a dump of the file was refused. */
-bool judge_end_file(judge *court, const char *file);
-void judge_free(judge *court);
+/* For when `images` has been filled. */
+bool compare_dump_identity(dump_fit *fit);
+/* Then the addresses need no look. */
+bool is_decided_by_identity(const dump_fit *fit);
+match verdict_of(const dump_fit *fit);
+/* "ELF does not match dump N of FILE: REASONS", or "may not". */
+void describe_mismatch(const dump_fit *fit, text *out);
+void dump_fit_free(dump_fit *fit);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     const profile *from;
     profile *to;
     id *strings, *functions, *frames;
+    bool keeps_tasks;
     size_t *depths; /* of the kept stacks, plus one */
 } copying;
 
@@ -46,6 +47,8 @@ static bool mark_used(const copying *state, view *shown) {
             continue;
         state->depths[index] = depth + 1;
         use_string(state, each.owner.thread);
+        if (state->keeps_tasks)
+            use_string(state, each.owner.task);
         for (size_t i = 0; i < depth; i++)
             use_frame(state, each.frames[i]);
     }
@@ -156,6 +159,7 @@ static bool copy_stacks(const copying *state, profile *draft) {
             continue;
         stack each = stack_at(state->from, index);
         each.owner.thread = new_string(state, each.owner.thread);
+        each.owner.task = state->keeps_tasks ? new_string(state, each.owner.task) : NO_ID;
         for (chain.count = 0; ok && chain.count + 1 < state->depths[index];) {
             id renamed = state->frames[each.frames[chain.count]];
             ok = VEC_PUSH(&chain, renamed);
@@ -193,6 +197,7 @@ bool canonical_copy(view *shown, profile *copy) {
                      unused_map(&from->strings),
                      unused_map(&from->functions),
                      unused_map(&from->frames),
+                     (shown->style & VIEW_SPLIT_TASKS) != 0,
                      calloc((size_t)table_count(&from->stacks) + 1, sizeof(size_t))};
     profile draft = profile_empty(from->log);
     bool ok = state.strings && state.functions && state.frames && state.depths &&
@@ -202,9 +207,9 @@ bool canonical_copy(view *shown, profile *copy) {
               copy_string_rows(&state, &from->firmwares, &draft.firmwares, &copy->firmwares) &&
               copy_string_rows(&state, &from->image_functions, &draft.image_functions,
                                &copy->image_functions);
-    copy->health = from->health;
-    copy->health.rate_millihertz = profile_rate(from) > 0 ? from->health.rate_millihertz : 0;
-    copy->health.rated_samples = copy->total.count;
+    copy->dumps = from->dumps;
+    copy->rate_millihertz = profile_rate(from) > 0 ? from->rate_millihertz : 0;
+    copy->rated_samples = copy->total.count;
     profile_free(&draft);
     free(state.strings);
     free(state.functions);

@@ -1,12 +1,12 @@
 #include "profile/profile.h"
 
-enum { OWNER_IDS = 3 };
+enum { OWNER_IDS = sizeof(stack_owner) / sizeof(id) };
 
 /* Sums stay exact in a double, as JSON and the statistics need. */
 static const uint64_t count_limit = (uint64_t)1 << 48, weight_limit = INT64_MAX;
 
 profile profile_empty(diag *log) {
-    return (profile){.log = log, .stacks = TABLE_OF(tally)};
+    return (profile){.log = log, .stacks = TABLE_OF(tally), .doubts.log = log};
 }
 
 void profile_free(profile *model) {
@@ -14,6 +14,7 @@ void profile_free(profile *model) {
                        &model->stacks,  &model->firmwares, &model->image_functions};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_clear(tables[i]);
+    doubts_free(&model->doubts);
     free(model->scratch.at);
 }
 
@@ -66,10 +67,11 @@ id profile_stack(profile *model, stack_owner owner, const id *frames, size_t dep
 
 stack stack_at(const profile *model, id index) {
     const id *key = table_key(&model->stacks, index);
-    return (stack){{key[0], key[1], key[2]},
-                   key + OWNER_IDS,
-                   table_key_size(&model->stacks, index) / sizeof(id) - OWNER_IDS,
-                   *(tally *)table_value(&model->stacks, index)};
+    stack found = {.frames = key + OWNER_IDS,
+                   .depth = table_key_size(&model->stacks, index) / sizeof(id) - OWNER_IDS,
+                   .total = *(tally *)table_value(&model->stacks, index)};
+    memcpy(&found.owner, key, sizeof found.owner);
+    return found;
 }
 
 bool profile_count(profile *model, id stack_id, tally added) {
@@ -82,16 +84,47 @@ bool profile_count(profile *model, id stack_id, tally added) {
                          "is the limit; check their counts");
     tally_add(table_value(&model->stacks, stack_id), added);
     tally_add(&model->total, added);
-    return !model->observer || model->observer(model->observer_context, model, stack_id, added);
+    return true;
+}
+
+/* Keys cannot change, so the table is built anew. It has a row for each ELF, and no more. */
+static bool replace_firmware(profile *model, id replaced, const firmware *replacement) {
+    table old = model->firmwares;
+    model->firmwares = (table){0};
+    bool ok = true;
+    for (id row = 0; ok && row < table_count(&old); row++) {
+        const firmware *kept = row == replaced ? replacement : table_key(&old, row);
+        ok = table_add(&model->firmwares, kept, sizeof *kept) != NO_ID;
+    }
+    table_clear(&old);
+    return ok;
+}
+
+static bool list_firmware(profile *model, const firmware *added) {
+    /* Only a forged file has more, and searching them all each time would take quadratic time. */
+    enum { SEARCHED_FIRMWARES = 256 };
+    for (id row = 0; row < MIN(table_count(&model->firmwares), SEARCHED_FIRMWARES); row++) {
+        const firmware *known = table_key(&model->firmwares, row);
+        if (known->name != added->name || known->build_id != added->build_id)
+            continue;
+        if (added->checksum == NO_ID)
+            return true;
+        if (known->checksum == NO_ID)
+            return replace_firmware(model, row, added);
+    }
+    return table_add(&model->firmwares, added, sizeof *added) != NO_ID;
 }
 
 bool profile_add_firmware(profile *model, const char *name, const char *build_id,
                           const char *checksum) {
-    firmware added = {profile_string(model, span_of(name)), NO_ID, NO_ID};
-    return added.name != NO_ID && profile_optional_string(model, checksum, &added.checksum) &&
-           profile_optional_string(model, build_id && *build_id ? build_id : NULL,
-                                   &added.build_id) &&
-           table_add(&model->firmwares, &added, sizeof added) != NO_ID;
+    firmware added = {.name = profile_string(model, span_of(name))};
+    if (added.name == NO_ID)
+        return false;
+    if (!profile_optional_string(model, build_id && *build_id ? build_id : NULL, &added.build_id))
+        return false;
+    if (!profile_optional_string(model, checksum, &added.checksum))
+        return false;
+    return list_firmware(model, &added);
 }
 
 bool profile_add_image_function(profile *model, span name) {
@@ -100,23 +133,20 @@ bool profile_add_image_function(profile *model, span name) {
 }
 
 void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples) {
-    capture_health *health = &model->health;
-    uint64_t known = health->rate_millihertz;
+    uint64_t known = model->rate_millihertz;
     /* A dithered timer never gives quite the same rate twice. */
     if (!millihertz || !samples ||
         (known && MAX(known, millihertz) - MIN(known, millihertz) > known / 20))
         return;
     double seconds = (double)samples / (double)millihertz +
-                     (known ? (double)health->rated_samples / (double)known : 0);
-    health->rated_samples += samples;
-    health->rate_millihertz =
-        known ? (uint64_t)((double)health->rated_samples / seconds + 0.5) : millihertz;
+                     (known ? (double)model->rated_samples / (double)known : 0);
+    model->rated_samples += samples;
+    model->rate_millihertz =
+        known ? (uint64_t)((double)model->rated_samples / seconds + 0.5) : millihertz;
 }
 
 double profile_rate(const profile *model) {
-    return model->health.rated_samples == model->total.count
-               ? (double)model->health.rate_millihertz / 1000
-               : 0;
+    return model->rated_samples == model->total.count ? (double)model->rate_millihertz / 1000 : 0;
 }
 
 stack_quality profile_quality(const profile *model) {

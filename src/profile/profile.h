@@ -6,8 +6,19 @@
 #include "base/diag.h"
 #include "base/span.h"
 #include "base/table.h"
+#include "profile/doubts.h"
+#include "stream/sample.h"
 
 enum { DISTINCT_STACK_LIMIT = 1 << 24, NAME_LIMIT = 1 << 18 };
+
+/* What a profile can hold beyond function names. Each costs time and memory, so a session reads
+ * only what it is asked for. */
+enum {
+    DETAIL_ADDRESSES = 1,
+    DETAIL_SOURCES = 2,   /* lines and inlined frames */
+    DETAIL_ALL_NAMES = 4, /* of the functions that were never sampled */
+    EVERY_DETAIL = DETAIL_ADDRESSES | DETAIL_SOURCES | DETAIL_ALL_NAMES,
+};
 
 enum {
     FUNCTION_SHOWS_FILE = 1, /* another function has its name */
@@ -40,13 +51,10 @@ enum {
 };
 
 typedef struct {
-    id thread;
+    id thread; /* a string, or NO_ID */
     uint32_t cpu, flags;
+    id task; /* for perf text the string "PID/TID COMMAND", which `thread` is made of; else NO_ID */
 } stack_owner;
-
-typedef struct {
-    uint64_t count, weight;
-} tally;
 
 typedef struct {
     stack_owner owner;
@@ -60,29 +68,17 @@ typedef struct {
 } firmware;
 
 typedef struct {
-    uint64_t dumps, overflowed_dumps;
-    uint64_t lost_samples;
-    uint64_t rate_millihertz; /* 0 unless every capture gave about the same one */
-    uint64_t rated_samples;   /* those taken at a known rate */
-    bool may_alias;           /* some sampler ran on a fixed period */
-} capture_health;
-
-typedef struct profile profile;
-
-/* Lets an output with a line for each sample stream. */
-typedef bool sample_observer(void *context, const profile *model, id stack_id, tally added);
-
-struct profile {
     diag *log;
     table strings, functions, frames, stacks;
     table firmwares;
     table image_functions; /* the string ids of all function names, sampled or not */
     tally total;
-    capture_health health;
-    sample_observer *observer;
-    void *observer_context;
+    uint64_t dumps;
+    uint64_t rate_millihertz; /* 0 unless every capture gave about the same one */
+    uint64_t rated_samples;   /* those taken at a known rate */
+    doubt_list doubts;
     id_list scratch;
-};
+} profile;
 
 profile profile_empty(diag *log);
 void profile_free(profile *model);
@@ -96,6 +92,7 @@ id profile_stack(profile *model, stack_owner owner, const id *frames, size_t dep
 
 /* Sets *string to NO_ID for NULL. */
 bool profile_optional_string(profile *model, const char *chars, id *string);
+/* A firmware is listed once, with its checksum if any dump has confirmed one. */
 bool profile_add_firmware(profile *model, const char *name, const char *build_id,
                           const char *checksum);
 bool profile_add_image_function(profile *model, span name);
@@ -118,11 +115,6 @@ static inline const frame *frame_at(const profile *model, id index) {
 }
 
 stack stack_at(const profile *model, id index);
-
-static inline void tally_add(tally *sum, tally added) {
-    sum->count += added.count;
-    sum->weight += added.weight;
-}
 
 typedef struct {
     uint64_t frames, unknown_frames, unknown_samples, truncated, approximate;

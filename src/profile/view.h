@@ -19,6 +19,7 @@ enum {
     VIEW_FOLDED_NAMES = 1,  /* no label breaks the folded format */
     VIEW_SPLIT_INLINED = 2, /* an inlined frame's label differs from a called one's */
     VIEW_SPLIT_THREADS = 4,
+    VIEW_SPLIT_TASKS = 8, /* a canonical copy keeps the ids of perf's processes */
 };
 
 typedef struct {

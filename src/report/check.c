@@ -70,13 +70,15 @@ static void put_conclusion(text *out, const report *job) {
     if (job->baseline)
         text_format(out, "%zu functions compared with a baseline of %" PRIu64 " samples.",
                     job->checked->functions_compared, job->baseline->total.count);
-    if (job->model->health.overflowed_dumps)
+    if (doubts_occurrences(job->doubts, DOUBT_OVERFLOW))
         text_put(
             out,
             " The target's buffer overflowed, so the samples cover only the start of the run.");
     text_put(out, " A sampler on the kernel's tick, as stock Zephyr's is, can alias with periodic "
                   "work, and no interval shows that");
-    text_put(out, job->model->health.may_alias ? "." : "; this capture's timer was dithered.");
+    text_put(out, doubts_have_effect(job->doubts, EFFECT_MAY_ALIAS)
+                      ? "."
+                      : "; this capture's timer was dithered.");
 }
 
 /* The same sentences in each markup. */

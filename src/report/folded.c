@@ -15,9 +15,10 @@ bool write_folded(const report *job) {
     return write_sorted_lines(&lines, job->out);
 }
 
-bool write_compat_sample(void *context, const profile *model, id stack_id, tally added) {
-    text *out = ((const report *)context)->out;
-    stack each = stack_at(model, stack_id);
+bool write_compat_sample(const report *job, const sample *named) {
+    const profile *model = job->model;
+    text *out = job->out;
+    stack each = stack_at(model, named->stack);
     id previous = NO_ID;
     for (size_t i = each.depth; i-- > 0;) {
         id name = function_at(model, frame_at(model, each.frames[i])->function)->symbol;
@@ -29,7 +30,7 @@ bool write_compat_sample(void *context, const profile *model, id stack_id, tally
         previous = name;
     }
     text_char(out, ' ');
-    text_number(out, added.weight);
+    text_number(out, named->amount.weight);
     text_char(out, '\n');
     return !out->failed;
 }

@@ -1,5 +1,6 @@
 /* One offline page with the flame graph, the function table and the capture's health. */
 #include "report/flame_tree.h"
+#include "report/health.h"
 #include "report/web_assets.h"
 
 bool write_html(const report *job) {
@@ -14,7 +15,7 @@ bool write_html(const report *job) {
         text_put(out, "<script type=\"application/json\" id=\"tree\">");
         put_flame_data(out, &tree);
         text_put(out, "</script>\n<script type=\"application/json\" id=\"capture\">");
-        put_health_json(out, job->model);
+        put_health_json(out, job);
         text_format(out, "</script>\n<script>\n%s%s</script>\n</html>\n", asset_flame_js,
                     asset_page_js);
     }

@@ -1,39 +1,10 @@
 /* JSON for scripts, and speedscope's JSON. */
 #include "report/escape.h"
-#include "report/report.h"
+#include "report/health.h"
 
 #include "profile/shares.h"
 
 #include <inttypes.h>
-
-void put_health_json(text *out, const profile *model) {
-    const capture_health *health = &model->health;
-    stack_quality quality = profile_quality(model);
-    text_format(out,
-                "{\"samples\":%" PRIu64 ",\"dumps\":%" PRIu64 ",\"overflowed_dumps\":%" PRIu64
-                ",\"lost_samples\":%" PRIu64 ",\"unknown_samples\":%" PRIu64
-                ",\"truncated_samples\":%" PRIu64 ",\"approximate_samples\":%" PRIu64
-                ",\"may_alias\":%s,\"rate_hz\":",
-                model->total.count, health->dumps, health->overflowed_dumps, health->lost_samples,
-                quality.unknown_samples, quality.truncated, quality.approximate,
-                health->may_alias ? "true" : "false");
-    if (profile_rate(model) > 0)
-        put_decimal(out, profile_rate(model), 3);
-    else
-        text_put(out, "null");
-    text_put(out, ",\"firmware\":[");
-    for (id i = 0; i < table_count(&model->firmwares); i++) {
-        const firmware *each = table_key(&model->firmwares, i);
-        text_put(out, i ? ",{\"name\":" : "{\"name\":");
-        put_json_string(out, string_at(model, each->name));
-        text_put(out, ",\"build_id\":");
-        put_json_string(out, string_at(model, each->build_id));
-        text_put(out, ",\"checksum\":");
-        put_json_string(out, string_at(model, each->checksum));
-        text_char(out, '}');
-    }
-    text_put(out, "]}");
-}
 
 static void put_stack(text *out, const view *shown, call_path each) {
     text_put(out, "{\"frames\":[");
@@ -55,7 +26,7 @@ bool write_json(const report *job) {
     sort_shares(&rows, false);
     text_format(out, "{\"format\":\"scfw-json\",\"version\":1,\"samples\":%" PRIu64 ",\"health\":",
                 shown->total.count);
-    put_health_json(out, job->model);
+    put_health_json(out, job);
     text_put(out, ",\n\"functions\":[");
     for (size_t i = 0; i < rows.count; i++) {
         text_put(out, i ? ",\n{\"name\":" : "\n{\"name\":");
@@ -118,7 +89,10 @@ bool write_speedscope(const report *job) {
         put_speedscope_profile(out, shown, threads.count ? threads.at[i].thread : NO_ID,
                                profile_rate(job->model));
     }
-    text_put(out, "]}\n");
+    /* speedscope passes over a key that it does not know. */
+    text_put(out, "],\n\"doubts\":");
+    put_doubts_json(out, job->doubts);
+    text_put(out, "}\n");
     free(threads.at);
     return ok;
 }

@@ -16,6 +16,7 @@ enum {
     PROFILE_STRING_TABLE = 6,
     PROFILE_PERIOD_TYPE = 11,
     PROFILE_PERIOD = 12,
+    PROFILE_COMMENT = 13,
 };
 enum { VALUE_TYPE_TYPE = 1, VALUE_TYPE_UNIT = 2 };
 enum { SAMPLE_LOCATION_ID = 1, SAMPLE_VALUE = 2, SAMPLE_LABEL = 3 };
@@ -295,6 +296,16 @@ static void put_profile(encoder *pprof) {
         put_sample(pprof, stack_at(pprof->model, i));
 }
 
+static void put_comments(encoder *pprof, const doubt_list *doubts) {
+    text sentence = {0};
+    for (size_t i = 0; i < doubts->entries.count; i++)
+        put_string(pprof, &pprof->out, PROFILE_COMMENT,
+                   describe_doubt(&doubts->entries.at[i], &sentence));
+    if (sentence.failed)
+        pprof->out.failed = true;
+    free(sentence.at);
+}
+
 static bool put_gzipped(text *out, const text *plain) {
     /* zlib counts its input in 32 bits. */
     if (plain->failed || plain->count > UINT32_MAX)
@@ -341,6 +352,7 @@ static bool write_filtered(const report *job, const profile *filtered) {
     encoder pprof = {
         .model = filtered, .shown = &labels, .period_ns = period_in_nanoseconds(job->model)};
     put_profile(&pprof);
+    put_comments(&pprof, job->doubts);
     bool ok = put_gzipped(job->out, &pprof.out);
     encoder_free(&pprof);
     view_free(&labels);

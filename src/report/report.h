@@ -16,7 +16,8 @@ typedef enum { ROLE_PROFILE, ROLE_DIFF, ROLE_CHECK } writer_role;
 typedef struct {
     const profile *model;
     view *shown;
-    const view *baseline; /* NULL if there is none */
+    const doubt_list *doubts; /* the profile's and the filters'; empty while samples stream */
+    const view *baseline;     /* NULL if there is none */
     const gate_result *checked;
     const table_options *tables;
     const gate_options *gating;
@@ -25,28 +26,26 @@ typedef struct {
     diag *log;
 } report;
 
+typedef bool report_writer(const report *job);
+typedef bool sample_writer(const report *job, const sample *named);
+
 typedef struct {
     scfw_format format;
     writer_role role;
     const char *name, *suffix; /* for --format and -o; NULL if there is none */
     unsigned detail;           /* DETAIL_ flags */
     unsigned style;            /* VIEW_ flags */
-    bool (*write)(const report *job);
-    /* For an output that streams. Its context is the report. */
-    sample_observer *write_sample;
+    /* It has one of these. The second is for an output with an entry for each sample. */
+    report_writer *write;
+    sample_writer *write_sample;
 } writer;
 
 /* NULL for a number that is no format. */
 const writer *writer_of(scfw_format format);
 
-typedef bool report_writer(const report *job);
-
 report_writer write_folded, write_svg, write_html, write_pprof, write_speedscope, write_json,
     write_saved, write_top, write_diff, write_diff_folded, write_check, write_check_junit,
     write_check_markdown, write_doctor;
-sample_observer write_compat_sample, write_script_sample;
-
-/* The capture's health, as the JSON output and the HTML page both hold it. */
-void put_health_json(text *out, const profile *model);
+sample_writer write_compat_sample, write_script_sample;
 
 #endif

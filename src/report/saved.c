@@ -52,15 +52,62 @@ static id start_section(text *out, const char *key, const table *rows) {
     return table_count(rows);
 }
 
-static void put_health(text *out, const capture_health *health) {
+/* The sums are what the first release reads, which knows no doubts. */
+static void put_health(text *out, const profile *model, const doubt_list *doubts) {
     put_string(out, "health");
     PUT(out, cbor_encode_map_start, 5);
-    put_count(out, "dumps", health->dumps);
-    put_count(out, "overflowed_dumps", health->overflowed_dumps);
-    put_count(out, "lost_samples", health->lost_samples);
-    put_count(out, "rate_millihertz", health->rate_millihertz);
+    put_count(out, "dumps", model->dumps);
+    put_count(out, "overflowed_dumps", doubts_occurrences(doubts, DOUBT_OVERFLOW));
+    put_count(out, "lost_samples", doubts_lost_samples(doubts));
+    put_count(out, "rate_millihertz", model->rate_millihertz);
     put_string(out, "may_alias");
-    PUT(out, cbor_encode_bool, health->may_alias);
+    PUT(out, cbor_encode_bool, doubts_have_effect(doubts, EFFECT_MAY_ALIAS));
+}
+
+static void put_optional_text(text *out, const char *key, const char *string) {
+    put_string(out, key);
+    if (string)
+        put_string(out, string);
+    else
+        put_index(out, NO_ID);
+}
+
+static bool is_saved(const doubt *entry) {
+    return !(doubt_kind_of(entry->kind)->effects & EFFECT_DERIVED);
+}
+
+static void put_doubt(text *out, const doubt *entry) {
+    PUT(out, cbor_encode_map_start, 7);
+    put_optional_text(out, "kind", doubt_kind_of(entry->kind)->name);
+    put_count(out, "samples", entry->samples);
+    put_count(out, "occurrences", entry->occurrences);
+    put_optional_text(out, "file", entry->file);
+    put_count(out, "line", entry->line);
+    put_optional_text(out, "cause", entry->cause);
+    put_optional_text(out, "remedy", entry->remedy);
+}
+
+static void put_doubts(text *out, const doubt_list *doubts) {
+    size_t count = 0;
+    for (size_t i = 0; i < doubts->entries.count; i++)
+        if (is_saved(&doubts->entries.at[i]))
+            count++;
+    put_string(out, "doubts");
+    put_array(out, count);
+    for (size_t i = 0; i < doubts->entries.count; i++)
+        if (is_saved(&doubts->entries.at[i]))
+            put_doubt(out, &doubts->entries.at[i]);
+}
+
+/* Only perf text has any, so the list ends after the last one. */
+static void put_tasks(text *out, const profile *model) {
+    id count = table_count(&model->stacks);
+    while (count && stack_at(model, count - 1).owner.task == NO_ID)
+        count--;
+    put_string(out, "tasks");
+    put_array(out, count);
+    for (id i = 0; i < count; i++)
+        put_index(out, stack_at(model, i).owner.task);
 }
 
 static void put_frame(text *out, const frame *step) {
@@ -83,13 +130,14 @@ static void put_stack(text *out, stack each) {
     put_indexes(out, each.frames, each.depth);
 }
 
-static void put_profile(text *out, const profile *model) {
+static void put_profile(text *out, const profile *model, const doubt_list *doubts) {
     PUT(out, cbor_encode_tag, SELF_DESCRIBED_CBOR);
-    PUT(out, cbor_encode_map_start, 9);
+    PUT(out, cbor_encode_map_start, 11);
     put_string(out, "format");
     put_string(out, SAVED_FORMAT_NAME);
     put_count(out, "version", SAVED_FORMAT_VERSION);
-    put_health(out, &model->health);
+    put_health(out, model, doubts);
+    put_doubts(out, doubts);
     for (id i = 0, count = start_section(out, "strings", &model->strings); i < count; i++)
         put_string(out, string_at(model, i));
     for (id i = 0, count = start_section(out, "firmware", &model->firmwares); i < count; i++)
@@ -105,13 +153,14 @@ static void put_profile(text *out, const profile *model) {
         put_frame(out, frame_at(model, i));
     for (id i = 0, count = start_section(out, "stacks", &model->stacks); i < count; i++)
         put_stack(out, stack_at(model, i));
+    put_tasks(out, model);
 }
 
 bool write_saved(const report *job) {
     profile copy = profile_empty(job->log);
     bool ok = canonical_copy(job->shown, &copy);
     if (ok)
-        put_profile(job->out, &copy);
+        put_profile(job->out, &copy, job->doubts);
     profile_free(&copy);
     return ok;
 }

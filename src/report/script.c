@@ -21,9 +21,9 @@ static bool put_frame(const report *job, id frame_id) {
 }
 
 /* Folded text and saved profiles hold many samples in one entry, which is its period here. */
-bool write_script_sample(void *context, const profile *model, id stack_id, tally added) {
-    const report *job = context;
-    stack each = stack_at(model, stack_id);
+bool write_script_sample(const report *job, const sample *named) {
+    const profile *model = job->model;
+    stack each = stack_at(model, named->stack);
     size_t depth;
     bool kept;
     if (!view_select(job->shown, &each, &depth, &kept))
@@ -33,7 +33,7 @@ bool write_script_sample(void *context, const profile *model, id stack_id, tally
     const char *thread = thread_name(model, each.owner);
     text_put_printable(job->out, thread ? thread : "firmware");
     text_format(job->out, " 0 [%03" PRIu32 "] %10" PRIu64 " samples:\n", each.owner.cpu,
-                added.weight);
+                named->amount.weight);
     for (size_t i = 0; i < depth; i++)
         if (view_shows(job->shown, each.frames[i]) && !put_frame(job, each.frames[i]))
             return false;

@@ -141,7 +141,7 @@ static void put_heading(text *out, const report *job) {
 /* The line under the heading. */
 static void put_note(text *out, const report *job) {
     const profile *model = job->model;
-    uint64_t lost_samples = model->health.lost_samples;
+    uint64_t lost_samples = doubts_lost_samples(job->doubts);
     text_format(out, "<text class=\"note\" x=\"%d\" y=\"%d\">%" PRIu64 " samples", MARGIN,
                 NOTE_BASELINE, job->shown->total.count);
     if (profile_rate(model) > 0)
@@ -156,6 +156,19 @@ static void put_note(text *out, const report *job) {
     else if (job->shown->options->inlines)
         text_put(out, ". Inlined frames are green and in italics");
     text_put(out, ".</text>\n");
+}
+
+static void put_doubts(text *out, const doubt_list *doubts) {
+    text sentence = {0};
+    text_put(out, "<desc>");
+    for (size_t i = 0; i < doubts->entries.count; i++) {
+        put_xml(out, span_of(describe_doubt(&doubts->entries.at[i], &sentence)));
+        text_char(out, '\n');
+    }
+    text_put(out, "</desc>\n");
+    if (sentence.failed)
+        out->failed = true;
+    free(sentence.at);
 }
 
 static void put_opening(text *out, unsigned height) {
@@ -179,6 +192,7 @@ static bool put_document(const report *job, const flame_tree *tree) {
     text *out = job->out;
     uint32_t deepest = deepest_visible(tree);
     put_opening(out, HEADER_HEIGHT + (deepest + 1) * ROW_HEIGHT + FOOTER_HEIGHT);
+    put_doubts(out, job->doubts);
     put_heading(out, job);
     put_note(out, job);
     if (!put_frames(out, tree, deepest))

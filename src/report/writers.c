@@ -1,10 +1,6 @@
 #include "report/report.h"
 
-#include "symbolize/namer.h"
-
 #include <strings.h>
-
-enum { EVERY_DETAIL = DETAIL_ADDRESSES | DETAIL_SOURCES | DETAIL_ALL_NAMES };
 
 /* The first suffix that fits wins. */
 static const writer writers[] = {
@@ -20,7 +16,8 @@ static const writer writers[] = {
     {SCFW_FORMAT_SPEEDSCOPE, ROLE_PROFILE, "speedscope", ".speedscope.json", 0, VIEW_SPLIT_THREADS,
      write_speedscope, NULL},
     {SCFW_FORMAT_JSON, ROLE_PROFILE, "json", ".json", 0, VIEW_SPLIT_THREADS, write_json, NULL},
-    {SCFW_FORMAT_CBOR, ROLE_PROFILE, "cbor", ".cbor", EVERY_DETAIL, 0, write_saved, NULL},
+    {SCFW_FORMAT_CBOR, ROLE_PROFILE, "cbor", ".cbor", EVERY_DETAIL, VIEW_SPLIT_TASKS, write_saved,
+     NULL},
     {SCFW_FORMAT_TOP, ROLE_PROFILE, NULL, NULL, 0, VIEW_SPLIT_THREADS, write_top, NULL},
     {SCFW_FORMAT_DIFF, ROLE_DIFF, NULL, NULL, 0, 0, write_diff, NULL},
     {SCFW_FORMAT_DIFF_SVG, ROLE_DIFF, NULL, NULL, 0, VIEW_SPLIT_INLINED, write_svg, NULL},
@@ -40,6 +37,8 @@ const writer *writer_of(scfw_format format) {
 }
 
 bool scfw_format_by_name(const char *name, scfw_format *format) {
+    if (!name || !format)
+        return false;
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         if (!writers[i].name || strcmp(writers[i].name, name) != 0)
             continue;
@@ -50,6 +49,8 @@ bool scfw_format_by_name(const char *name, scfw_format *format) {
 }
 
 bool scfw_format_by_path(const char *path, scfw_format *format) {
+    if (!path || !format)
+        return false;
     size_t size = strlen(path);
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         const char *suffix = writers[i].suffix;

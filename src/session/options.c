@@ -1,21 +1,20 @@
+/* Parses and stores the options. */
 #include "session/session.h"
 
 #include "image/debug_info.h"
 
-#include <sys/stat.h>
-
 static bool *switch_of(scfw_session *session, scfw_option option) {
     switch (option) {
     case SCFW_OPTION_COMPAT:
-        return &session->resolving.compat;
+        return &session->reading.compat;
     case SCFW_OPTION_RAW_NAMES:
         return &session->viewing.raw_names;
     case SCFW_OPTION_KEEP_RECURSION:
         return &session->viewing.keep_recursion;
     case SCFW_OPTION_STRICT:
-        return &session->resolving.strict;
+        return &session->reading.strict;
     case SCFW_OPTION_FORCE:
-        return &session->resolving.force;
+        return &session->reading.readers.force;
     case SCFW_OPTION_INLINE:
         return &session->viewing.inlines;
     case SCFW_OPTION_LINES:
@@ -23,9 +22,9 @@ static bool *switch_of(scfw_session *session, scfw_option option) {
     case SCFW_OPTION_BY_THREAD:
         return &session->viewing.by_thread;
     case SCFW_OPTION_PID:
-        return &session->shows_pid;
+        return &session->reading.readers.shows_pid;
     case SCFW_OPTION_TID:
-        return &session->shows_tid;
+        return &session->reading.readers.shows_tid;
     case SCFW_OPTION_KERNEL:
         return &session->viewing.mark_kernel;
     case SCFW_OPTION_NO_COMM:
@@ -34,36 +33,93 @@ static bool *switch_of(scfw_session *session, scfw_option option) {
         return &session->viewing.no_idle;
     case SCFW_OPTION_ALLOW_STRIPPED:
         return &session->symbols.tolerates_stripped;
+    case SCFW_OPTION_FULL_DETAIL:
+        return &session->wants_full_detail;
     default:
         return NULL;
     }
 }
 
-static bool set_count(scfw_session *session, const char *name, const char *value,
-                      const char *alternative, uint64_t *count) {
-    span digits = span_of(value);
-    return (span_take_decimal(&digits, count) && !digits.size && *count && *count < LAST_DUMP) ||
-           diag_fail(&session->log, SCFW_BAD_USAGE, "%s takes a whole number from 1%s, not \"%s\"",
-                     name, alternative, value);
+/* The option's name if it decides how the inputs are read, and NULL if it only shapes an output. */
+static const char *name_if_for_reading(scfw_option option) {
+    static const struct {
+        scfw_option option;
+        const char *name;
+    } reading_options[] = {
+        {SCFW_OPTION_COMPAT, "--compat"},
+        {SCFW_OPTION_FORCE, "--force"},
+        {SCFW_OPTION_PID, "--pid"},
+        {SCFW_OPTION_TID, "--tid"},
+        {SCFW_OPTION_ALLOW_STRIPPED, "SCFW_OPTION_ALLOW_STRIPPED"},
+        {SCFW_OPTION_FULL_DETAIL, "SCFW_OPTION_FULL_DETAIL"},
+        {SCFW_OPTION_DUMP, "--dump"},
+        {SCFW_OPTION_KALLSYMS, "--kallsyms"},
+        {SCFW_OPTION_DEBUG_PATH, "--debug-path"},
+        {SCFW_OPTION_SYSROOT, "--sysroot"},
+        {SCFW_OPTION_BASELINE, "--baseline"},
+    };
+    for (size_t i = 0; i < COUNT_OF(reading_options); i++)
+        if (reading_options[i].option == option)
+            return reading_options[i].name;
+    return NULL;
 }
 
-static bool set_points(scfw_session *session, const char *name, const char *value, double *points) {
-    return parse_percent(span_of(value), points) ||
-           diag_fail(&session->log, SCFW_BAD_USAGE,
+/* `alternative` is what the message offers besides a number. */
+static bool parse_count(diag *log, const char *name, const char *value, const char *alternative,
+                        uint64_t *count) {
+    span digits = span_of(value);
+    bool is_number = span_take_decimal(&digits, count) && !digits.size;
+    if (is_number && *count >= 1 && *count < LAST_DUMP)
+        return true;
+    return diag_fail(log, SCFW_BAD_USAGE, "%s takes a whole number from 1%s, not \"%s\"", name,
+                     alternative, value);
+}
+
+static bool parse_points(diag *log, const char *name, const char *value, double *points) {
+    if (parse_percent(span_of(value), points))
+        return true;
+    return diag_fail(log, SCFW_BAD_USAGE,
                      "%s takes percentage points from 0 to 100, such as 2.5, not \"%s\"", name,
                      value);
 }
 
-static bool set_confidence(scfw_session *session, const char *value) {
-    double *confidence = &session->gating.confidence;
+static bool parse_confidence(diag *log, const char *value, double *confidence) {
+    /* Below one half, an interval would miss the truth more often than hold it. */
+    const double lowest = 0.5;
+    const double one_percent = 0.01;
     bool is_number = parse_percent(span_of(value), confidence);
-    if (is_number && *confidence < 0.01 && !strchr(value, '%'))
+    /* Without the sign, 0.99 can only mean 99%. */
+    if (is_number && *confidence < one_percent && !strchr(value, '%'))
         *confidence *= 100;
-    return (is_number && *confidence >= 0.5 && *confidence < 1) ||
-           diag_fail(
-               &session->log, SCFW_BAD_USAGE,
-               "--confidence takes a level from 50%% to below 100%%, such as 99%%, not \"%s\"",
-               value);
+    if (is_number && *confidence >= lowest && *confidence < 1)
+        return true;
+    return diag_fail(
+        log, SCFW_BAD_USAGE,
+        "--confidence takes a level from 50%% to below 100%%, such as 99%%, not \"%s\"", value);
+}
+
+static bool parse_sort_order(diag *log, const char *value, bool *by_total) {
+    *by_total = !strcmp(value, "total");
+    if (*by_total || !strcmp(value, "self"))
+        return true;
+    return diag_fail(log, SCFW_BAD_USAGE, "--sort takes self or total, not \"%s\"", value);
+}
+
+static bool parse_dump_choice(diag *log, const char *value, uint64_t *wanted) {
+    if (strcmp(value, "last") != 0)
+        return parse_count(log, "--dump", value, " or \"last\"", wanted);
+    *wanted = LAST_DUMP;
+    return true;
+}
+
+static bool add_baseline(scfw_session *session, const char *path) {
+    if (!session_add_input(session, path, &session->baseline_inputs))
+        return false;
+    if (session->baseline_inputs.count)
+        return true;
+    return diag_fail(&session->log, SCFW_BAD_USAGE,
+                     "%s: holds no samples to compare with; give a saved profile or folded text",
+                     path);
 }
 
 static bool set_report_value(scfw_session *session, scfw_option option, const char *value) {
@@ -71,11 +127,9 @@ static bool set_report_value(scfw_session *session, scfw_option option, const ch
     gate_options *gating = &session->gating;
     switch (option) {
     case SCFW_OPTION_SORT:
-        session->tables.by_total = !strcmp(value, "total");
-        return session->tables.by_total || !strcmp(value, "self") ||
-               diag_fail(log, SCFW_BAD_USAGE, "--sort takes self or total, not \"%s\"", value);
+        return parse_sort_order(log, value, &session->tables.by_total);
     case SCFW_OPTION_LIMIT:
-        return set_count(session, "--limit", value, "", &session->tables.limit);
+        return parse_count(log, "--limit", value, "", &session->tables.limit);
     case SCFW_OPTION_CALLERS:
         return patterns_add(&session->tables.callers, value, "--callers", log);
     case SCFW_OPTION_CALLEES:
@@ -87,47 +141,30 @@ static bool set_report_value(scfw_session *session, scfw_option option, const ch
     case SCFW_OPTION_BUDGETS:
         return budgets_read(&gating->budgets, value, log);
     case SCFW_OPTION_BASELINE:
-        return session_add_input(session, value, &session->baseline_inputs) &&
-               (session->baseline_inputs.count ||
-                diag_fail(
-                    log, SCFW_BAD_USAGE,
-                    "%s: holds no samples to compare with; give a saved profile or folded text",
-                    value));
+        return add_baseline(session, value);
     case SCFW_OPTION_TOLERANCE:
-        return set_points(session, "--tolerance", value, &gating->tolerance);
+        return parse_points(log, "--tolerance", value, &gating->tolerance);
     case SCFW_OPTION_DETECT:
-        return set_points(session, "--detect", value, &gating->detect);
+        return parse_points(log, "--detect", value, &gating->detect);
     case SCFW_OPTION_CONFIDENCE:
-        return set_confidence(session, value);
+        return parse_confidence(log, value, &gating->confidence);
     default:
         return diag_fail(log, SCFW_BAD_USAGE, "there is no option number %d in libscfw %s",
                          (int)option, SCFW_VERSION);
     }
 }
 
-static bool set_sysroot(scfw_session *session, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return diag_fail(
-            &session->log, SCFW_BAD_INPUT,
-            "%s: no such directory; give --sysroot the root of the target's file system", path);
-    free(session->symbols.sysroot);
-    return (session->symbols.sysroot = strdup(path)) != NULL;
-}
-
 static bool set_value(scfw_session *session, scfw_option option, const char *value) {
     diag *log = &session->log;
     switch (option) {
     case SCFW_OPTION_DUMP:
-        session->wanted_dump = LAST_DUMP;
-        return !strcmp(value, "last") ||
-               set_count(session, "--dump", value, " or \"last\"", &session->wanted_dump);
+        return parse_dump_choice(log, value, &session->reading.readers.wanted_dump);
     case SCFW_OPTION_KALLSYMS:
         return catalog_add_list(&session->symbols, value);
     case SCFW_OPTION_DEBUG_PATH:
         return catalog_add_folders(&session->symbols, value);
     case SCFW_OPTION_SYSROOT:
-        return set_sysroot(session, value);
+        return catalog_set_sysroot(&session->symbols, value);
     case SCFW_OPTION_FOCUS:
         return patterns_add(&session->viewing.focus, value, "--focus", log);
     case SCFW_OPTION_IGNORE:
@@ -135,7 +172,7 @@ static bool set_value(scfw_session *session, scfw_option option, const char *val
     case SCFW_OPTION_THREAD:
         return patterns_add(&session->viewing.threads, value, "--thread", log);
     case SCFW_OPTION_MAX_STACK:
-        return set_count(session, "--max-stack", value, "", &session->viewing.max_stack);
+        return parse_count(log, "--max-stack", value, "", &session->viewing.max_stack);
     case SCFW_OPTION_IDLE:
         return patterns_add(&session->viewing.idle, value, "--idle", log);
     default:
@@ -143,15 +180,27 @@ static bool set_value(scfw_session *session, scfw_option option, const char *val
     }
 }
 
-scfw_status scfw_set(scfw_session *session, scfw_option option, const char *value) {
-    if (session->log.status != SCFW_OK)
-        return session->log.status;
+static bool set_option(scfw_session *session, scfw_option option, const char *value) {
     bool *flag = switch_of(session, option);
-    if (flag)
-        *flag = true;
-    if ((option == SCFW_OPTION_INLINE || option == SCFW_OPTION_LINES) && !can_read_debug_info())
-        diag_fail(&session->log, SCFW_BAD_USAGE,
-                  "--inline and --lines need libdw, and this program was built without it; install "
-                  "libdw-dev and rebuild");
-    return session_status(session, flag || set_value(session, option, value ? value : ""));
+    if (flag && *flag)
+        return true;
+    const char *reading_option = name_if_for_reading(option);
+    if (reading_option && !session_require_unread(session, reading_option))
+        return false;
+    bool needs_dwarf = option == SCFW_OPTION_INLINE || option == SCFW_OPTION_LINES;
+    if (needs_dwarf && !can_read_debug_info())
+        return diag_fail(
+            &session->log, SCFW_BAD_USAGE,
+            "--inline and --lines need libdw, and this program was built without it; install "
+            "libdw-dev and rebuild");
+    if (!flag)
+        return set_value(session, option, value ? value : "");
+    *flag = true;
+    return true;
+}
+
+scfw_status scfw_set(scfw_session *session, scfw_option option, const char *value) {
+    if (!session_enter(session))
+        return session_status(session);
+    return session_leave(session, set_option(session, option, value));
 }

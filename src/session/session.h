@@ -2,52 +2,80 @@
 #ifndef SCFW_SESSION_SESSION_H
 #define SCFW_SESSION_SESSION_H
 
-#include "image/catalog.h"
+#include "profile/history.h"
 #include "report/report.h"
-#include "symbolize/resolver.h"
-
-typedef enum {
-    INPUT_ELF,
-    INPUT_LOG,
-    INPUT_BUFFER_IMAGE,
-    INPUT_FOLDED,
-    INPUT_PERF,
-    INPUT_SAVED
-} input_kind;
+#include "session/callback.h"
+#include "session/intake.h"
 
 /* A file is closed while it waits, since there may be thousands. A pipe has to stay open. */
 typedef struct {
     char *path;
-    input_kind kind;
+    const input_format *format;
     source pipe;
-} input;
+} waiting_input;
 
-typedef VEC(input) input_list;
+typedef VEC(waiting_input) input_list;
+
+/* What messages call the bytes that come through scfw_feed. */
+#define FED_NAME "the fed capture"
+
+typedef enum { SESSION_PREPARING, SESSION_READING, SESSION_READ } session_phase;
 
 struct scfw_session {
     diag log;
+    session_phase phase;
+    bool is_busy; /* in a call, so that a handler's own call is caught */
+
+    read_options reading;
+    bool wants_full_detail;
     view_options viewing;
-    resolve_options resolving;
     table_options tables;
     gate_options gating;
-    bool shows_pid, shows_tid;
-    uint64_t wanted_dump;
+
     catalog symbols;
     input_list inputs, baseline_inputs;
     bool reads_stdin;
+
+    pipeline stages; /* open in SESSION_READING */
+    bool is_fed;
+    text fed_head;
+    intake fed; /* open once the head has shown the format */
+
     profile model, baseline;
+    history past; /* filled in full detail only */
+    sample_callback callback;
+
     scfw_verdict verdict;
-    bool is_read, met_damage, met_unchecked_image;
-    uint64_t distinct_stacks;
+    bool has_written;
+    uint64_t distinct_stacks; /* in the last output */
     text summary;
 };
 
-/* Turns an internal result into the public status. */
-scfw_status session_status(scfw_session *session, bool ok);
-/* Loads symbols at once, and adds any other input to `queue`. */
+/* Each public call that can fail runs between these two. If the first gives false, the call does
+ * nothing but return session_status. */
+bool session_enter(scfw_session *session);
+scfw_status session_leave(scfw_session *session, bool ok);
+scfw_status session_status(const scfw_session *session);
+/* Fails, and says that `what` comes too late, if the reading has started. */
+bool session_require_unread(scfw_session *session, const char *what);
+
+/* inputs.c. Loads symbols at once, and adds any other input to `queue`. */
 bool session_add_input(scfw_session *session, const char *path, input_list *queue);
-bool session_read_inputs(scfw_session *session);
-/* Warns of what is wrong with the profile as a whole, and applies --strict. */
+
+/* reading.c. `detail` is what the output needs. Consumers can be added to the stages afterwards. */
+bool session_start_reading(scfw_session *session, unsigned detail);
+/* `live_output` may be NULL; it is as for intake_read_source. */
+bool session_finish_reading(scfw_session *session, text *live_output);
+bool session_require_symbols(scfw_session *session, const input_format *format, const char *name);
+
+/* feed.c */
+bool session_end_feeding(scfw_session *session);
+
+/* assessment.c. Adds the doubts that only the whole profile shows. */
 bool session_assess(scfw_session *session);
+bool session_apply_strict(scfw_session *session);
+/* The doubts of one output: the profile's, and those that the view's filters add. */
+bool doubts_of_view(const view *shown, doubt_list *doubts);
+double unknown_frame_percent(stack_quality quality);
 
 #endif

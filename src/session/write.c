@@ -1,78 +1,125 @@
 /* From a session to one output: reads the inputs if need be, builds the views, calls the writer. */
 #include "session/session.h"
 
-static bool read_for(scfw_session *session, const writer *format, report *job) {
-    sample_observer *streaming =
-        session->resolving.compat ? write_compat_sample : format->write_sample;
-    unsigned detail =
-        format->detail | (session->viewing.inlines || session->viewing.lines ? DETAIL_SOURCES : 0U);
-    if (session->is_read)
-        return (!streaming && !(detail & ~session->resolving.detail)) ||
-               diag_fail(&session->log, SCFW_BAD_USAGE,
-                         "the captures were read for another format, in less detail than this one "
-                         "needs; write this format first, or use a new session");
-    session->is_read = true;
-    session->resolving.detail = detail;
-    session->model.observer = streaming;
-    session->model.observer_context = job;
-    bool ok = session_read_inputs(session) && session_assess(session);
-    session->model.observer = NULL;
-    return ok;
-}
+/* An output with an entry for each sample, as a consumer of the stream. */
+typedef struct {
+    sample_writer *write;
+    const report *job;
+} sample_output;
 
-static bool fill_view(scfw_session *session, view *shown) {
-    if (!view_fill(shown))
-        return false;
-    session->distinct_stacks = table_count(&shown->paths);
-    if (session->model.total.count && !shown->total.count)
-        diag_warn(&session->log, "the filters leave no samples; check --focus, --ignore and "
-                                 "--thread (Zephyr's own dumps name no threads)");
+static bool write_batch(void *self, sample_batch batch) {
+    const sample_output *output = self;
+    for (size_t i = 0; i < batch.count; i++)
+        if (!output->write(output->job, &batch.samples[i]))
+            return false;
     return true;
 }
 
-static bool write_comparison(scfw_session *session, const writer *format, report *job) {
-    view baseline = view_empty(&session->baseline, &session->viewing, format->style);
-    table qualifiers = {0};
-    gate_result checked = {0};
-    bool ok = true;
-    if (session->baseline_inputs.count) {
-        job->baseline = &baseline;
-        baseline.qualifiers = job->shown->qualifiers = &qualifiers;
-        ok = agree_on_labels(&session->baseline, &session->model, &qualifiers) &&
-             view_fill(&baseline);
-    }
-    ok = ok && fill_view(session, job->shown);
-    if (ok && format->role == ROLE_DIFF && !(baseline.total.count && job->shown->total.count))
-        ok = diag_fail(
-            &session->log, SCFW_BAD_INPUT,
-            "the profile %s has no samples, so it has no shares to compare; record it again",
-            baseline.total.count ? "after" : "before");
-    if (ok && format->role == ROLE_CHECK) {
-        job->checked = &checked;
-        ok = run_gate(job->shown, job->baseline, &session->gating, &checked);
-        session->verdict = ok ? checked.verdict : SCFW_VERDICT_UNDECIDED;
-    }
-    ok = ok && format->write(job);
-    job->baseline = NULL;
-    job->checked = NULL;
-    job->shown->qualifiers = NULL;
-    free(checked.findings.at);
-    table_clear(&qualifiers);
-    view_free(&baseline);
-    return ok;
+/* Each sample is written as it is read, so such an output needs no memory for them. */
+static bool read_while_writing(scfw_session *session, unsigned detail, const sample_sink *output,
+                               text *out) {
+    if (!session_start_reading(session, detail))
+        return false;
+    if (output && !pipeline_add_consumer(&session->stages, *output))
+        return false;
+    if (!session_finish_reading(session, output ? out : NULL))
+        return false;
+    return session_apply_strict(session);
 }
 
-static bool write_profile(scfw_session *session, const writer *format, report *job) {
-    if (session->resolving.compat && format->format != SCFW_FORMAT_FOLDED)
+static bool write_what_was_read(scfw_session *session, unsigned detail, const sample_sink *output) {
+    if (session->phase == SESSION_READING && !session_finish_reading(session, NULL))
+        return false;
+    bool lacks_detail = (detail & ~session->reading.readers.detail) != 0;
+    if (lacks_detail || (output && !session->wants_full_detail))
+        return diag_fail(&session->log, SCFW_BAD_USAGE,
+                         "the captures were read for another format, in less detail than this one "
+                         "needs; set SCFW_OPTION_FULL_DETAIL first, or use a new session");
+    if (!session_apply_strict(session))
+        return false;
+    return output ? history_replay(&session->past, output) : true;
+}
+
+/* Leaves the profile read. An output of single samples is then written already. */
+static bool read_for(scfw_session *session, const writer *format, const report *job) {
+    sample_output samples = {
+        .write = session->reading.compat ? write_compat_sample : format->write_sample, .job = job};
+    sample_sink sink = {.self = &samples, .take = write_batch};
+    const sample_sink *output = samples.write ? &sink : NULL;
+    unsigned detail = format->detail;
+    if (session->viewing.inlines || session->viewing.lines)
+        detail |= DETAIL_SOURCES;
+    if (session->phase == SESSION_PREPARING)
+        return read_while_writing(session, detail, output, job->out);
+    return write_what_was_read(session, detail, output);
+}
+
+/* All that one output is made from, and that has to be freed afterwards. */
+typedef struct {
+    text out;
+    view shown, baseline;
+    table qualifiers;
+    doubt_list doubts;
+    gate_result checked;
+    report job;
+} output_parts;
+
+static bool fill_shown_view(scfw_session *session, output_parts *parts) {
+    if (!view_fill(&parts->shown))
+        return false;
+    session->has_written = true;
+    session->distinct_stacks = table_count(&parts->shown.paths);
+    if (session->model.total.count && !parts->shown.total.count)
+        diag_warn(&session->log, "the filters leave no samples; check --focus, --ignore and "
+                                 "--thread (Zephyr's own dumps name no threads)");
+    return doubts_of_view(&parts->shown, &parts->doubts);
+}
+
+static bool fill_baseline_view(scfw_session *session, output_parts *parts) {
+    if (!session->baseline_inputs.count)
+        return true;
+    parts->job.baseline = &parts->baseline;
+    parts->baseline.qualifiers = &parts->qualifiers;
+    parts->shown.qualifiers = &parts->qualifiers;
+    if (!agree_on_labels(&session->baseline, &session->model, &parts->qualifiers))
+        return false;
+    return view_fill(&parts->baseline);
+}
+
+static bool require_both_sides(scfw_session *session, const output_parts *parts) {
+    if (parts->baseline.total.count && parts->shown.total.count)
+        return true;
+    return diag_fail(
+        &session->log, SCFW_BAD_INPUT,
+        "the profile %s has no samples, so it has no shares to compare; record it again",
+        parts->baseline.total.count ? "after" : "before");
+}
+
+static bool run_check(scfw_session *session, output_parts *parts) {
+    if (!run_gate(&parts->shown, parts->job.baseline, &session->gating, &parts->checked))
+        return false;
+    parts->job.checked = &parts->checked;
+    session->verdict = parts->checked.verdict;
+    return true;
+}
+
+static bool write_profile(scfw_session *session, const writer *format, output_parts *parts) {
+    if (session->reading.compat && format->format != SCFW_FORMAT_FOLDED)
         return diag_fail(&session->log, SCFW_BAD_USAGE,
                          "--compat prints what Zephyr's script prints, and no other format; leave "
                          "one of them out");
-    if (!read_for(session, format, job))
+    if (!read_for(session, format, &parts->job))
         return false;
-    if (format->role != ROLE_PROFILE)
-        return write_comparison(session, format, job);
-    return fill_view(session, job->shown) &&
-           (session->resolving.compat || !format->write || format->write(job));
+    if (format->role != ROLE_PROFILE && !fill_baseline_view(session, parts))
+        return false;
+    if (!fill_shown_view(session, parts))
+        return false;
+    if (format->role == ROLE_DIFF && !require_both_sides(session, parts))
+        return false;
+    if (format->role == ROLE_CHECK && !run_check(session, parts))
+        return false;
+    bool is_written = session->reading.compat || format->write_sample;
+    return is_written ? true : format->write(&parts->job);
 }
 
 static bool write_examination(scfw_session *session, const report *job) {
@@ -84,29 +131,54 @@ static bool write_examination(scfw_session *session, const report *job) {
     return write_doctor(job);
 }
 
-scfw_status scfw_write(scfw_session *session, scfw_format format, scfw_write_fn write,
-                       void *context) {
+static void init_parts(output_parts *parts, scfw_session *session, unsigned style) {
+    *parts = (output_parts){.shown = view_empty(&session->model, &session->viewing, style),
+                            .baseline = view_empty(&session->baseline, &session->viewing, style)};
+    parts->job = (report){.model = &session->model,
+                          .shown = &parts->shown,
+                          .doubts = &parts->doubts,
+                          .images = &session->symbols.given,
+                          .tables = &session->tables,
+                          .gating = &session->gating,
+                          .out = &parts->out,
+                          .log = &session->log};
+}
+
+static void free_parts(output_parts *parts) {
+    free(parts->checked.findings.at);
+    doubts_free(&parts->doubts);
+    table_clear(&parts->qualifiers);
+    view_free(&parts->baseline);
+    view_free(&parts->shown);
+    free(parts->out.at);
+}
+
+static bool write_output(scfw_session *session, scfw_format format, scfw_write_fn write,
+                         void *context) {
     const writer *chosen = writer_of(format);
     if (!chosen)
-        diag_fail(&session->log, SCFW_BAD_USAGE, "there is no format number %d in libscfw %s",
-                  (int)format, SCFW_VERSION);
-    if (!chosen || session->log.status != SCFW_OK)
-        return session->log.status;
-    text out = {.sink = write, .sink_context = context};
-    view shown = view_empty(&session->model, &session->viewing, chosen->style);
-    report job = {.model = &session->model,
-                  .shown = &shown,
-                  .images = &session->symbols.given,
-                  .tables = &session->tables,
-                  .gating = &session->gating,
-                  .out = &out,
-                  .log = &session->log};
-    bool ok = (format == SCFW_FORMAT_DOCTOR ? write_examination(session, &job)
-                                            : write_profile(session, chosen, &job)) &&
-              text_flush(&out);
-    if (out.sink_refused)
+        return diag_fail(&session->log, SCFW_BAD_USAGE,
+                         "there is no format number %d in libscfw %s", (int)format, SCFW_VERSION);
+    if (!write)
+        return diag_fail(&session->log, SCFW_BAD_USAGE,
+                         "scfw_write was given no write function; give one, or call scfw_finish to "
+                         "read without an output");
+    output_parts parts;
+    init_parts(&parts, session, chosen->style);
+    parts.out = (text){.sink = write, .sink_context = context};
+    bool ok = format == SCFW_FORMAT_DOCTOR ? write_examination(session, &parts.job)
+                                           : write_profile(session, chosen, &parts);
+    if (ok)
+        ok = text_flush(&parts.out);
+    if (parts.out.sink_refused)
         diag_fail(&session->log, SCFW_WRITE_FAILED, "the output could not be written");
-    view_free(&shown);
-    free(out.at);
-    return session_status(session, ok);
+    free_parts(&parts);
+    return ok;
+}
+
+scfw_status scfw_write(scfw_session *session, scfw_format format, scfw_write_fn write,
+                       void *context) {
+    if (!session_enter(session))
+        return session_status(session);
+    return session_leave(session, write_output(session, format, write, context));
 }

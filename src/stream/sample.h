@@ -1,85 +1,89 @@
-/* What the capture readers hand on: dumps of raw samples. */
+/* The sample, which every stage takes and hands on. */
 #ifndef SCFW_STREAM_SAMPLE_H
 #define SCFW_STREAM_SAMPLE_H
 
-#include "base/diag.h"
-#include "base/vec.h"
+#include "base/table.h"
 
+/* Frames in a stack. Far beyond any firmware, and small enough for buffers of this size. */
 enum { DEPTH_LIMIT = 4096 };
+
+#define NO_TIME UINT64_MAX
 
 typedef VEC(uint64_t) word_list;
 
-/* A batch is a run of samples, each a header word and then its words, leaf first. The header is
- * the number of words, these flags, and the thread's number above them. An intact printbuf is
- * therefore a batch as it stands. */
+/* A count of samples. The weight differs from it where an input has periods of its own. */
 typedef struct {
-    const uint64_t *words;
-    size_t count;
-} sample_batch;
+    uint64_t count, weight;
+} tally;
+
+static inline void tally_add(tally *sum, tally added) {
+    sum->count += added.count;
+    sum->weight += added.weight;
+}
+
+/* The target sends no stack address, so in a snapshot all stacks end at SNAPSHOT_STACK_TOP, where
+ * no code lies. A word within SNAPSHOT_STACK_REACH of that points into the stack. */
+#define SNAPSHOT_STACK_TOP ((uint64_t)1 << 62)
+#define SNAPSHOT_STACK_REACH ((uint64_t)1 << 32)
+/* A word that the target did not keep, being neither a code address nor a stack address. */
+#define SNAPSHOT_NOTHING UINT64_MAX
+/* Any of Cortex-M's EXC_RETURN values. */
+#define SNAPSHOT_EXCEPTION_RETURN (UINT64_MAX - 2)
+
+typedef struct {
+    uint64_t address, value;
+} stack_word;
+
+typedef struct {
+    uint64_t pc, sp, frame_pointer, link_register, second_link_register;
+} snapshot_registers;
+
+/* What the sparse sampler keeps for the host to unwind. */
+typedef struct {
+    snapshot_registers registers;
+    const stack_word *words; /* by address, from SP up */
+    size_t word_count;
+} stack_snapshot;
 
 enum {
-    SAMPLE_SCANNED = 1 << 16,   /* candidates from a stack scan, some of them stale */
-    SAMPLE_TRUNCATED = 1 << 17, /* the target stopped before the root */
-    SAMPLE_INTERRUPT = 1 << 18,
-    SAMPLE_LINKED = 1 << 19,  /* a scan's first candidate is the link register */
-    SAMPLE_SUSPECT = 1 << 20, /* lost lines may have joined two samples into this one */
-    SAMPLE_SPARSE = 1 << 21,  /* registers and stack words, as below */
-    SAMPLE_UNWOUND = 1 << 22, /* on the host, so it needs no repair */
-    SAMPLE_GUESSED = 1 << 23, /* unwound, with a step that no rule gave */
-    SAMPLE_THREAD_SHIFT = 32,
+    /* The target says these four, with these very bits in both of its formats. */
+    SAMPLE_SCANNED = 1 << 0,   /* the addresses are candidates from a stack scan, some stale */
+    SAMPLE_TRUNCATED = 1 << 1, /* the stack ends before its root */
+    SAMPLE_INTERRUPT = 1 << 2,
+    SAMPLE_LINKED = 1 << 3, /* a scan's first candidate is the link register */
+    SAMPLE_TARGET_FLAGS = SAMPLE_SCANNED | SAMPLE_TRUNCATED | SAMPLE_INTERRUPT | SAMPLE_LINKED,
+
+    /* A reader adds these. */
+    SAMPLE_MARKED = 1 << 4,  /* the last address is no frame, but the word that held those flags */
+    SAMPLE_SUSPECT = 1 << 5, /* lost lines may have joined two samples into this one */
+
+    /* Later stages add these. */
+    SAMPLE_UNWOUND = 1 << 6, /* on the host, so it needs no repair */
+    SAMPLE_GUESSED = 1 << 7, /* unwound, with a step that no rule gave */
+    SAMPLE_FLAWED = 1 << 8,  /* an address does not fit the code, which speaks against the ELF */
 };
 
-/* A sparse sample holds these registers, then each kept stack word's address and value, from SP
- * up. The target sends no stack address, so all stacks are taken to end at SPARSE_STACK_TOP. */
-enum { SPARSE_PC, SPARSE_SP, SPARSE_FRAME, SPARSE_LINK, SPARSE_SECOND_LINK, SPARSE_REGISTER_COUNT };
-#define SPARSE_STACK_TOP ((uint64_t)1 << 62)
-#define SPARSE_STACK_REACH ((uint64_t)1 << 32)
-#define SPARSE_NOTHING UINT64_MAX
-#define SPARSE_EXCEPTION_RETURN (UINT64_MAX - 2)
+/* A capture's reader gives addresses or a snapshot, and the symbolizer then sets `stack`. An
+ * importer's samples have names already, so it gives only `stack`. */
+typedef struct {
+    uint64_t time_ns;   /* on the capture's own clock, or NO_TIME */
+    uint64_t period_ns; /* the time that the sample stands for; 0 if not known */
+    tally amount;       /* 1, unless the input has added samples up or weighed them */
+    const char *thread; /* NULL if the capture names none */
+    const stack_snapshot *snapshot;
+    const uint64_t *addresses; /* leaf first */
+    uint32_t depth;            /* of `addresses` */
+    uint32_t cpu;
+    uint32_t flags;
+    id stack; /* in the profile; it includes the thread and the CPU */
+} sample;
 
-static inline size_t sample_size(uint64_t header) {
-    return header & 0xffff;
+/* One sample at no known time, for a reader to fill in. */
+static inline sample blank_sample(void) {
+    return (sample){.time_ns = NO_TIME, .amount = {.count = 1, .weight = 1}, .stack = NO_ID};
 }
 
-typedef struct {
-    const char *file;
-    uint64_t number; /* within the file, from 1 */
-    uint64_t line;
-    uint64_t lost_samples;
-    const struct recording *recording; /* NULL for a printbuf */
-    bool is_unfinished; /* a long recording comes in parts, each with its own begin and end */
-    bool damaged;       /* even if no loss could be counted */
-    bool overflowed;
-} dump_info;
-
-/* The dump and the batch are borrowed for the call. */
-typedef struct {
-    void *self;
-    bool (*begin)(void *self, const dump_info *dump);
-    bool (*take)(void *self, const dump_info *dump, sample_batch batch);
-    bool (*end)(void *self, const dump_info *dump);
-    /* These two help to tell counts from addresses in a damaged dump. */
-    bool (*is_code)(void *self, uint64_t address);
-    uint64_t lowest_code;
-} sample_sink;
-
-#define EVERY_DUMP 0
-#define LAST_DUMP UINT64_MAX
-
-/* One reading of one file. */
-typedef struct {
-    const char *file;
-    diag *log;
-    const sample_sink *sink;
-    uint64_t wanted; /* a dump's number, or one of the above */
-    uint64_t dump_count;
-    uint64_t stray_samples; /* lost outside any dump */
-} capture;
-
-/* Gives the next dump its number, and says whether the user wants it. */
-static inline bool capture_next_dump(capture *reading, uint64_t line, dump_info *dump) {
-    *dump = (dump_info){.file = reading->file, .number = ++reading->dump_count, .line = line};
-    return reading->wanted == EVERY_DUMP || reading->wanted == dump->number;
-}
+/* Appends the sample's flags and its addresses or snapshot: all that decides its frames. */
+bool sample_append_key(const sample *raw, word_list *key);
 
 #endif

@@ -23,10 +23,6 @@ void namer_free(namer *names) {
     free(names->name.at);
 }
 
-static const char *label_of(const image *program) {
-    return program->label ? program->label : base_name(program->path);
-}
-
 static bool is_in_other_image(const namer *names, const image *program, bool *found) {
     *found = false;
     for (size_t i = 0; !*found && !program->is_list && i < names->images->count; i++) {
@@ -74,7 +70,7 @@ static id function_of_symbol(namer *names, image *program, const symbol *each) {
     named.flags = (standing.has_namesake && file ? FUNCTION_SHOWS_FILE : 0U) |
                   (is_shared ? FUNCTION_SHOWS_IMAGE : 0U);
     return profile_optional_string(names->model, file, &named.file) &&
-                   profile_optional_string(names->model, label_of(program), &named.image)
+                   profile_optional_string(names->model, image_label(program), &named.image)
                ? profile_function(names->model, named)
                : NO_ID;
 }
@@ -85,7 +81,7 @@ static id unknown_function(profile *model, uint64_t raw) {
 
 static id inlined_function(namer *names, const image *program, const char *symbol_name) {
     function named = spelled(names, symbol_name);
-    return profile_optional_string(names->model, label_of(program), &named.image)
+    return profile_optional_string(names->model, image_label(program), &named.image)
                ? profile_function(names->model, named)
                : NO_ID;
 }
@@ -155,16 +151,9 @@ bool namer_add_like_script(namer *names, uint64_t raw, id_list *frames) {
     return index != NO_ID && VEC_PUSH(frames, index);
 }
 
-bool namer_note_checksum(namer *names, const char *checksum) {
-    const image *program = names->images->at[0];
-    return profile_add_firmware(names->model, label_of(program), program->build_id, checksum);
-}
-
-bool namer_list_images(namer *names) {
+bool namer_list_functions(namer *names) {
     for (size_t i = 0; i < names->images->count; i++) {
         const image *program = names->images->at[i];
-        if (!profile_add_firmware(names->model, label_of(program), program->build_id, NULL))
-            return false;
         for (size_t j = 0; names->detail & DETAIL_ALL_NAMES && j < program->symbols.count; j++) {
             const symbol *each = &program->symbols.at[j];
             if (each->kind < SYMBOL_LINKER_LABEL &&

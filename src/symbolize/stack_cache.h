@@ -1,26 +1,34 @@
-/* Counts raw samples into the profile, and resolves each distinct one once. */
+/* Finds the stack in the profile for a sample with addresses, resolving each distinct one once. */
 #ifndef SCFW_SYMBOLIZE_STACK_CACHE_H
 #define SCFW_SYMBOLIZE_STACK_CACHE_H
 
 #include "symbolize/namer.h"
+#include "unwind/chain.h"
+
+/* Each of the caches starts afresh at this size, which bounds a run's memory. */
+enum { CACHE_BYTES = 16 << 20 };
+
+typedef struct {
+    id stack;
+    bool is_flawed; /* as SAMPLE_FLAWED */
+    bool is_filled;
+} cached_stack;
 
 typedef struct {
     namer names;
-    bool like_script;     /* --compat */
-    table known, windows; /* both bounded */
+    bool like_script; /* --compat */
+    table known, windows;
     uint64_t *key;
     chain frames;
     id_list frame_ids;
-    id_list threads; /* the current dump's, by their number in a sample's header */
-    uint32_t cpu;
-    uint64_t dump_serial;
-    bool met_new_flaw; /* a sample failed a test of the evidence, for the first time in this dump */
 } stack_cache;
 
 /* Free the cache whether or not this succeeds. */
 bool stack_cache_init(stack_cache *cache, namer names, bool like_script);
 void stack_cache_free(stack_cache *cache);
+/* For when the images have changed. */
 void stack_cache_forget(stack_cache *cache);
-bool stack_cache_count(stack_cache *cache, sample_batch batch);
+/* `thread` is the sample's, as a string of the profile. */
+bool stack_cache_find(stack_cache *cache, const sample *walked, id thread, cached_stack *found);
 
 #endif

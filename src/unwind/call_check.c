@@ -1,6 +1,6 @@
 #include "unwind/call_check.h"
 
-bool frame_fit(const place *at, fit *result) {
+bool frame_fit(const place *at, address_fit *result) {
     *result = FIT_UNTESTED;
     if (!at->program)
         return true;

@@ -5,10 +5,10 @@
 #include "image/routine.h"
 #include "unwind/chain.h"
 
-typedef enum { FIT_UNTESTED, FIT_GOOD, FIT_BAD } fit;
+typedef enum { FIT_UNTESTED, FIT_GOOD, FIT_BAD } address_fit;
 
 /* A PC has to be at an instruction's start, and a return address has to follow a call. */
-bool frame_fit(const place *at, fit *result);
+bool frame_fit(const place *at, address_fit *result);
 
 /* Whether the place's function ends in a return from a trap. */
 bool handles_traps(const place *at, bool *answer);

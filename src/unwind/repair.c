@@ -111,7 +111,7 @@ bool cut_at_handler(chain *frames) {
         if (!is_handler)
             continue;
         frames->count = i + 1;
-        frames->flags &= ~(uint64_t)SAMPLE_TRUNCATED;
+        frames->flags &= ~(uint32_t)SAMPLE_TRUNCATED;
     }
     return true;
 }

@@ -3,8 +3,6 @@
 #include "image/exit_path.h"
 #include "unwind/call_check.h"
 
-enum { RISCV_T0 = 5 };
-
 /* In the order that they are tried. */
 typedef enum { BY_EPILOGUE, BY_CFI, BY_EXIT_PATH, METHOD_COUNT } method;
 
@@ -27,7 +25,7 @@ typedef struct {
 } link_entry;
 
 typedef struct {
-    const uint64_t *slots, *end;
+    const stack_word *slots, *end;
 } stack_words;
 
 typedef enum { STEP_FAILED, STEP_TAKEN, STEP_GUESSED, STEP_ROOT } step_result;
@@ -42,11 +40,15 @@ void unwinder_forget(unwinder *state) {
 }
 
 static bool is_stack_address(uint64_t word) {
-    return word - (SPARSE_STACK_TOP - SPARSE_STACK_REACH) < 2 * SPARSE_STACK_REACH;
+    return word - (SNAPSHOT_STACK_TOP - SNAPSHOT_STACK_REACH) < 2 * SNAPSHOT_STACK_REACH;
 }
 
 static bool is_code_word(uint64_t word) {
-    return word != SPARSE_NOTHING && word != SPARSE_EXCEPTION_RETURN && !is_stack_address(word);
+    return word != SNAPSHOT_NOTHING && word != SNAPSHOT_EXCEPTION_RETURN && !is_stack_address(word);
+}
+
+static bool is_second_link_register(const place *at, int32_t number) {
+    return number != NO_REGISTER && number == at->program->rules->second_link_register;
 }
 
 static site *site_of(unwinder *state, uint64_t raw, bool is_return) {
@@ -69,7 +71,7 @@ static const frame_rule *rule_of(site *from, method way) {
         /* The CFI of a call to a saving routine takes effect after the call. */
         if (at->is_return)
             call_before(at->program, at->address, &call);
-        uint64_t address = call.via == RISCV_T0 ? at->address : looked_up(at);
+        uint64_t address = is_second_link_register(at, call.via) ? at->address : looked_up(at);
         if (way == BY_CFI)
             from->has_rule[way] = image_frame_rule(at->program, address, rule);
         else
@@ -107,27 +109,28 @@ static uint64_t register_value(const registers *now, int32_t number) {
         return now->sp;
     if (number == rules->frame_register)
         return now->frame;
-    return number == rules->link_register                ? now->link
-           : number == RISCV_T0 && !rules->has_thumb_bit ? now->second_link
-                                                         : SPARSE_NOTHING;
+    return number == rules->link_register                  ? now->link
+           : is_second_link_register(&now->at->at, number) ? now->second_link
+                                                           : SNAPSHOT_NOTHING;
 }
 
 /* A slot below SP has been popped already, so its value is back in the register. */
 static uint64_t saved_value(const registers *now, stack_words words, saved_rule rule, uint64_t top,
                             uint64_t own_register) {
     if (rule.where != SAVED_ON_STACK)
-        return rule.where == SAVED_IN_REGISTER ? register_value(now, rule.value) : SPARSE_NOTHING;
+        return rule.where == SAVED_IN_REGISTER ? register_value(now, rule.value) : SNAPSHOT_NOTHING;
     uint64_t address = top + (uint64_t)(int64_t)rule.value;
     if (address < now->sp || now->link_is_unsaved)
         return own_register;
-    while (words.slots < words.end && words.slots[0] < address)
-        words.slots += 2;
-    return words.slots < words.end && words.slots[0] == address ? words.slots[1] : SPARSE_NOTHING;
+    while (words.slots < words.end && words.slots->address < address)
+        words.slots++;
+    return words.slots < words.end && words.slots->address == address ? words.slots->value
+                                                                      : SNAPSHOT_NOTHING;
 }
 
 static bool has_callers_from(stack_words words, uint64_t address) {
-    for (; words.slots < words.end; words.slots += 2)
-        if (words.slots[0] >= address && is_code_word(words.slots[1]))
+    for (; words.slots < words.end; words.slots++)
+        if (words.slots->address >= address && is_code_word(words.slots->value))
             return true;
     return false;
 }
@@ -143,25 +146,25 @@ typedef struct {
 static bool try_rule(walk *trip, registers *now, const frame_rule *rule, step_result *result) {
     uint64_t base = register_value(now, rule->base_register),
              top = base + (uint64_t)(int64_t)rule->base_offset;
-    bool is_second_link =
-        rule->return_address.where == SAVED_IN_REGISTER && rule->return_address.value == RISCV_T0;
+    bool is_second_link = rule->return_address.where == SAVED_IN_REGISTER &&
+                          is_second_link_register(&now->at->at, rule->return_address.value);
     if (!is_stack_address(base) || (top < now->sp && !is_second_link))
         return true;
     uint64_t word = saved_value(now, trip->words, rule->return_address, top, now->link);
     site *caller;
     if (!find_caller(trip->state, word, now->at, REACH_MAYBE, &caller))
         return false;
-    if ((word == SPARSE_EXCEPTION_RETURN && trip->in_handler) ||
+    if ((word == SNAPSHOT_EXCEPTION_RETURN && trip->in_handler) ||
         rule->return_address.where == SAVED_NOWHERE)
         *result = STEP_ROOT;
-    if (top <= SPARSE_STACK_TOP)
+    if (top <= SNAPSHOT_STACK_TOP)
         trip->frame_top = MAX(trip->frame_top, top);
     if (!caller)
         return true;
     uint64_t frame = saved_value(now, trip->words, rule->frame_pointer, top, now->frame);
     *now = (registers){
-        caller,         word,          top, frame, is_second_link ? now->link : SPARSE_NOTHING,
-        SPARSE_NOTHING, is_second_link};
+        caller,           word,          top, frame, is_second_link ? now->link : SNAPSHOT_NOTHING,
+        SNAPSHOT_NOTHING, is_second_link};
     *result = STEP_TAKEN;
     return true;
 }
@@ -173,15 +176,16 @@ static bool guess(walk *trip, registers *now, step_result *result) {
     if (!find_caller(trip->state, word, now->at, now->at->at.symbol ? REACH_YES : REACH_MAYBE,
                      &caller))
         return false;
-    for (const uint64_t *slot = trip->words.slots; !caller && slot < trip->words.end; slot += 2) {
-        word = slot[1];
-        sp = slot[0] + (now->at->at.program && now->at->at.program->wide ? 8 : 4);
-        if (slot[0] >= now->sp && !find_caller(trip->state, word, now->at, REACH_YES, &caller))
+    for (const stack_word *slot = trip->words.slots; !caller && slot < trip->words.end; slot++) {
+        word = slot->value;
+        sp = slot->address + (now->at->at.program && now->at->at.program->wide ? 8 : 4);
+        if (slot->address >= now->sp &&
+            !find_caller(trip->state, word, now->at, REACH_YES, &caller))
             return false;
     }
     if (!caller)
         return true;
-    *now = (registers){caller, word, sp, now->frame, SPARSE_NOTHING, SPARSE_NOTHING, false};
+    *now = (registers){caller, word, sp, now->frame, SNAPSHOT_NOTHING, SNAPSHOT_NOTHING, false};
     *result = STEP_GUESSED;
     return true;
 }
@@ -195,11 +199,12 @@ static bool leave_saving_routine(walk *trip, registers *now, step_result *result
     if (!find_caller(trip->state, now->second_link, now->at, REACH_YES, &caller) ||
         (caller && !call_before(caller->at.program, caller->at.address, &call)))
         return false;
-    const frame_rule *rule = caller && call.via == RISCV_T0 ? rule_of(caller, BY_CFI) : NULL;
+    const frame_rule *rule =
+        caller && is_second_link_register(&caller->at, call.via) ? rule_of(caller, BY_CFI) : NULL;
     if (!rule || !stack_used_before(caller->at.program, call.target, now->at->at.address, &used))
         return true;
     uint64_t sp = now->sp + (uint64_t)((int64_t)used - rule->base_offset);
-    *now = (registers){caller, now->second_link, sp, now->frame, now->link, SPARSE_NOTHING, true};
+    *now = (registers){caller, now->second_link, sp, now->frame, now->link, SNAPSHOT_NOTHING, true};
     *result = STEP_TAKEN;
     return true;
 }
@@ -218,9 +223,9 @@ static bool step(walk *trip, registers *now, step_result *result) {
         return true;
     /* A thread's first function has nothing above it, and returns nowhere. */
     bool has_frame =
-        trip->frame_top > now->sp || !is_code_word(now->link) || now->sp == SPARSE_STACK_TOP;
+        trip->frame_top > now->sp || !is_code_word(now->link) || now->sp == SNAPSHOT_STACK_TOP;
     bool ends_handler =
-        trip->in_handler && now->link == SPARSE_EXCEPTION_RETURN && trip->frame_top == now->sp;
+        trip->in_handler && now->link == SNAPSHOT_EXCEPTION_RETURN && trip->frame_top == now->sp;
     if (!ends_handler &&
         (!trip->reaches_top || !has_frame || has_callers_from(trip->words, trip->frame_top)))
         return guess(trip, now, result);
@@ -228,80 +233,80 @@ static bool step(walk *trip, registers *now, step_result *result) {
     return true;
 }
 
-static bool unwind_sample(unwinder *state, const uint64_t *sample, uint64_t *out) {
-    const uint64_t *words = sample + 1;
-    size_t size = sample_size(*sample), count = 0, limit = MIN(size, DEPTH_LIMIT);
+static sample with_addresses(const sample *raw, const uint64_t *addresses, size_t count,
+                             uint32_t flags) {
+    sample walked = *raw;
+    walked.snapshot = NULL;
+    walked.addresses = addresses;
+    walked.depth = (uint32_t)count;
+    walked.flags = flags;
+    return walked;
+}
+
+static bool unwind_snapshot(unwinder *state, const sample *raw, uint64_t *out, sample *walked) {
+    const stack_snapshot *snapshot = raw->snapshot;
+    const snapshot_registers *first = &snapshot->registers;
+    /* Each frame takes its address from a register or a word of its own. */
+    size_t limit = MIN(sizeof *first / sizeof first->pc + 2 * snapshot->word_count, DEPTH_LIMIT);
+    size_t count = 0;
     walk trip = {state,
-                 {words + SPARSE_REGISTER_COUNT, words + size},
-                 (*sample & SAMPLE_INTERRUPT) != 0,
-                 !(*sample & SAMPLE_TRUNCATED),
+                 {snapshot->words, snapshot->words + snapshot->word_count},
+                 (raw->flags & SAMPLE_INTERRUPT) != 0,
+                 !(raw->flags & SAMPLE_TRUNCATED),
                  0};
-    registers now = {site_of(state, words[SPARSE_PC], false),
-                     words[SPARSE_PC],
-                     words[SPARSE_SP],
-                     words[SPARSE_FRAME],
-                     words[SPARSE_LINK],
-                     words[SPARSE_SECOND_LINK],
+    registers now = {site_of(state, first->pc, false),
+                     first->pc,
+                     first->sp,
+                     first->frame_pointer,
+                     first->link_register,
+                     first->second_link_register,
                      false};
-    uint64_t flags =
-        ((*sample - size) & ~(uint64_t)(SAMPLE_SPARSE | SAMPLE_TRUNCATED)) | SAMPLE_UNWOUND;
+    uint32_t flags = (raw->flags & ~(uint32_t)SAMPLE_TRUNCATED) | SAMPLE_UNWOUND;
     step_result result = STEP_TAKEN;
     while (result != STEP_FAILED && result != STEP_ROOT && count < limit) {
-        out[++count] = now.pc;
-        while (trip.words.slots < trip.words.end && trip.words.slots[0] < now.sp)
-            trip.words.slots += 2;
+        out[count++] = now.pc;
+        while (trip.words.slots < trip.words.end && trip.words.slots->address < now.sp)
+            trip.words.slots++;
         if (!now.at || !step(&trip, &now, &result))
             return false;
         flags |= result == STEP_GUESSED ? SAMPLE_GUESSED : 0;
     }
-    *out = count | flags | (result == STEP_ROOT ? 0 : SAMPLE_TRUNCATED);
+    *walked = with_addresses(raw, out, count, flags | (result == STEP_ROOT ? 0 : SAMPLE_TRUNCATED));
     return true;
 }
 
-static void scan_sample(const uint64_t *sample, uint64_t *out) {
-    const uint64_t *words = sample + 1;
-    size_t size = sample_size(*sample), count = 0;
-    out[++count] = words[SPARSE_PC];
-    bool is_linked = is_code_word(words[SPARSE_LINK]),
-         is_over = *sample & SAMPLE_INTERRUPT && words[SPARSE_LINK] == SPARSE_EXCEPTION_RETURN;
+sample scan_sample(const sample *raw, uint64_t buffer[DEPTH_LIMIT]) {
+    const stack_snapshot *snapshot = raw->snapshot;
+    if (!snapshot)
+        return *raw;
+    uint64_t link = snapshot->registers.link_register;
+    size_t count = 0;
+    buffer[count++] = snapshot->registers.pc;
+    bool is_linked = is_code_word(link),
+         is_over = raw->flags & SAMPLE_INTERRUPT && link == SNAPSHOT_EXCEPTION_RETURN;
     if (is_linked)
-        out[++count] = words[SPARSE_LINK];
-    for (size_t i = SPARSE_REGISTER_COUNT + 1; i < size && !is_over && count < DEPTH_LIMIT;
-         i += 2) {
-        is_over = words[i] == SPARSE_EXCEPTION_RETURN;
-        if (is_code_word(words[i]))
-            out[++count] = words[i];
+        buffer[count++] = link;
+    for (size_t i = 0; i < snapshot->word_count && !is_over && count < DEPTH_LIMIT; i++) {
+        uint64_t word = snapshot->words[i].value;
+        is_over = word == SNAPSHOT_EXCEPTION_RETURN;
+        if (is_code_word(word))
+            buffer[count++] = word;
     }
-    *out = count | ((*sample - size) & ~(uint64_t)SAMPLE_SPARSE) | SAMPLE_SCANNED |
-           (is_linked ? SAMPLE_LINKED : 0);
+    return with_addresses(raw, buffer, count,
+                          raw->flags | SAMPLE_SCANNED | (is_linked ? SAMPLE_LINKED : 0));
 }
 
-/* No sample grows, so the batch's size is room enough. `state` is NULL for a scan. */
-static bool convert_batch(unwinder *state, sample_batch batch, word_list *out) {
-    out->count = 0;
-    if (!VEC_RESERVE(out, batch.count))
-        return false;
-    for (const uint64_t *sample = batch.words; sample < batch.words + batch.count;
-         sample += sample_size(*sample) + 1) {
-        uint64_t *result = out->at + out->count;
-        if (!(*sample & SAMPLE_SPARSE))
-            memcpy(result, sample, (sample_size(*sample) + 1) * sizeof *sample);
-        else if (!state)
-            scan_sample(sample, result);
-        else if (!unwind_sample(state, sample, result))
-            return false;
-        out->count += sample_size(*result) + 1;
-    }
+static bool has_cfi(const image_list *images) {
+    for (size_t i = 0; i < images->count; i++)
+        if (image_has_cfi(images->at[i]))
+            return true;
+    return false;
+}
+
+bool unwind_sample(unwinder *state, const sample *raw, uint64_t buffer[DEPTH_LIMIT],
+                   sample *walked) {
+    if (raw->snapshot && has_cfi(state->images))
+        return unwind_snapshot(state, raw, buffer, walked);
+    *walked = scan_sample(raw, buffer);
     return true;
-}
-
-bool scan_batch(sample_batch batch, word_list *out) {
-    return convert_batch(NULL, batch, out);
-}
-
-bool unwind_batch(unwinder *state, sample_batch batch, word_list *out) {
-    bool has_cfi = false;
-    for (size_t i = 0; i < state->images->count; i++)
-        has_cfi |= image_has_cfi(state->images->at[i]);
-    return convert_batch(has_cfi ? state : NULL, batch, out);
 }

@@ -13,8 +13,11 @@ typedef struct {
 unwinder unwinder_new(const image_list *images);
 void unwinder_forget(unwinder *state);
 
-/* Replace `out` with the batch, its sparse samples unwound, or as the candidates of a scan. */
-bool unwind_batch(unwinder *state, sample_batch batch, word_list *out);
-bool scan_batch(sample_batch batch, word_list *out);
+/* These give the sample with addresses in place of its snapshot, and any other sample as it is. The
+ * addresses are in `buffer`. Without CFI, unwinding falls back on the scan. */
+bool unwind_sample(unwinder *state, const sample *raw, uint64_t buffer[DEPTH_LIMIT],
+                   sample *walked);
+/* The addresses are then all the words that may be return addresses. */
+sample scan_sample(const sample *raw, uint64_t buffer[DEPTH_LIMIT]);
 
 #endif

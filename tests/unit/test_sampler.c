@@ -13,6 +13,7 @@ static uint16_t code_bytes[CODE_BYTES / 2];
 static const scfw_range code = {code_bytes, code_bytes + CODE_BYTES / 2};
 static text printed;
 static word_list decoded;
+static uint64_t decoded_samples;
 static uint64_t random_state = 1;
 
 static uintptr_t below(uintptr_t limit) {
@@ -27,34 +28,41 @@ static void keep_line(const char *line, size_t size) {
     text_append(&printed, line, size);
 }
 
-static bool take_batch(void *self, const dump_info *dump, sample_batch batch) {
-    (void)self, (void)dump;
-    for (size_t i = 0; i < batch.count; i++)
-        assert_true(VEC_PUSH(&decoded, batch.words[i]));
-    return true;
-}
-
-static bool note_losses(void *self, const dump_info *dump) {
-    *(uint64_t *)self = dump->lost_samples;
+/* Keeps each snapshot's PC, and then its words as address and value. */
+static bool take_batch(void *self, sample_batch batch) {
+    (void)self;
+    decoded_samples += batch.count;
+    for (size_t i = 0; i < batch.count; i++) {
+        const stack_snapshot *snapshot = batch.samples[i].snapshot;
+        if (!snapshot)
+            continue;
+        assert_true(VEC_PUSH(&decoded, snapshot->registers.pc));
+        for (size_t word = 0; word < snapshot->word_count; word++) {
+            assert_true(VEC_PUSH(&decoded, snapshot->words[word].address));
+            assert_true(VEC_PUSH(&decoded, snapshot->words[word].value));
+        }
+    }
     return true;
 }
 
 /* Returns how many samples the recording says were lost. */
 static uint64_t decode_printed(void) {
-    uint64_t lost = 0;
     diag log = {0};
-    sample_sink sink = {
-        .self = &lost, .begin = note_losses, .take = take_batch, .end = note_losses};
-    capture reading = {.file = "test", .log = &log, .sink = &sink};
-    compact_reader reader = {.reading = &reading};
+    doubt_list doubts = {0};
+    sample_sink sink = {.take = take_batch};
+    reader_input input = {.file = "test", .log = &log, .sink = &sink, .doubts = &doubts};
+    compact_reader reader = {.input = &input};
+    decoded_samples = 0;
     decoded.count = 0;
     for (const char *at = printed.at; (at = strstr(at, COMPACT_MARKER));) {
         at += strlen(COMPACT_MARKER);
         assert_true(compact_take(&reader, (span){at, strcspn(at, "\n")}, 1));
     }
-    assert_true(compact_deliver(&reader, true));
+    assert_true(compact_finish(&reader));
     compact_free(&reader);
     printed.count = 0;
+    uint64_t lost = doubts_lost_samples(&doubts);
+    doubts_free(&doubts);
     return lost;
 }
 
@@ -75,9 +83,9 @@ static void expect_sparse(const uintptr_t *stack, size_t bottom, uintptr_t pc,
         bool is_code = *slot - (uintptr_t)code_bytes <= CODE_BYTES;
         if (!is_code && (*slot <= (uintptr_t)slot || *slot > (uintptr_t)top))
             continue;
-        assert_true(VEC_PUSH(expected, SPARSE_STACK_TOP - ((uintptr_t)top - (uintptr_t)slot)));
+        assert_true(VEC_PUSH(expected, SNAPSHOT_STACK_TOP - ((uintptr_t)top - (uintptr_t)slot)));
         assert_true(
-            VEC_PUSH(expected, is_code ? *slot : SPARSE_STACK_TOP - ((uintptr_t)top - *slot)));
+            VEC_PUSH(expected, is_code ? *slot : SNAPSHOT_STACK_TOP - ((uintptr_t)top - *slot)));
     }
 }
 
@@ -102,12 +110,9 @@ TEST(sparse_samples_decode_to_what_was_on_the_stack) {
     scfw_compact_print(&sampler);
     assert_int_equal(decode_printed(), 0);
 
-    size_t next = 0;
-    for (size_t at = 0; at < decoded.count; at += sample_size(decoded.at[at]) + 1)
-        for (size_t i = 0; i < sample_size(decoded.at[at]); i++)
-            if (i == SPARSE_PC || i >= SPARSE_REGISTER_COUNT)
-                assert_int_equal(decoded.at[at + 1 + i], expected.at[next++]);
-    assert_int_equal(next, expected.count);
+    assert_int_equal(decoded_samples, SAMPLES);
+    assert_int_equal(decoded.count, expected.count);
+    assert_memory_equal(decoded.at, expected.at, expected.count * sizeof *expected.at);
     free(expected.at);
     free(buffer);
     free(stack);
@@ -144,10 +149,8 @@ TEST(corrupt_registers_and_full_buffers_lose_no_count) {
         assert_true(scfw_compact_init(&sampler, &config, methods[size % 2], buffer, size));
         sample_corrupt_contexts(&sampler, stack, true);
         scfw_compact_print(&sampler);
-        uint64_t count = decode_printed();
-        for (size_t at = 0; at < decoded.count; at += sample_size(decoded.at[at]) + 1)
-            count++;
-        assert_int_equal(count, SAMPLES);
+        uint64_t lost = decode_printed();
+        assert_int_equal(lost + decoded_samples, SAMPLES);
         free(buffer);
     }
     free(stack);

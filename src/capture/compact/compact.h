@@ -1,24 +1,26 @@
-/* Reads the recordings in a log's compact lines. Several CPUs' lines may be mixed. */
+/* Sorts a log's compact lines by recording, and puts their records together. Several CPUs' lines
+ * may be mixed. */
 #ifndef SCFW_CAPTURE_COMPACT_COMPACT_H
 #define SCFW_CAPTURE_COMPACT_COMPACT_H
 
 #include "capture/compact/line.h"
-#include "stream/sample.h"
+#include "capture/compact/sample_store.h"
+#include "stream/reader.h"
 
 /* Starts zeroed but for the first field. */
 typedef struct {
-    capture *reading;
-    VEC(struct open_recording *) open;
+    reader_input *input;
+    VEC(struct line_stream *) streams; /* of the open recordings, oldest first */
     uint64_t damaged_lines, first_damaged_line;
-
-    bool has_backlog; /* compact_deliver should run soon */
-    word_list batch;
+    sample_store store;
 } compact_reader;
 
-/* `rest` follows the marker. Nothing reaches the sink from here, since a printbuf may be open. */
+/* `rest` follows the marker. */
 bool compact_take(compact_reader *reader, span rest, uint64_t line_number);
-/* Hands on what has gathered; at the log's end, all that is left. */
-bool compact_deliver(compact_reader *reader, bool is_end);
+/* Hands on the samples that have come and can be read. */
+bool compact_deliver(compact_reader *reader);
+/* Ends the open recordings. Until the log ends, a second printing could still mend any of them. */
+bool compact_finish(compact_reader *reader);
 void compact_free(compact_reader *reader);
 
 #endif

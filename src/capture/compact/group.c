@@ -1,132 +1,219 @@
+/* docs/compact-format.md specifies each field, under "Groups". */
 #include "capture/compact/group.h"
 
 #include "base/cursor.h"
 
-enum {
-    KIND_FLAGS = 15,
-    KIND_SPARSE = 16,
-    KIND_THREAD_SHIFT = 5,
-    MACHINE_ARM = 40,
-    LARGEST_STACK_WORDS = 1 << 24,
-    GROUP_LIMIT = 255
-};
+/* A sample's first byte: twice the entries kept from the sample before, plus this. */
+enum { HEAD_HAS_KIND = 1, HEAD_KEPT_SHIFT = 1 };
+/* Its kind: SAMPLE_TARGET_FLAGS, this bit, and the thread's number above them. */
+enum { KIND_SPARSE = 1 << 4, KIND_THREAD_SHIFT = 5 };
+/* A sparse entry's key: its type, and above that the words down from the entry before. */
+enum { ENTRY_TYPE_MASK = 3, ENTRY_DISTANCE_SHIFT = 2 };
 enum { WORD_CODE, WORD_STACK, WORD_EXCEPTION_RETURN };
+/* A link register: one of the first two, or LINK_STEP plus the step from the PC. */
+enum { LINK_NOTHING, LINK_EXCEPTION_RETURN, LINK_STEP };
 
-/* A walked frame has only a value. `depth` counts words down from the stack's top. */
+enum {
+    MACHINE_ARM = 40,              /* the one machine whose samples have no second link register */
+    LARGEST_STACK_WORDS = 1 << 24, /* keeps every stack address within SNAPSHOT_STACK_REACH */
+    GROUP_LIMIT = 255,             /* the target counts a group's samples in one byte */
+};
+
+/* A walked entry has only a value. */
 typedef struct {
-    uint64_t depth, value, last_code;
+    uint64_t depth; /* in words, down from the stack's top */
+    uint64_t value;
+    uint64_t last_code; /* the latest return address up to here, from which the next one steps */
 } entry;
 
 typedef struct {
-    cursor in;
-    uint64_t word_size, address_mask, kind;
+    cursor in; /* `overrun` stands for any malformed field */
+    uint64_t word_size, address_mask;
     bool has_second_link;
+    uint64_t kind; /* of the sample at hand, as are the entries, root first */
     size_t count;
     entry entries[DEPTH_LIMIT];
 } group_decoder;
 
-static uint64_t code_after(const group_decoder *state, uint64_t from, uint64_t step) {
-    return ((from & ~(uint64_t)1) + (step & 1 ? ~step : step)) & state->address_mask;
+/* An even step goes up, and an odd one is the complement of a step down. */
+static uint64_t code_after(const group_decoder *decoder, uint64_t from, uint64_t step) {
+    uint64_t without_thumb_bit = from & ~(uint64_t)1;
+    uint64_t distance = step % 2 ? ~step : step;
+    return (without_thumb_bit + distance) & decoder->address_mask;
 }
 
-static entry last_entry(const group_decoder *state) {
-    return state->count ? state->entries[state->count - 1] : (entry){0};
+static uint64_t stack_address(const group_decoder *decoder, uint64_t depth) {
+    return SNAPSHOT_STACK_TOP - depth * decoder->word_size;
 }
 
-static entry read_sparse_entry(group_decoder *state, uint64_t key) {
-    entry next = last_entry(state);
-    next.depth += MIN(key >> 2, LARGEST_STACK_WORDS);
-    if ((key & 3) == WORD_CODE)
-        next.value = next.last_code = code_after(state, next.last_code, cursor_varint(&state->in));
-    else if ((key & 3) == WORD_STACK)
-        next.value = SPARSE_STACK_TOP -
-                     (next.depth - (cursor_varint(&state->in) & (LARGEST_STACK_WORDS - 1))) *
-                         state->word_size;
-    else
-        next.value = SPARSE_EXCEPTION_RETURN;
-    state->in.overrun |=
-        key < 4 || (key & 3) > WORD_EXCEPTION_RETURN || next.depth >= LARGEST_STACK_WORDS;
+static uint64_t read_word_count(group_decoder *decoder) {
+    return cursor_varint(&decoder->in) % LARGEST_STACK_WORDS;
+}
+
+static entry last_entry(const group_decoder *decoder) {
+    return decoder->count ? decoder->entries[decoder->count - 1] : (entry){0};
+}
+
+static entry read_sparse_entry(group_decoder *decoder, uint64_t key) {
+    uint64_t distance = key >> ENTRY_DISTANCE_SHIFT;
+    entry next = last_entry(decoder);
+    next.depth += MIN(distance, LARGEST_STACK_WORDS);
+    if (!distance || next.depth >= LARGEST_STACK_WORDS)
+        decoder->in.overrun = true;
+    switch (key & ENTRY_TYPE_MASK) {
+    case WORD_CODE:
+        next.value = code_after(decoder, next.last_code, cursor_varint(&decoder->in));
+        next.last_code = next.value;
+        break;
+    case WORD_STACK:
+        next.value = stack_address(decoder, next.depth - read_word_count(decoder));
+        break;
+    case WORD_EXCEPTION_RETURN:
+        next.value = SNAPSHOT_EXCEPTION_RETURN;
+        break;
+    default:
+        decoder->in.overrun = true;
+    }
     return next;
 }
 
-static void read_entries(group_decoder *state) {
-    for (uint64_t key; (key = cursor_varint(&state->in)) &&
-                       !(state->in.overrun |= state->count == DEPTH_LIMIT);) {
-        entry next = state->kind & KIND_SPARSE
-                         ? read_sparse_entry(state, key)
-                         : (entry){.value = code_after(state, last_entry(state).value, key - 1)};
-        state->entries[state->count++] = next;
+/* The key is the step plus 1, since 0 ends the list. */
+static entry read_walked_entry(const group_decoder *decoder, uint64_t key) {
+    return (entry){.value = code_after(decoder, last_entry(decoder).value, key - 1)};
+}
+
+static void read_entries(group_decoder *decoder) {
+    for (;;) {
+        uint64_t key = cursor_varint(&decoder->in);
+        if (key && decoder->count == DEPTH_LIMIT)
+            decoder->in.overrun = true;
+        if (!key || decoder->in.overrun)
+            return;
+        bool is_sparse = decoder->kind & KIND_SPARSE;
+        entry next = is_sparse ? read_sparse_entry(decoder, key) : read_walked_entry(decoder, key);
+        decoder->entries[decoder->count] = next;
+        decoder->count++;
     }
 }
 
-static uint64_t read_link(group_decoder *state, uint64_t pc) {
-    uint64_t code = cursor_varint(&state->in);
-    return code >= 2 ? code_after(state, pc, code - 2)
-           : code    ? SPARSE_EXCEPTION_RETURN
-                     : SPARSE_NOTHING;
+static uint64_t read_link_register(group_decoder *decoder, uint64_t pc) {
+    uint64_t code = cursor_varint(&decoder->in);
+    if (code == LINK_NOTHING)
+        return SNAPSHOT_NOTHING;
+    if (code == LINK_EXCEPTION_RETURN)
+        return SNAPSHOT_EXCEPTION_RETURN;
+    return code_after(decoder, pc, code - LINK_STEP);
 }
 
-static size_t fill_sparse(group_decoder *state, uint64_t *words) {
-    entry last = last_entry(state);
-    words[SPARSE_SP] =
-        SPARSE_STACK_TOP -
-        (last.depth + (cursor_varint(&state->in) & (LARGEST_STACK_WORDS - 1))) * state->word_size;
-    words[SPARSE_PC] = code_after(state, last.last_code, cursor_varint(&state->in));
-    words[SPARSE_LINK] = read_link(state, words[SPARSE_PC]);
-    uint64_t frame = cursor_varint(&state->in) & (LARGEST_STACK_WORDS - 1);
-    words[SPARSE_FRAME] =
-        frame ? words[SPARSE_SP] + (frame - 1) * state->word_size : SPARSE_NOTHING;
-    words[SPARSE_SECOND_LINK] =
-        state->has_second_link ? read_link(state, words[SPARSE_PC]) : SPARSE_NOTHING;
-    size_t size = SPARSE_REGISTER_COUNT;
-    for (size_t i = state->count; i-- > 0;) {
-        words[size++] = SPARSE_STACK_TOP - state->entries[i].depth * state->word_size;
-        words[size++] = state->entries[i].value;
-    }
-    return size;
+/* 0 if it is not in the stack, else 1 plus the words above SP. */
+static uint64_t read_frame_pointer(group_decoder *decoder, uint64_t sp) {
+    uint64_t code = read_word_count(decoder);
+    return code ? sp + (code - 1) * decoder->word_size : SNAPSHOT_NOTHING;
 }
 
-static bool decode_sample(group_decoder *state, word_list *out) {
-    uint64_t head = cursor_uint(&state->in, 1),
-             kind = head & 1 ? cursor_varint(&state->in) : state->kind;
-    state->in.overrun |= head >> 1 > ((kind ^ state->kind) & KIND_SPARSE ? 0 : state->count) ||
-                         kind >> KIND_THREAD_SHIFT >= RECORDING_THREAD_LIMIT;
-    if (state->in.overrun)
-        return true;
-    state->kind = kind;
-    state->count = (size_t)(head >> 1);
-    read_entries(state);
-    if (!VEC_RESERVE(out, 1 + SPARSE_REGISTER_COUNT + 2 * state->count))
+static snapshot_registers read_registers(group_decoder *decoder) {
+    entry last = last_entry(decoder);
+    snapshot_registers registers = {.second_link_register = SNAPSHOT_NOTHING};
+    registers.sp = stack_address(decoder, last.depth + read_word_count(decoder));
+    registers.pc = code_after(decoder, last.last_code, cursor_varint(&decoder->in));
+    registers.link_register = read_link_register(decoder, registers.pc);
+    registers.frame_pointer = read_frame_pointer(decoder, registers.sp);
+    if (decoder->has_second_link)
+        registers.second_link_register = read_link_register(decoder, registers.pc);
+    return registers;
+}
+
+static bool store_snapshot(group_decoder *decoder, sample_store *store) {
+    /* One to spare, so that an empty stack too has an array to point into. */
+    if (!VEC_RESERVE(&store->stack_words, decoder->count + 1))
         return false;
-    uint64_t *sample = out->at + out->count;
-    size_t size = kind & KIND_SPARSE ? fill_sparse(state, sample + 1) : state->count;
-    for (size_t i = 0; !(kind & KIND_SPARSE) && i < size; i++)
-        sample[1 + i] = state->entries[size - 1 - i].value;
-    *sample = size | (kind & KIND_FLAGS) * SAMPLE_SCANNED |
-              (kind & KIND_SPARSE ? SAMPLE_SPARSE : 0) |
-              kind >> KIND_THREAD_SHIFT << SAMPLE_THREAD_SHIFT;
-    state->in.overrun |= !size;
-    out->count += size + 1;
+    stack_word *words = store->stack_words.at + store->stack_words.count;
+    for (size_t i = 0; i < decoder->count; i++) {
+        const entry *kept = &decoder->entries[decoder->count - 1 - i];
+        words[i] =
+            (stack_word){.address = stack_address(decoder, kept->depth), .value = kept->value};
+    }
+    store->stack_words.count += decoder->count;
+    stack_snapshot snapshot = {.registers = read_registers(decoder), .word_count = decoder->count};
+    return VEC_PUSH(&store->snapshots, snapshot);
+}
+
+static bool store_addresses(group_decoder *decoder, sample_store *store) {
+    if (!decoder->count) {
+        decoder->in.overrun = true;
+        return true;
+    }
+    if (!VEC_RESERVE(&store->addresses, decoder->count))
+        return false;
+    uint64_t *addresses = store->addresses.at + store->addresses.count;
+    for (size_t i = 0; i < decoder->count; i++)
+        addresses[i] = decoder->entries[decoder->count - 1 - i].value;
+    store->addresses.count += decoder->count;
     return true;
 }
 
-bool decode_group(span bytes, recording *facts, word_list *out, uint64_t *count) {
-    group_decoder state;
-    size_t start = out->count;
-    state.in = (cursor){(const uint8_t *)bytes.at, bytes.size, false, false};
-    state.word_size = facts->numbers[FIELD_WORD_SIZE] == 8 ? 8 : 4;
-    state.address_mask = state.word_size == 8 ? UINT64_MAX : UINT32_MAX;
-    state.has_second_link = facts->numbers[FIELD_MACHINE] != MACHINE_ARM;
-    state.kind = state.count = 0;
-    for (*count = 0; state.in.left && !state.in.overrun && *count < GROUP_LIMIT; ++*count) {
-        if (!decode_sample(&state, out))
-            return false;
-        facts->highest_thread =
-            MAX(facts->highest_thread, (size_t)(state.kind >> KIND_THREAD_SHIFT));
+static void read_head(group_decoder *decoder) {
+    uint64_t head = cursor_uint(&decoder->in, 1);
+    uint64_t kind = head & HEAD_HAS_KIND ? cursor_varint(&decoder->in) : decoder->kind;
+    size_t kept = (size_t)(head >> HEAD_KEPT_SHIFT);
+    bool changes_method = (kind & KIND_SPARSE) != (decoder->kind & KIND_SPARSE);
+    size_t available = changes_method ? 0 : decoder->count;
+    if (kept > available || kind >> KIND_THREAD_SHIFT >= RECORDING_THREAD_LIMIT) {
+        decoder->in.overrun = true;
+        return;
     }
-    if (state.in.overrun || state.in.left) {
-        out->count = start;
-        *count = 0;
+    decoder->kind = kind;
+    decoder->count = kept;
+}
+
+/* `decoded` comes with what all of the group's samples share. */
+static bool decode_sample(group_decoder *decoder, recording *described, sample decoded,
+                          sample_store *store, group_summary *summary) {
+    read_head(decoder);
+    read_entries(decoder);
+    size_t thread = (size_t)(decoder->kind >> KIND_THREAD_SHIFT);
+    if (thread) {
+        decoded.thread = recording_thread_name(described, thread);
+        if (!decoded.thread)
+            return false;
+        if (!described->thread_names[thread])
+            summary->lacks_thread_name = true;
+    }
+    decoded.flags = decoder->kind & SAMPLE_TARGET_FLAGS;
+    bool is_sparse = decoder->kind & KIND_SPARSE;
+    decoded.depth = is_sparse ? 0 : (uint32_t)decoder->count;
+    if (!VEC_PUSH(&store->samples, decoded))
+        return false;
+    return is_sparse ? store_snapshot(decoder, store) : store_addresses(decoder, store);
+}
+
+/* Field by field, since zeroing the entries would take longer than decoding the group. */
+static void start_decoder(group_decoder *decoder, span bytes, const recording *described) {
+    bool is_wide = described->numbers[FIELD_WORD_SIZE] == sizeof(uint64_t);
+    decoder->in = (cursor){.at = (const uint8_t *)bytes.at, .left = bytes.size};
+    decoder->word_size = is_wide ? sizeof(uint64_t) : sizeof(uint32_t);
+    decoder->address_mask = is_wide ? UINT64_MAX : UINT32_MAX;
+    decoder->has_second_link = described->numbers[FIELD_MACHINE] != MACHINE_ARM;
+    decoder->kind = 0;
+    decoder->count = 0;
+}
+
+bool decode_group(span bytes, recording *described, sample_store *store, group_summary *summary) {
+    group_decoder decoder;
+    start_decoder(&decoder, bytes, described);
+    sample shared = blank_sample();
+    shared.cpu = (uint32_t)described->numbers[FIELD_CPU];
+    shared.period_ns = recording_period_ns(described);
+    store_level before = store_level_of(store);
+    *summary = (group_summary){0};
+    while (decoder.in.left && !decoder.in.overrun && summary->sample_count < GROUP_LIMIT) {
+        if (!decode_sample(&decoder, described, shared, store, summary))
+            return false;
+        summary->sample_count++;
+    }
+    if (decoder.in.overrun || decoder.in.left) {
+        store_roll_back(store, before);
+        *summary = (group_summary){0};
     }
     return true;
 }

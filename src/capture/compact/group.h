@@ -3,9 +3,14 @@
 #define SCFW_CAPTURE_COMPACT_GROUP_H
 
 #include "capture/compact/recording.h"
-#include "stream/sample.h"
+#include "capture/compact/sample_store.h"
 
-/* Appends the samples to `out`. A malformed group adds nothing, and leaves *count 0. */
-bool decode_group(span bytes, recording *facts, word_list *out, uint64_t *count);
+typedef struct {
+    uint64_t sample_count;  /* 0 if the group is malformed */
+    bool lacks_thread_name; /* a thread's record has not come */
+} group_summary;
+
+/* Appends the samples to `store`. A malformed group adds nothing. */
+bool decode_group(span bytes, recording *described, sample_store *store, group_summary *summary);
 
 #endif

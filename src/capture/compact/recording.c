@@ -16,6 +16,26 @@ uint64_t recording_rate(const recording *facts) {
     return rate < (double)count_limit ? (uint64_t)(rate + 0.5) : 0;
 }
 
+uint64_t recording_period_ns(const recording *facts) {
+    const double nanoseconds_in_a_second = 1e9;
+    if (!facts->numbers[FIELD_CLOCK_HZ])
+        return 0;
+    double seconds = (double)facts->numbers[FIELD_PERIOD] / (double)facts->numbers[FIELD_CLOCK_HZ];
+    return seconds < UINT32_MAX ? (uint64_t)(seconds * nanoseconds_in_a_second + 0.5) : 0;
+}
+
+const char *recording_thread_name(recording *facts, size_t number) {
+    const char *name = facts->thread_names[number];
+    if (name && *name)
+        return name;
+    if (!facts->stand_in_names[number]) {
+        char stand_in[THREAD_NAME_SIZE];
+        snprintf(stand_in, sizeof stand_in, "thread-%zu", number);
+        facts->stand_in_names[number] = strdup(stand_in);
+    }
+    return facts->stand_in_names[number];
+}
+
 static bool read_code_range(cbor_reader *in, recording *facts) {
     cbor_list fields = cbor_open_array(in);
     uint64_t start = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX - UINT32_MAX),
@@ -24,8 +44,8 @@ static bool read_code_range(cbor_reader *in, recording *facts) {
     for (uint64_t offset = 0; cbor_has_next(in, &fields); offset += part_size) {
         code_part part = {start + offset, MIN(part_size, size - offset),
                           (uint32_t)cbor_read_uint(in, UINT32_MAX), !offset};
-        if (offset < size && part_size && facts->code.count < CODE_PART_LIMIT &&
-            !VEC_PUSH(&facts->code, part))
+        if (offset < size && part_size && facts->identity.code.count < CODE_PART_LIMIT &&
+            !VEC_PUSH(&facts->identity.code, part))
             return false;
     }
     return true;
@@ -33,9 +53,9 @@ static bool read_code_range(cbor_reader *in, recording *facts) {
 
 static void read_build_id(cbor_reader *in, recording *facts) {
     span bytes = cbor_read_string(in);
-    *facts->build_id = '\0';
-    for (size_t i = 0; i < bytes.size && 2 * i + 2 < sizeof facts->build_id; i++)
-        snprintf(facts->build_id + 2 * i, 3, "%02x", (uint8_t)bytes.at[i]);
+    *facts->identity.build_id = '\0';
+    for (size_t i = 0; i < bytes.size && 2 * i + 2 < sizeof facts->identity.build_id; i++)
+        snprintf(facts->identity.build_id + 2 * i, 3, "%02x", (uint8_t)bytes.at[i]);
 }
 
 static bool read_description(cbor_reader *in, recording *facts) {
@@ -52,7 +72,7 @@ static bool read_description(cbor_reader *in, recording *facts) {
         } else if (key == FIELD_BUILD_ID) {
             read_build_id(in, facts);
         } else if (key == FIELD_CODE) {
-            facts->code.count = 0;
+            facts->identity.code.count = 0;
             for (cbor_list ranges = cbor_open_array(in); cbor_has_next(in, &ranges);)
                 if (!read_code_range(in, facts))
                     return false;
@@ -60,16 +80,14 @@ static bool read_description(cbor_reader *in, recording *facts) {
             cbor_skip(in);
         }
     }
+    facts->identity.machine = (unsigned)facts->numbers[FIELD_MACHINE];
     return true;
 }
 
 static bool read_thread(cbor_reader *in, cbor_list *fields, recording *facts) {
     uint64_t number = cbor_read_uint(cbor_next(in, fields), RECORDING_THREAD_LIMIT - 1);
     span name = cbor_read_string(cbor_next(in, fields));
-    while (facts->thread_names.count <= number)
-        if (!VEC_PUSH(&facts->thread_names, NULL))
-            return false;
-    char **known = &facts->thread_names.at[number];
+    char **known = &facts->thread_names[number];
     if (!in->failed && !*known)
         *known = strndup(name.at, MIN(name.size, THREAD_NAME_SIZE));
     return in->failed || *known;
@@ -97,8 +115,9 @@ bool read_record(span bytes, recording *facts, record *found) {
 }
 
 void recording_free(recording *facts) {
-    for (size_t i = 0; i < facts->thread_names.count; i++)
-        free(facts->thread_names.at[i]);
-    free(facts->thread_names.at);
-    free(facts->code.at);
+    for (size_t i = 0; i < RECORDING_THREAD_LIMIT; i++) {
+        free(facts->thread_names[i]);
+        free(facts->stand_in_names[i]);
+    }
+    free(facts->identity.code.at);
 }

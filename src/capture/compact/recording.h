@@ -3,7 +3,7 @@
 #define SCFW_CAPTURE_COMPACT_RECORDING_H
 
 #include "base/span.h"
-#include "base/vec.h"
+#include "stream/sink.h"
 
 enum {
     COMPACT_VERSION = 1,
@@ -31,22 +31,19 @@ typedef enum {
     FIELD_BUILD_ID,
 } recording_field;
 
-/* A stretch of code, with the CRC-32 that the target found for it. */
 typedef struct {
-    uint64_t start, size;
-    uint32_t crc;
-    bool starts_range;
-} code_part;
-
-typedef struct recording {
     uint64_t numbers[NUMBER_FIELD_COUNT];
-    VEC(code_part) code;
-    char build_id[129];
+    firmware_identity identity;
     bool is_on_kernel_tick;
-    VEC(char *) thread_names; /* by number, from 1; NULL where none has come */
-    size_t highest_thread;    /* of the samples so far */
+    char *thread_names[RECORDING_THREAD_LIMIT]; /* by number, from 1; NULL where none has come */
+    char *stand_in_names[RECORDING_THREAD_LIMIT];
 } recording;
 
+/* A thread whose name was lost, or that has none, is named by its number. The name lasts as long as
+ * the recording. NULL when memory runs out. */
+const char *recording_thread_name(recording *facts, size_t number);
+/* The period that the target was asked for; 0 if it did not give its clock's rate. */
+uint64_t recording_period_ns(const recording *facts);
 /* Samples a second, times 1000; 0 if the target did not give its clock's rate. */
 uint64_t recording_rate(const recording *facts);
 

@@ -2,20 +2,24 @@
 #ifndef SCFW_CAPTURE_LOG_CONSOLE_H
 #define SCFW_CAPTURE_LOG_CONSOLE_H
 
-#include "base/lines.h"
-#include "base/text.h"
+#include "base/splitter.h"
 
+/* Open and feed `lines`; the rest starts zeroed. */
 typedef struct {
-    line_reader lines;
+    line_splitter lines;
     uint64_t number; /* where the last line began */
-    span raw;        /* that line in the file with its line end; empty if it was joined or cut */
-    text joined, shown;
+    span raw;        /* that line in the file with its line end; empty if it was put together */
     bool failed;
+
+    text joined; /* a line that a CI runner has cut into pieces */
+    bool is_joining;
+    span put_back; /* the line that showed the joined one to be whole */
+    bool has_put_back;
+    text shown;
 } console;
 
-/* Close the console whether or not this succeeds. */
-bool console_open(console *screen, source *in);
-/* False at the end, and on an error, which sets `failed`. The line lasts until the next call. */
+/* False when more bytes are needed, and on an error, which sets `failed`. The line lasts until the
+ * next call. */
 bool console_next(console *screen, span *line);
 void console_close(console *screen);
 

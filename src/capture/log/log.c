@@ -5,102 +5,194 @@
 #include "capture/printbuf/printbuf.h"
 #include "capture/printbuf/word_run.h"
 
-#include <inttypes.h>
+/* Only the end of a log shows whether it has a length line at all, and which dump is the last. So
+ * it may take more than one pass. */
+typedef struct {
+    reader_input *input;
+    bool uses_bare_words;
+    console screen;
+    printbuf_reader printbuf;
+    compact_reader compact;
+} log_reader;
+
+static bool recognises_anything(const input_head *head) {
+    (void)head;
+    return true;
+}
+
+static bool has_start_of_dump(const input_head *head) {
+    span rest = head->text;
+    if (span_take_through(&rest, "Perf buf length ") && span_run(rest, is_digit))
+        return true;
+    rest = head->text;
+    compact_line line;
+    while (span_take_through(&rest, COMPACT_MARKER))
+        if (decode_compact_line(rest, &line))
+            return true;
+    return false;
+}
+
+static bool start_pass(log_reader *reader) {
+    reader_input *input = reader->input;
+    input->dump_count = 0;
+    input->may_read_again = true;
+    reader->printbuf =
+        (printbuf_reader){.reading = input, .uses_bare_words = reader->uses_bare_words};
+    reader->compact = (compact_reader){.input = input};
+    return splitter_open(&reader->screen.lines, input->head, input->file, input->log);
+}
+
+static void end_pass(log_reader *reader) {
+    compact_free(&reader->compact);
+    printbuf_free(&reader->printbuf);
+    console_close(&reader->screen);
+}
+
+static void close_log(void *self) {
+    end_pass(self);
+    free(self);
+}
+
+static void *open_log(reader_input *input) {
+    log_reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return NULL;
+    reader->input = input;
+    if (start_pass(reader))
+        return reader;
+    close_log(reader);
+    return NULL;
+}
 
 /* Takes the lines that are laid out like the word just read, without a look at their shape. */
-static bool take_similar_lines(console *screen, printbuf_reader *words, word_layout *layout) {
-    for (size_t room = 0, count = 0; count == room && words->state == PRINTBUF_READING;) {
-        uint64_t *space = framer_space(&words->frames, &room);
+static bool take_similar_lines(log_reader *reader, const word_layout *layout) {
+    line_splitter *lines = &reader->screen.lines;
+    printbuf_reader *printbuf = &reader->printbuf;
+    while (printbuf->state == PRINTBUF_READING) {
+        size_t room;
+        uint64_t *space = framer_space(&printbuf->frames, &room);
         if (!space)
             return false;
-        count = word_run_decode(layout, lines_ahead(&screen->lines), space, room);
-        uint64_t first_line = screen->lines.number + 1;
-        lines_skip(&screen->lines, count * layout->size, count);
-        if (!framer_added(&words->frames, count, first_line) ||
-            (count && !printbuf_end_if_complete(words)))
+        size_t count = word_run_decode(layout, lines->unread, space, room);
+        if (!count)
+            break;
+        if (!framer_added(&printbuf->frames, count, lines->number + 1))
             return false;
+        splitter_skip(lines, count * layout->size, count);
+        if (!printbuf_end_if_complete(printbuf))
+            return false;
+        if (count < room)
+            break;
     }
     return true;
 }
 
-static bool take_printbuf_line(console *screen, printbuf_reader *words, span line) {
+static bool take_printbuf_line(log_reader *reader, span line) {
+    const char *digits;
+    if (!printbuf_take(&reader->printbuf, line, reader->screen.number, &digits))
+        return false;
     word_layout layout;
-    const char *word;
-    if (!printbuf_take(words, line, screen->number, &word))
-        return false;
-    return !word || !word_layout_of(screen->raw, (span){word, words->around.digits}, &layout) ||
-           take_similar_lines(screen, words, &layout);
+    span word = {digits, reader->printbuf.around.digits};
+    if (!digits || !word_layout_of(reader->screen.raw, word, &layout))
+        return true;
+    return take_similar_lines(reader, &layout);
 }
 
-static bool take_compact_lines(compact_reader *records, printbuf_reader *words, span line,
-                               uint64_t number) {
+/* A logger that loses line ends can leave several on one line. */
+static bool take_compact_lines(log_reader *reader, span line) {
     /* Dumps are numbered in the order in which they start. */
-    if (!printbuf_settle(words))
+    if (!printbuf_settle(&reader->printbuf))
         return false;
-    for (const char *marker; (marker = span_find(line, COMPACT_MARKER));) {
-        line = span_from(line, (size_t)(marker - line.at) + strlen(COMPACT_MARKER));
-        if (!compact_take(records, line, number))
+    while (span_take_through(&line, COMPACT_MARKER))
+        if (!compact_take(&reader->compact, line, reader->screen.number))
             return false;
-    }
     return true;
 }
 
-static bool read_lines(console *screen, printbuf_reader *words, compact_reader *records) {
-    const capture *reading = words->reading;
-    for (span line; console_next(screen, &line);) {
-        if (!(span_find(line, COMPACT_MARKER)
-                  ? take_compact_lines(records, words, line, screen->number)
-                  : take_printbuf_line(screen, words, line)))
+static bool take_lines(log_reader *reader) {
+    span line;
+    while (console_next(&reader->screen, &line)) {
+        bool is_compact = span_find(line, COMPACT_MARKER) != NULL;
+        bool ok = is_compact ? take_compact_lines(reader, line) : take_printbuf_line(reader, line);
+        if (!ok)
             return false;
-        if (records->has_backlog && words->state != PRINTBUF_READING &&
-            !compact_deliver(records, false))
-            return false;
-        if (reading->dump_count && reading->wanted != LAST_DUMP)
-            source_forget(screen->lines.in);
     }
-    return !screen->failed && printbuf_finish(words) && compact_deliver(records, true);
+    return !reader->screen.failed;
 }
 
-static bool read_once(source *in, capture *reading, bool uses_bare_words, bool *has_bare_words) {
-    console screen;
-    printbuf_reader words = {.reading = reading, .uses_bare_words = uses_bare_words};
-    compact_reader records = {.reading = reading};
-    reading->dump_count = 0;
-    bool ok = console_open(&screen, in) && read_lines(&screen, &words, &records);
-    compact_free(&records);
-    *has_bare_words = !reading->dump_count && words.leftovers.samples;
-    printbuf_free(&words);
-    console_close(&screen);
-    return ok;
+static bool feed_log(void *self, span bytes) {
+    log_reader *reader = self;
+    reader_input *input = reader->input;
+    if (!splitter_feed(&reader->screen.lines, bytes) || !take_lines(reader))
+        return false;
+    if (!printbuf_end_if_all_held(&reader->printbuf))
+        return false;
+    if (input->dump_count && input->options.wanted_dump != LAST_DUMP)
+        input->may_read_again = false;
+    return compact_deliver(&reader->compact);
 }
 
-static bool refuse_without_dump(const source *in) {
-    size_t binary = 0;
-    for (size_t i = 0; i < in->head.size; i++)
-        binary += (uint8_t)in->head.at[i] >= 0x80 || (in->head.at[i] > 0 && in->head.at[i] < '\t');
-    if (binary * 8 > in->head.size || span_ends(span_of(in->name), ".bin"))
-        return diag_fail(in->log, SCFW_BAD_INPUT,
+static bool looks_binary(span head) {
+    /* Text in most languages has fewer such bytes than one in eight, and code has far more. */
+    enum { BYTES_FOR_EACH_ODD_ONE = 8, FIRST_NON_ASCII = 0x80 };
+    size_t odd = 0;
+    for (size_t i = 0; i < head.size; i++) {
+        uint8_t byte = (uint8_t)head.at[i];
+        if (byte >= FIRST_NON_ASCII || (byte > 0 && byte < '\t'))
+            odd++;
+    }
+    return odd * BYTES_FOR_EACH_ODD_ONE > head.size;
+}
+
+static bool refuse_without_dump(const reader_input *input) {
+    if (looks_binary(input->head) || span_ends(span_of(input->file), ".bin"))
+        return diag_fail(input->log, SCFW_BAD_INPUT,
                          "%s: binary data, but neither an ELF file nor a dump; for a .bin image "
                          "give the ELF from the same build, and for a log check the baud rate",
-                         in->name);
-    return diag_fail(in->log, SCFW_BAD_INPUT,
+                         input->file);
+    return diag_fail(input->log, SCFW_BAD_INPUT,
                      "%s: %s; run \"perf printbuf\" on the target and save all that it prints, "
                      "from \"Perf buf length\" on (a symbol list goes after --kallsyms)",
-                     in->name,
-                     in->head.size ? "no dump found in this file"
-                                   : "the file is empty, so it holds no dump");
+                     input->file,
+                     input->head.size ? "no dump found in this file"
+                                      : "the file is empty, so it holds no dump");
 }
 
-/* Only the end of a log shows which dump is the last, and whether it has a length line at all. */
-bool read_log(source *in, capture *reading) {
-    bool has_bare_words, unused;
-    if (!read_once(in, reading, false, &has_bare_words) ||
-        (has_bare_words && !read_once(in, reading, true, &unused)))
-        return false;
-    if (!reading->dump_count)
-        return refuse_without_dump(in);
-    if (reading->wanted != LAST_DUMP)
-        return true;
-    reading->wanted = reading->dump_count;
-    return read_once(in, reading, has_bare_words, &unused);
+static bool start_next_pass(log_reader *reader) {
+    end_pass(reader);
+    return start_pass(reader);
 }
+
+static bool finish_log(void *self) {
+    log_reader *reader = self;
+    reader_input *input = reader->input;
+    splitter_end(&reader->screen.lines);
+    if (!take_lines(reader) || !printbuf_finish(&reader->printbuf))
+        return false;
+    if (!compact_finish(&reader->compact))
+        return false;
+
+    bool has_only_bare_words = !input->dump_count && reader->printbuf.leftovers.samples;
+    if (has_only_bare_words && !reader->uses_bare_words) {
+        reader->uses_bare_words = true;
+        return start_next_pass(reader);
+    }
+    if (!input->dump_count)
+        return refuse_without_dump(input);
+    if (input->options.wanted_dump == LAST_DUMP) {
+        input->options.wanted_dump = input->dump_count;
+        return start_next_pass(reader);
+    }
+    input->may_read_again = false;
+    return true;
+}
+
+const input_format log_format = {
+    .holds_addresses = true,
+    .recognises = recognises_anything,
+    .recognises_early = has_start_of_dump,
+    .open = open_log,
+    .feed = feed_log,
+    .finish = finish_log,
+    .close = close_log,
+};

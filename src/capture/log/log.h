@@ -1,10 +1,10 @@
-/* Reads every dump in a UART log. */
+/* A UART log, with any number of dumps in either format. */
 #ifndef SCFW_CAPTURE_LOG_LOG_H
 #define SCFW_CAPTURE_LOG_LOG_H
 
-#include "base/source.h"
-#include "stream/sample.h"
+#include "stream/reader.h"
 
-bool read_log(source *in, capture *reading);
+/* Any text may be a log, so this format recognises everything. */
+extern const input_format log_format;
 
 #endif

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* As in target/include/scfw_printbuf.h. */
-enum { MAGIC = 0x77666373, LAYOUT_VERSION = 1, HEADER_SIZE = 24, IMAGE_LIMIT = 1 << 30 };
+enum { MAGIC = 0x77666373, LAYOUT_VERSION = 1, HEADER_SIZE = 24 };
 
 typedef struct {
     uint64_t version, word_size, capacity, used, dropped;
@@ -35,12 +35,12 @@ static bool find_header(span bytes, buffer_header *header) {
     return false;
 }
 
-bool is_buffer_image(span head) {
+static bool is_buffer_image(const input_head *head) {
     buffer_header header;
-    return find_header(head, &header);
+    return find_header(head->bytes, &header);
 }
 
-static bool read_buffer(capture *reading, buffer_header *header) {
+static bool read_buffer(reader_input *reading, buffer_header *header) {
     if (header->version > LAYOUT_VERSION)
         return diag_fail(reading->log, SCFW_BAD_INPUT,
                          "%s: the buffer has layout version %" PRIu64
@@ -53,11 +53,11 @@ static bool read_buffer(capture *reading, buffer_header *header) {
             reading->file);
     dump_info dump;
     framer frames = {0};
-    if (reading->wanted == LAST_DUMP)
-        reading->wanted = 1;
-    bool wanted = capture_next_dump(reading, 0, &dump);
-    dump.overflowed = header->dropped != 0;
+    if (reading->options.wanted_dump == LAST_DUMP)
+        reading->options.wanted_dump = 1;
+    bool wanted = number_next_dump(reading, 0, &dump);
     bool ok = framer_begin(&frames, reading, &dump, wanted);
+    frames.overflowed = header->dropped != 0;
     frames.declared = header->used;
     /* In a warning, a word's number stands where a log has its line. */
     for (uint64_t i = 0; ok && i < header->used && header->words.left >= header->word_size; i++)
@@ -68,12 +68,13 @@ static bool read_buffer(capture *reading, buffer_header *header) {
     return ok;
 }
 
-bool read_buffer_image(source *in, capture *reading) {
-    char *bytes;
-    size_t size;
+static bool read_buffer_image(reader_input *reading, span bytes) {
     buffer_header header;
-    bool ok = source_read_all(in, IMAGE_LIMIT, &bytes, &size) &&
-              find_header((span){bytes, size}, &header) && read_buffer(reading, &header);
-    free(bytes);
-    return ok;
+    return find_header(bytes, &header) && read_buffer(reading, &header);
 }
+
+const input_format buffer_image_format = {
+    .holds_addresses = true,
+    .recognises = is_buffer_image,
+    .read_whole = read_buffer_image,
+};

@@ -2,10 +2,8 @@
 #ifndef SCFW_CAPTURE_PRINTBUF_BUFFER_IMAGE_H
 #define SCFW_CAPTURE_PRINTBUF_BUFFER_IMAGE_H
 
-#include "base/source.h"
-#include "stream/sample.h"
+#include "stream/reader.h"
 
-bool is_buffer_image(span head);
-bool read_buffer_image(source *in, capture *reading);
+extern const input_format buffer_image_format;
 
 #endif

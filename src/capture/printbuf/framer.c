@@ -1,5 +1,6 @@
 #include "capture/printbuf/framer.h"
 
+#include "capture/dump_doubts.h"
 #include "capture/printbuf/salvage.h"
 
 #include <inttypes.h>
@@ -8,17 +9,18 @@
 /* Longer dumps are framed in parts of this many words. */
 enum { CHUNK_WORDS = 1 << 18, WARNING_LIMIT = 10 };
 
-bool framer_begin(framer *frames, capture *reading, const dump_info *dump, bool wanted) {
+bool framer_begin(framer *frames, reader_input *reading, const dump_info *dump, bool wanted) {
     framer_free(frames);
     *frames = (framer){.reading = reading,
                        .dump = *dump,
                        .wanted = wanted,
                        .declared = UNKNOWN_LENGTH,
                        .last_line = dump->line};
-    return !wanted || reading->sink->begin(reading->sink->self, dump);
+    return !wanted || sink_begin_dump(reading->sink, &frames->dump);
 }
 
 void framer_free(framer *frames) {
+    free(frames->batch.at);
     free(frames->words.at);
     free(frames->kept.at);
     free(frames->runs.at);
@@ -38,29 +40,62 @@ static uint64_t line_of(const framer *frames, size_t index) {
 static salvage_input chunk_of(const framer *frames) {
     return (salvage_input){.words = frames->words.at,
                            .count = frames->words.count,
-                           .lowest_code = frames->reading->sink->lowest_code,
+                           .lowest_code = frames->reading->lowest_code,
                            .gaps = frames->gaps.at,
                            .gap_count = frames->gaps.count};
 }
 
-static bool deliver(framer *frames, const uint64_t *words, size_t count, size_t samples) {
-    const sample_sink *sink = frames->reading->sink;
+/* Our sampler ends a sample with this word plus its flags. No code lies there. */
+static const uint64_t marker_base = 0xfffffc00;
+
+static sample sample_at(const uint64_t *count_word, uint32_t flags) {
+    sample found = blank_sample();
+    found.addresses = count_word + 1;
+    found.depth = (uint32_t)*count_word;
+    found.flags = flags;
+    uint64_t last = found.addresses[found.depth - 1];
+    uint32_t marked = (uint32_t)last & SAMPLE_TARGET_FLAGS;
+    if (found.depth > 1 && marked && last - marked == marker_base)
+        found.flags |= marked | SAMPLE_MARKED;
+    return found;
+}
+
+/* `words` are whole samples, each a count and its addresses. */
+static bool deliver(framer *frames, const uint64_t *words, size_t count, size_t samples,
+                    uint32_t flags) {
     frames->samples += samples;
     frames->kept_words += count;
-    return !frames->wanted || !count ||
-           sink->take(sink->self, &frames->dump, (sample_batch){words, count});
+    if (!frames->wanted)
+        return true;
+    if (!VEC_RESERVE(&frames->batch, samples))
+        return false;
+    for (size_t i = 0; i < samples; i++) {
+        frames->batch.at[i] = sample_at(words, flags);
+        words += 1 + *words;
+    }
+    sample_batch batch = {.samples = frames->batch.at, .count = samples, .dump = &frames->dump};
+    return sink_take(frames->reading->sink, batch);
 }
 
 static void note_damage(void *context, const damage *found) {
     framer *frames = context;
-    frames->dump.damaged = true;
-    frames->dump.lost_samples += found->samples;
+    frames->dump.is_damaged = true;
+    frames->lost_samples += found->samples;
     frames->accounted += found->missing;
-    if (!frames->wanted || frames->warnings++ >= WARNING_LIMIT)
+    if (!frames->wanted)
         return;
-    diag_warn(frames->reading->log, "%s:%" PRIu64 ": %s; dropped %zu word%s, %zu sample%s lost",
-              frames->dump.file, line_of(frames, found->index), found->cause, found->size,
-              plural(found->size), found->samples, plural(found->samples));
+    if (frames->warnings++ >= WARNING_LIMIT) {
+        frames->unlisted_lost_samples += found->samples;
+        return;
+    }
+    doubt damaged = {.kind = DOUBT_DAMAGED_WORDS,
+                     .samples = found->samples,
+                     .file = frames->dump.file,
+                     .line = line_of(frames, found->index)};
+    if (!doubts_add(frames->reading->doubts, damaged, "%s; dropped %zu word%s, %zu sample%s lost",
+                    found->cause, found->size, plural(found->size), found->samples,
+                    plural(found->samples)))
+        frames->failed = true;
 }
 
 /* Doubtful words stay only if the dump is in better shape with them than without. */
@@ -69,9 +104,9 @@ static bool settle_doubts(framer *frames) {
     sure->count = 0;
     if (!VEC_RESERVE(sure, frames->words.count))
         return false;
-    for (size_t i = 0, doubt = 0; i < frames->words.count; i++) {
-        if (doubt < frames->doubtful.count && frames->doubtful.at[doubt] == i)
-            doubt++;
+    for (size_t i = 0, next = 0; i < frames->words.count; i++) {
+        if (next < frames->doubtful.count && frames->doubtful.at[next] == i)
+            next++;
         else
             sure->at[sure->count++] = frames->words.at[i];
     }
@@ -114,13 +149,16 @@ static bool frame_chunk(framer *frames, bool is_last) {
         is_last ? used == chunk.count && !chunk.missing : chunk.count - used <= DEPTH_LIMIT;
     const uint64_t *words = chunk.words;
     size_t count = used;
+    bool may_be_spliced = false;
     if (!is_intact) {
-        if (!salvage(&chunk, note_damage, frames, &frames->kept, &samples, &used))
+        if (!salvage(&chunk, note_damage, frames, &frames->kept, &samples, &used,
+                     &may_be_spliced) ||
+            frames->failed)
             return false;
         words = frames->kept.at;
         count = frames->kept.count;
     }
-    if (!deliver(frames, words, count, samples))
+    if (!deliver(frames, words, count, samples, may_be_spliced ? SAMPLE_SUSPECT : 0))
         return false;
     carry_over(frames, used);
     return true;
@@ -173,41 +211,67 @@ bool framer_is_complete(const framer *frames) {
     return intact_prefix(&chunk, &samples) == chunk.count;
 }
 
-static void report_missing_words(framer *frames) {
-    dump_info *dump = &frames->dump;
+static bool doubt_missing_words(framer *frames) {
+    const dump_info *dump = &frames->dump;
     uint64_t missing = frames->declared - frames->received;
     uint64_t unplaced = missing - MIN(missing, frames->accounted);
     /* Words lost in one run took whole samples with them, of about the usual size. */
     uint64_t usual_size = frames->samples ? frames->kept_words / frames->samples : 8;
-    dump->lost_samples = MAX(dump->lost_samples + MIN(unplaced / usual_size, UINT32_MAX), 1);
-
-    diag_warn(frames->reading->log,
-              "%s:%" PRIu64 ": dump %" PRIu64 " ends at line %" PRIu64 " with %" PRIu64
-              " of its %" PRIu64 " words missing, about %" PRIu64
-              " sample%s lost%s; log the whole dump, with other output off or flow control on",
-              dump->file, dump->line, dump->number, frames->last_line, missing, frames->declared,
-              dump->lost_samples, plural(dump->lost_samples),
-              unplaced ? "; a run of lost lines may have spliced two samples into one unnoticed"
-                       : "");
+    uint64_t lost = MAX(frames->lost_samples + MIN(unplaced / usual_size, UINT32_MAX), 1);
+    doubt found = {.kind = DOUBT_MISSING_LINES,
+                   .samples = lost - frames->lost_samples,
+                   .file = dump->file,
+                   .line = dump->line};
+    found.remedy = doubt_remedy(&found);
+    return doubts_add(
+        frames->reading->doubts, found,
+        "dump %" PRIu64 " ends at line %" PRIu64 " with %" PRIu64 " of its %" PRIu64
+        " words missing, about %" PRIu64 " sample%s lost%s",
+        dump->number, frames->last_line, missing, frames->declared, lost, plural(lost),
+        unplaced ? "; a run of lost lines may have spliced two samples into one unnoticed" : "");
 }
 
-static void report_totals(framer *frames) {
+static bool doubt_length(framer *frames) {
     dump_info *dump = &frames->dump;
-    diag *log = frames->reading->log;
-    if (frames->warnings > WARNING_LIMIT)
-        diag_warn(log, "%s: dump %" PRIu64 " is damaged in %u more places", dump->file,
-                  dump->number, frames->warnings - WARNING_LIMIT);
     if (frames->declared == UNKNOWN_LENGTH || frames->declared == frames->received)
-        return;
-    dump->damaged = true;
+        return true;
+    dump->is_damaged = true;
     if (frames->declared > frames->received)
-        report_missing_words(frames);
-    else
-        diag_warn(log,
-                  "%s:%" PRIu64 ": dump %" PRIu64 " has %" PRIu64
-                  " words where its length line says %" PRIu64
-                  "; lines were repeated, or a length line was damaged",
-                  dump->file, dump->line, dump->number, frames->received, frames->declared);
+        return doubt_missing_words(frames);
+    doubt found = {.kind = DOUBT_WRONG_LENGTH, .file = dump->file, .line = dump->line};
+    return doubts_add(frames->reading->doubts, found,
+                      "dump %" PRIu64 " has %" PRIu64 " words where its length line says %" PRIu64
+                      "; lines were repeated, or a length line was damaged",
+                      dump->number, frames->received, frames->declared);
+}
+
+static bool doubt_unlisted_damage(const framer *frames) {
+    if (frames->warnings <= WARNING_LIMIT)
+        return true;
+    doubt found = {.kind = DOUBT_DAMAGED_WORDS,
+                   .samples = frames->unlisted_lost_samples,
+                   .file = frames->dump.file};
+    return doubts_add(frames->reading->doubts, found,
+                      "dump %" PRIu64 " is damaged in %u more places", frames->dump.number,
+                      frames->warnings - WARNING_LIMIT);
+}
+
+static bool doubt_dump(framer *frames) {
+    doubt_list *doubts = frames->reading->doubts;
+    const dump_info *dump = &frames->dump;
+    if (!doubt_unlisted_damage(frames) || !doubt_length(frames))
+        return false;
+    if (frames->overflowed &&
+        !doubt_overflow(doubts, dump,
+                        "raise the buffer size (Zephyr: CONFIG_PROFILING_PERF_BUFFER_SIZE), or "
+                        "lower the rate or the duration"))
+        return false;
+    if (!frames->samples && !dump->is_damaged &&
+        !doubt_emptiness(doubts, dump,
+                         "run \"perf record\" and wait for \"Perf done!\" first, and note that "
+                         "printing erases the buffer"))
+        return false;
+    return doubts_add_fixed_period(doubts);
 }
 
 bool framer_end(framer *frames) {
@@ -215,6 +279,8 @@ bool framer_end(framer *frames) {
         return false;
     if (!frames->wanted)
         return true;
-    report_totals(frames);
-    return frames->reading->sink->end(frames->reading->sink->self, &frames->dump);
+    if (!doubt_dump(frames))
+        return false;
+    frames->dump.sample_count = frames->samples;
+    return sink_end_dump(frames->reading->sink, &frames->dump);
 }

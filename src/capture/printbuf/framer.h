@@ -2,7 +2,7 @@
 #ifndef SCFW_CAPTURE_PRINTBUF_FRAMER_H
 #define SCFW_CAPTURE_PRINTBUF_FRAMER_H
 
-#include "stream/sample.h"
+#include "stream/reader.h"
 
 #define UNKNOWN_LENGTH UINT64_MAX
 
@@ -15,9 +15,13 @@ typedef struct {
 typedef VEC(size_t) index_list;
 
 typedef struct {
-    capture *reading;
+    reader_input *reading;
     dump_info dump;
     bool wanted;
+    bool overflowed; /* the caller sets this after framer_begin */
+    bool failed;     /* a doubt could not be noted */
+    uint64_t lost_samples, unlisted_lost_samples;
+    VEC(sample) batch;
     uint64_t declared, received;
     uint64_t accounted; /* missing words whose place is known */
     uint64_t samples, kept_words;
@@ -30,7 +34,7 @@ typedef struct {
 } framer;
 
 /* An unwanted dump is framed silently and goes nowhere. */
-bool framer_begin(framer *frames, capture *reading, const dump_info *dump, bool wanted);
+bool framer_begin(framer *frames, reader_input *reading, const dump_info *dump, bool wanted);
 /* Room for up to *room words, to be followed by framer_added. NULL on failure. */
 uint64_t *framer_space(framer *frames, size_t *room);
 /* The words stood on consecutive lines from `line` on. */

@@ -19,10 +19,16 @@ typedef struct {
     bool tied;
 } search;
 
+static bool is_code(const image_list *images, uint64_t word) {
+    if (!images->count)
+        return word <= UINT32_MAX;
+    return locate(images, word, false).program != NULL;
+}
+
 static unsigned cost_of_value(const mender *pieces, uint64_t word, unsigned skipped_digits) {
     if (pieces->recent[memory_slot(word)] == word)
         return 0;
-    if (word < 256 || pieces->sink->is_code(pieces->sink->self, word))
+    if (word < 256 || is_code(pieces->images, word))
         return 1;
     return !skipped_digits && pieces->digits == 16 && word >> 32 == 0 ? 100 : UNLIKELY;
 }

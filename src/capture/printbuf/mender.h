@@ -3,7 +3,7 @@
 #define SCFW_CAPTURE_PRINTBUF_MENDER_H
 
 #include "base/span.h"
-#include "stream/sample.h"
+#include "image/place.h"
 
 enum { MENDER_HEAD_LIMIT = 16, MENDER_MEMORY = 1024 };
 
@@ -15,8 +15,8 @@ typedef struct {
 } word_head;
 
 typedef struct {
-    size_t digits; /* in a word */
-    const sample_sink *sink;
+    size_t digits;            /* in a word */
+    const image_list *images; /* show which words are code */
     word_head heads[MENDER_HEAD_LIMIT];
     size_t head_count;
     /* A word with both pieces on one line. It counts only if no later line completes its head. */

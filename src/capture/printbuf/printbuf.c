@@ -30,7 +30,7 @@ static bool end_dump(printbuf_reader *reader) {
         reader->leftovers.words += frames->received;
         reader->leftovers.samples += frames->samples;
     }
-    bool is_proven = has_length_line(reader) && !frames->dump.damaged &&
+    bool is_proven = has_length_line(reader) && !frames->dump.is_damaged &&
                      frames->samples >= CONVINCING_SAMPLES &&
                      reader->around.fit == FIT_NUMBERS_VARY;
     reader->proven_header = is_proven ? reader->opening.around : (decoration){0};
@@ -80,43 +80,56 @@ static bool take_other_line(printbuf_reader *reader, span line, uint64_t number)
            (mended.kind != MEND_WORD || printbuf_end_if_complete(reader));
 }
 
-static void report_leftovers(printbuf_reader *reader, const char *where) {
-    if (reader->leftovers.words && reader->reading->wanted == EVERY_DUMP)
-        diag_warn(reader->reading->log,
-                  "%s:%" PRIu64 ": skipped %" PRIu64 " leftover word%s with no length line %s",
-                  reader->reading->file, reader->leftovers.first_line, reader->leftovers.words,
-                  plural(reader->leftovers.words), where);
+static bool doubt_leftovers(printbuf_reader *reader, const char *where, uint64_t lost_samples) {
+    uint64_t words = reader->leftovers.words;
     reader->leftovers.words = reader->leftovers.samples = 0;
+    if (!words || reader->reading->options.wanted_dump != EVERY_DUMP)
+        return true;
+    doubt found = {.kind = DOUBT_LEFTOVER_WORDS,
+                   .samples = lost_samples,
+                   .file = reader->reading->file,
+                   .line = reader->leftovers.first_line};
+    return doubts_add(reader->reading->doubts, found,
+                      "skipped %" PRIu64 " leftover word%s with no length line %s", words,
+                      plural(words), where);
+}
+
+static bool doubt_length_line(const printbuf_reader *reader, dump_info *dump) {
+    doubt found = {.file = dump->file, .line = dump->line};
+    if (!has_length_line(reader)) {
+        found.kind = DOUBT_NO_LENGTH;
+        found.remedy = "save the log from before that line";
+        return doubts_add(reader->reading->doubts, found,
+                          "words with no \"Perf buf length\" line are used, but lost lines cannot "
+                          "be counted and may have spliced samples");
+    }
+    if (!reader->opening.length_is_absurd)
+        return true;
+    dump->is_damaged = true;
+    found.kind = DOUBT_WRONG_LENGTH;
+    return doubts_add(reader->reading->doubts, found,
+                      "no target has a buffer of this length; the length line is damaged, so lost "
+                      "lines cannot be counted");
 }
 
 static bool begin_dump(printbuf_reader *reader, uint64_t line) {
     if (has_length_line(reader)) {
-        report_leftovers(reader, "before a dump");
+        if (!doubt_leftovers(reader, "before a dump", 0))
+            return false;
         reader->length_lines++;
     }
-    capture *reading = reader->reading;
+    reader_input *reading = reader->reading;
     dump_info dump = {.file = reading->file, .line = line};
     bool is_dump = has_length_line(reader) || reader->uses_bare_words;
-    bool wanted = is_dump && capture_next_dump(reading, line, &dump);
-    dump.overflowed = reader->overflowed;
-    reader->overflowed &= !is_dump;
-    if (wanted && !has_length_line(reader))
-        diag_warn(reading->log,
-                  "%s:%" PRIu64
-                  ": words with no \"Perf buf length\" line are used, but lost lines cannot be "
-                  "counted and may have spliced samples; save the log from before that line",
-                  reading->file, line);
-    if (wanted && reader->opening.length_is_absurd) {
-        dump.damaged = true;
-        diag_warn(reading->log,
-                  "%s:%" PRIu64 ": no target has a buffer of this length; the length line is "
-                  "damaged, so lost lines cannot be counted",
-                  reading->file, line);
-    }
+    bool wanted = is_dump && number_next_dump(reading, line, &dump);
+    if (wanted && !doubt_length_line(reader, &dump))
+        return false;
     reader->state = PRINTBUF_READING;
-    reader->pieces = (mender){.digits = reader->around.digits, .sink = reading->sink};
+    reader->pieces = (mender){.digits = reader->around.digits, .images = &reading->symbols->given};
     if (!framer_begin(&reader->frames, reading, &dump, wanted))
         return false;
+    reader->frames.overflowed = reader->overflowed;
+    reader->overflowed &= !is_dump;
     if (has_length_line(reader) && !reader->opening.length_is_absurd)
         reader->frames.declared = reader->opening.length;
     return printbuf_end_if_complete(reader);
@@ -250,6 +263,28 @@ bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const ch
     return !has_enough || learn_and_replay(reader, true);
 }
 
+/* Foreign lines with hex numbers are held too, so only lines that are decorated like the length
+ * line are counted here. */
+bool printbuf_end_if_all_held(printbuf_reader *reader) {
+    bool knows_length = has_length_line(reader) && !reader->opening.length_is_open;
+    if (reader->state != PRINTBUF_LEARNING || !knows_length || !reader->opening.length ||
+        reader->held_with_words != reader->opening.length)
+        return true;
+    decoration narrow = reader->opening.around;
+    narrow.digits = 8;
+    uint64_t words = 0;
+    for (size_t i = 0; i < reader->held.count; i++) {
+        const held_line *held = &reader->held.at[i];
+        span line = {text_string(&reader->held_text) + held->offset, held->size};
+        if (decoration_find_word(&reader->opening.around, line) ||
+            decoration_find_word(&narrow, line))
+            words++;
+    }
+    if (words != reader->opening.length)
+        return true;
+    return learn_and_replay(reader, true);
+}
+
 bool printbuf_settle(printbuf_reader *reader) {
     return reader->state != PRINTBUF_LEARNING || !has_length_line(reader) ||
            learn_and_replay(reader, true);
@@ -261,10 +296,9 @@ bool printbuf_finish(printbuf_reader *reader) {
     if (!reader->length_lines)
         return true;
     /* Whole samples after the last dump are a dump that has lost its length line. */
-    if (reader->reading->wanted == EVERY_DUMP)
-        reader->reading->stray_samples += reader->leftovers.samples;
-    report_leftovers(reader, "after the last dump; to use them, cut them into a file of their own");
-    return true;
+    return doubt_leftovers(reader,
+                           "after the last dump; to use them, cut them into a file of their own",
+                           reader->leftovers.samples);
 }
 
 void printbuf_free(printbuf_reader *reader) {

@@ -16,7 +16,7 @@ typedef struct {
 
 /* Starts zeroed but for the first two fields. */
 typedef struct {
-    capture *reading;
+    reader_input *reading;
     bool uses_bare_words; /* words with no length line are dumps, not leftovers */
     printbuf_state state;
     landmark_finder finder;
@@ -40,6 +40,8 @@ typedef struct {
 bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const char **word);
 /* Ends the dump if its last word has come. */
 bool printbuf_end_if_complete(printbuf_reader *reader);
+/* Reads a dump that is too short to learn from in the usual way, if all its words have come. */
+bool printbuf_end_if_all_held(printbuf_reader *reader);
 /* Stops holding back the lines of a dump that has begun. */
 bool printbuf_settle(printbuf_reader *reader);
 bool printbuf_finish(printbuf_reader *reader);

@@ -20,10 +20,10 @@ static bool is_count(const salvage_input *input, uint64_t word) {
 }
 
 /* A count that was garbled upwards can swallow the next sample exactly. */
-static bool hides_sample(const salvage_input *input, const uint64_t *sample) {
+static bool hides_sample(const salvage_input *input, const uint64_t *words) {
     bool hides = false;
-    for (size_t size = (size_t)sample[0], i = 2; i < size; i++)
-        hides |= sample[i] == size - i && is_count(input, sample[i]);
+    for (size_t size = (size_t)words[0], i = 2; i < size; i++)
+        hides |= words[i] == size - i && is_count(input, words[i]);
     return hides;
 }
 
@@ -159,18 +159,17 @@ static damage damage_of(const salvage_input *input, segment part, bool first_is_
 static bool keep(const survey *facts, segment part, word_list *kept) {
     if (!VEC_RESERVE(kept, part.promised + 1))
         return false;
-    uint64_t *sample = kept->at + kept->count;
-    memcpy(sample, facts->input->words + part.index, (part.promised + 1) * sizeof *sample);
-    if (!facts->is_exact && facts->input->missing)
-        *sample |= SAMPLE_SUSPECT;
+    uint64_t *words = kept->at + kept->count;
+    memcpy(words, facts->input->words + part.index, (part.promised + 1) * sizeof *words);
     kept->count += part.promised + 1;
     return true;
 }
 
 bool salvage(const salvage_input *input, damage_fn *on_damage, void *context, word_list *kept,
-             size_t *samples, size_t *used) {
+             size_t *samples, size_t *used, bool *may_be_spliced) {
     survey facts = {.input = input};
     bool ok = take_survey(&facts);
+    *may_be_spliced = !facts.is_exact && input->missing;
     kept->count = *samples = *used = 0;
     while (ok && *used < input->count) {
         segment part = segment_at(input, *used);

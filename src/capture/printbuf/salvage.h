@@ -29,6 +29,6 @@ size_t intact_prefix(const salvage_input *input, size_t *samples);
 size_t count_whole_samples(const salvage_input *input);
 /* Replaces `kept` with the whole samples. Words from *used on wait for the next part. */
 bool salvage(const salvage_input *input, damage_fn *on_damage, void *context, word_list *kept,
-             size_t *samples, size_t *used);
+             size_t *samples, size_t *used, bool *may_be_spliced);
 
 #endif

@@ -6,13 +6,18 @@
   const byThread = readTree();
   const state = { inverted: false, sort: "self", reversed: false, rows: ROWS_AT_A_TIME, functions: [], samples: 0 };
 
+  function describeDoubt({ file, line, cause, remedy }) {
+    const place = [file, line].filter((part) => part !== null).join(":");
+    const sentence = `${cause}; ${remedy}.`;
+    return place ? `${place}: ${sentence}` : sentence;
+  }
+
   function showHealth(health) {
     const add = (term, value, isAlert) => {
       const card = createHtml("div", {}, byId("health"));
       createHtml("dt", {}, card, term);
       createHtml("dd", isAlert ? { class: "alert" } : {}, card, value);
     };
-    const caution = (applies, text) => applies && createHtml("li", {}, byId("cautions"), text);
     const names = [...new Set(health.firmware.map((each) => each.name))];
     if (names.length) document.title = document.querySelector("h1").textContent = `Profile of ${names.join(", ")}`;
     add("Samples", health.samples);
@@ -24,9 +29,7 @@
     const identified = health.firmware.filter((each) => each.build_id || each.checksum);
     for (const each of identified) add(`${each.build_id ? "Build id" : "Code checksum"} of ${each.name}`, each.build_id ?? each.checksum);
     if (!identified.length) add("Firmware identity", "not recorded");
-    caution(health.overflowed_dumps, "The target's buffer overflowed, so the samples cover only part of the run.");
-    caution(health.approximate_samples, `${health.approximate_samples} stacks come from a scan and are approximate.`);
-    caution(health.may_alias, "A sampler on a fixed tick can alias with periodic work.");
+    for (const doubt of health.doubts) createHtml("li", {}, byId("cautions"), describeDoubt(doubt));
   }
 
   // Calls `visit` with the names, leaf first, and the own samples of each node that has some.

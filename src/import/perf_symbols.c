@@ -1,9 +1,8 @@
-#include "symbolize/perf_symbols.h"
+#include "import/perf_symbols.h"
 
 #include "image/names.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 typedef struct {
     image *program;
@@ -27,21 +26,21 @@ static const image *first_list(const catalog *symbols) {
     return NULL;
 }
 
-static bool rename_kernel_frame(perf_symbols *state, perf_frame *frame, bool is_return) {
+static bool rename_kernel_frame(perf_symbols *state, perf_frame *step, bool is_return) {
     const symbol *found = NULL;
     for (size_t i = 0; !found && i < state->symbols->given.count; i++)
         if (state->symbols->given.at[i]->is_list)
-            found = image_symbol_at(state->symbols->given.at[i], frame->address - is_return);
+            found = image_symbol_at(state->symbols->given.at[i], step->address - is_return);
     id before = table_count(&state->kernel_addresses),
-       entry = table_add(&state->kernel_addresses, &frame->address, sizeof frame->address);
+       entry = table_add(&state->kernel_addresses, &step->address, sizeof step->address);
     if (entry == before) {
         state->unlisted += !found;
-        state->named += found && frame->name.size;
-        state->renamed += found && frame->name.size && !span_is(frame->name, found->name);
+        state->named += found && step->name.size;
+        state->renamed += found && step->name.size && !span_is(step->name, found->name);
     }
     if (found) {
-        frame->name = span_of(found->name);
-        frame->offset = frame->address - found->start;
+        step->name = span_of(found->name);
+        step->offset = step->address - found->start;
     }
     return entry != NO_ID;
 }
@@ -54,10 +53,9 @@ static bool find_module(perf_symbols *state, const char *path, image **program) 
             *program = symbols->given.at[i];
     if (*program || !symbols->sysroot || *path != '/')
         return true;
-    struct stat status;
     state->name.count = 0;
     text_format(&state->name, "%s%s", symbols->sysroot, path);
-    if (state->name.failed || stat(state->name.at, &status) != 0 || !S_ISREG(status.st_mode))
+    if (state->name.failed || os_path_info(state->name.at).kind != OS_FILE_REGULAR)
         return !state->name.failed;
     if (!catalog_try_load(symbols, state->name.at, program))
         return false;
@@ -79,13 +77,12 @@ static uint64_t link_address(const image *program, uint64_t printed) {
     return printed;
 }
 
-bool perf_symbols_rename(void *context, perf_frame *frame, bool is_kernel, bool is_return) {
-    perf_symbols *state = context;
+bool perf_symbols_rename(perf_symbols *state, perf_frame *step, bool is_kernel, bool is_return) {
     if (is_kernel && first_list(state->symbols))
-        return rename_kernel_frame(state, frame, is_return);
-    if (frame->name.size)
+        return rename_kernel_frame(state, step, is_return);
+    if (step->name.size)
         return true;
-    id entry = table_add(&state->modules, frame->module.at, frame->module.size);
+    id entry = table_add(&state->modules, step->module.at, step->module.size);
     if (entry == NO_ID)
         return false;
     module_entry *module = table_value(&state->modules, entry);
@@ -93,32 +90,36 @@ bool perf_symbols_rename(void *context, perf_frame *frame, bool is_kernel, bool 
         !find_module(state, table_key(&state->modules, entry), &module->program))
         return false;
     module->is_searched = true;
-    uint64_t address = module->program ? link_address(module->program, frame->address) : 0;
+    uint64_t address = module->program ? link_address(module->program, step->address) : 0;
     const symbol *found =
         module->program ? image_symbol_at(module->program, address - is_return) : NULL;
     if (!found || !readable_name(found->name, &state->name))
         return !found;
-    frame->name = text_span(&state->name);
-    frame->offset = address - found->start;
+    step->name = text_span(&state->name);
+    step->offset = address - found->start;
     return true;
 }
 
-bool perf_symbols_judge(const perf_symbols *state, const char *file, bool force) {
+bool perf_symbols_judge(const perf_symbols *state, const reader_input *input) {
+    const char *file = input->file;
     const image *list = first_list(state->symbols);
     uint64_t addresses = table_count(&state->kernel_addresses);
     if (!list || !addresses)
         return true;
-    if (state->unlisted * 2 > addresses && !force)
+    if (state->unlisted * 2 > addresses && !input->options.force)
         return diag_fail(
             state->symbols->log, SCFW_WRONG_IMAGE,
             "%s does not match %s: %" PRIu64 " of %" PRIu64
             " distinct kernel addresses lie in none of its functions; copy /proc/kallsyms from the "
             "boot that was recorded, since the kernel moves at each boot (--force goes on)",
             list->path, file, state->unlisted, addresses);
-    if (state->unlisted * 2 > addresses || state->renamed * 2 > state->named)
-        diag_warn(state->symbols->log,
-                  "%s may not match %s: of %" PRIu64 " distinct kernel addresses it lacks %" PRIu64
-                  " and renames %" PRIu64 "; check that it is from the boot that was recorded",
-                  list->path, file, addresses, state->unlisted, state->renamed);
-    return true;
+    bool is_forced = state->unlisted * 2 > addresses;
+    if (!is_forced && state->renamed * 2 <= state->named)
+        return true;
+    doubt found = {.kind = is_forced ? DOUBT_FORCED_ELF : DOUBT_DOUBTFUL_ELF,
+                   .remedy = "check that it is from the boot that was recorded"};
+    return doubts_add(input->doubts, found,
+                      "%s may not match %s: of %" PRIu64
+                      " distinct kernel addresses it lacks %" PRIu64 " and renames %" PRIu64,
+                      list->path, file, addresses, state->unlisted, state->renamed);
 }

@@ -1,0 +1,182 @@
+#include "capture/compact/delivery.h"
+
+#include "capture/compact/group.h"
+#include "capture/compact/losses.h"
+
+#include <inttypes.h>
+
+enum {
+    /* Groups wait while their header or a thread's name is lost. Both are repeated every 16 groups
+     * of at most 480 bytes, so past this backlog they are not coming. */
+    BACKLOG_BYTES = 1 << 20,
+    /* A batch is cut at either size, which keeps it in the CPU's cache. */
+    BATCH_SAMPLES = 1 << 10,
+    BATCH_WORDS = 1 << 16,
+};
+
+void compact_dump_init(compact_dump *dump, reader_input *input, uint64_t line) {
+    dump->input = input;
+    dump->is_wanted = number_next_dump(input, line, &dump->info);
+    dump->info.identity = &dump->described.identity;
+}
+
+void compact_dump_free(compact_dump *dump) {
+    recording_free(&dump->described);
+    free(dump->held_bytes.at);
+    free(dump->held.at);
+    free(dump->received.at);
+}
+
+bool compact_dump_take_record(compact_dump *dump, span bytes, bool *is_whole) {
+    record found;
+    if (!read_record(bytes, &dump->described, &found))
+        return false;
+    *is_whole = found.type != RECORD_INCOMPLETE;
+    if (found.type == RECORD_END)
+        dump->has_end = true;
+    if (found.type != RECORD_SAMPLES || !dump->is_wanted)
+        return true;
+    held_group group = {.first_sample = found.first_sample,
+                        .offset = dump->held_bytes.count,
+                        .size = found.samples.size};
+    text_append(&dump->held_bytes, found.samples.at, found.samples.size);
+    if (dump->held_bytes.failed)
+        return false;
+    return VEC_PUSH(&dump->held, group);
+}
+
+/* Sets *is_new to false for samples that an earlier printing has brought. */
+static bool note_received(compact_dump *dump, sample_run run, bool *is_new) {
+    size_t place = dump->received.count;
+    while (place && dump->received.at[place - 1].first >= run.end)
+        place--;
+    sample_run *before = place ? &dump->received.at[place - 1] : NULL;
+    bool overlaps = before && before->end > run.first;
+    *is_new = run.end > run.first && !overlaps;
+    if (!*is_new)
+        return true;
+    if (before && before->end == run.first) {
+        before->end = run.end;
+        return true;
+    }
+    if (!VEC_RESERVE(&dump->received, 1))
+        return false;
+    memmove(dump->received.at + place + 1, dump->received.at + place,
+            (dump->received.count - place) * sizeof run);
+    dump->received.at[place] = run;
+    dump->received.count++;
+    return true;
+}
+
+static bool hand_on(compact_dump *dump, sample_store *store) {
+    dump->info.sample_count += store->samples.count;
+    bool ok = sink_take(dump->input->sink, store_as_batch(store, &dump->info));
+    store_roll_back(store, (store_level){0});
+    return ok;
+}
+
+static bool is_full(const compact_dump *dump, const sample_store *store) {
+    size_t words = store->addresses.count + store->stack_words.count;
+    size_t samples = MAX(BATCH_SAMPLES, dump->info.least_first_batch);
+    return store->samples.count >= samples || words >= BATCH_WORDS;
+}
+
+static void forget_groups(compact_dump *dump, size_t count) {
+    if (count == dump->held.count)
+        dump->held_bytes.count = 0;
+    else
+        memmove(dump->held.at, dump->held.at + count,
+                (dump->held.count - count) * sizeof *dump->held.at);
+    dump->held.count -= count;
+}
+
+typedef enum { MAY_WAIT, MUST_DELIVER } urgency;
+
+static bool deliver_groups(compact_dump *dump, sample_store *store, urgency need) {
+    size_t done = 0;
+    for (; done < dump->held.count; done++) {
+        const held_group *group = &dump->held.at[done];
+        span bytes = {text_string(&dump->held_bytes) + group->offset, group->size};
+        store_level before = store_level_of(store);
+        group_summary summary;
+        if (!decode_group(bytes, &dump->described, store, &summary))
+            return false;
+        /* A name comes before its thread's first sample, unless its line was lost. */
+        if (summary.lacks_thread_name && dump->has_lost_lines && need == MAY_WAIT) {
+            store_roll_back(store, before);
+            break;
+        }
+        sample_run run = {group->first_sample, group->first_sample + summary.sample_count};
+        bool is_new;
+        if (!note_received(dump, run, &is_new))
+            return false;
+        if (!is_new)
+            store_roll_back(store, before);
+        if (is_full(dump, store) && !hand_on(dump, store))
+            return false;
+    }
+    forget_groups(dump, done);
+    return hand_on(dump, store);
+}
+
+/* Whether the first batch would be as large as a later stage has asked for. */
+static bool has_first_batch(const compact_dump *dump) {
+    if (dump->info.sample_count || !dump->info.least_first_batch || dump->has_end)
+        return true;
+    if (!dump->held.count)
+        return false;
+    uint64_t first = dump->held.at[0].first_sample;
+    uint64_t last = dump->held.at[dump->held.count - 1].first_sample;
+    return last >= first + dump->info.least_first_batch;
+}
+
+static bool drop_unreadable_groups(compact_dump *dump) {
+    const dump_info *info = &dump->info;
+    /* A group holds at least one sample; how many more, only its header could tell. */
+    doubt found = {.kind = DOUBT_NO_HEADER,
+                   .samples = MAX(dump->held.count, 1),
+                   .file = info->file,
+                   .line = info->line};
+    found.remedy = doubt_remedy(&found);
+    forget_groups(dump, dump->held.count);
+    return doubts_add(dump->input->doubts, found,
+                      "dump %" PRIu64
+                      " has neither a header nor an end record, so its samples cannot be read",
+                      info->number);
+}
+
+static bool deliver(compact_dump *dump, sample_store *store, urgency need) {
+    uint64_t version = dump->described.numbers[FIELD_VERSION];
+    if (!version)
+        return need == MAY_WAIT ? true : drop_unreadable_groups(dump);
+    if (version > COMPACT_VERSION)
+        return diag_fail(dump->input->log, SCFW_BAD_INPUT,
+                         "%s:%" PRIu64 ": this recording has compact format version %" PRIu64
+                         ", and this program reads up to version %d; update stackcollapse-fw",
+                         dump->info.file, dump->info.line, version, COMPACT_VERSION);
+    if (!dump->has_begun && !sink_begin_dump(dump->input->sink, &dump->info))
+        return false;
+    dump->has_begun = true;
+    if (need == MAY_WAIT && !has_first_batch(dump))
+        return true;
+    return deliver_groups(dump, store, need);
+}
+
+bool compact_dump_deliver(compact_dump *dump, sample_store *store) {
+    if (!dump->held.count)
+        return true;
+    return deliver(dump, store, dump->held_bytes.count > BACKLOG_BYTES ? MUST_DELIVER : MAY_WAIT);
+}
+
+bool compact_dump_end(compact_dump *dump, sample_store *store) {
+    if (!dump->is_wanted)
+        return true;
+    if (!deliver(dump, store, MUST_DELIVER))
+        return false;
+    if (!dump->has_begun)
+        return true;
+    if (!doubt_recording(dump))
+        return false;
+    dump->info.rate_millihertz = recording_rate(&dump->described);
+    return sink_end_dump(dump->input->sink, &dump->info);
+}

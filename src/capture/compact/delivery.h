@@ -1,0 +1,40 @@
+/* From one recording's records to its samples: each once, as soon as it can be read. */
+#ifndef SCFW_CAPTURE_COMPACT_DELIVERY_H
+#define SCFW_CAPTURE_COMPACT_DELIVERY_H
+
+#include "capture/compact/recording.h"
+#include "capture/compact/sample_store.h"
+#include "stream/reader.h"
+
+/* Samples by their index in the recording, without `end`. */
+typedef struct {
+    uint64_t first, end;
+} sample_run;
+
+typedef struct {
+    uint64_t first_sample;
+    size_t offset, size; /* in `held_bytes` */
+} held_group;
+
+/* It must not move once it is in use. */
+typedef struct {
+    reader_input *input;
+    dump_info info;
+    recording described;
+    bool is_wanted, has_begun, has_end;
+    bool has_lost_lines; /* set by the caller */
+    text held_bytes;
+    VEC(held_group) held;
+    VEC(sample_run) received; /* ascending, and apart */
+} compact_dump;
+
+/* `dump` starts zeroed. */
+void compact_dump_init(compact_dump *dump, reader_input *input, uint64_t line);
+/* Takes nothing, and clears *is_whole, while the record's end has not come. */
+bool compact_dump_take_record(compact_dump *dump, span bytes, bool *is_whole);
+/* `store` is scratch space for both. */
+bool compact_dump_deliver(compact_dump *dump, sample_store *store);
+bool compact_dump_end(compact_dump *dump, sample_store *store);
+void compact_dump_free(compact_dump *dump);
+
+#endif

@@ -1,0 +1,41 @@
+#include "capture/compact/sample_store.h"
+
+store_level store_level_of(const sample_store *store) {
+    return (store_level){.samples = store->samples.count,
+                         .addresses = store->addresses.count,
+                         .snapshots = store->snapshots.count,
+                         .stack_words = store->stack_words.count};
+}
+
+void store_roll_back(sample_store *store, store_level level) {
+    store->samples.count = level.samples;
+    store->addresses.count = level.addresses;
+    store->snapshots.count = level.snapshots;
+    store->stack_words.count = level.stack_words;
+}
+
+sample_batch store_as_batch(sample_store *store, const dump_info *dump) {
+    store_level used = {0};
+    for (size_t i = 0; i < store->samples.count; i++) {
+        sample *current = &store->samples.at[i];
+        if (current->depth) {
+            current->addresses = store->addresses.at + used.addresses;
+            used.addresses += current->depth;
+            continue;
+        }
+        stack_snapshot *snapshot = &store->snapshots.at[used.snapshots];
+        snapshot->words = store->stack_words.at + used.stack_words;
+        current->snapshot = snapshot;
+        used.snapshots++;
+        used.stack_words += snapshot->word_count;
+    }
+    return (sample_batch){
+        .samples = store->samples.at, .count = store->samples.count, .dump = dump};
+}
+
+void store_free(sample_store *store) {
+    free(store->samples.at);
+    free(store->addresses.at);
+    free(store->snapshots.at);
+    free(store->stack_words.at);
+}

@@ -1,0 +1,108 @@
+/* The stage that holds back the samples of a dump that the images do not fit. Whoever comes next
+ * cannot take back what it has printed, so the verdict comes first. */
+#include "match/matcher.h"
+
+#include "match/splice.h"
+
+#include <inttypes.h>
+
+static bool begin_dump(void *self, dump_info *dump) {
+    const matcher *matching = self;
+    return sink_begin_dump(&matching->after_checker, dump);
+}
+
+static uint32_t flags_in(sample_batch batch) {
+    uint32_t flags = 0;
+    for (size_t i = 0; i < batch.count; i++)
+        flags |= batch.samples[i].flags;
+    return flags;
+}
+
+/* A snapshot is never marked as flawed, since unwinding passes over the words that do not fit. */
+static bool needs_weighing(const dump_fit *fit, uint32_t flags) {
+    if (is_decided_by_identity(fit))
+        return false;
+    return fit->dump->identity || flags & (SAMPLE_FLAWED | SAMPLE_SUSPECT);
+}
+
+static bool is_withheld(const matcher *matching, const dump_info *dump) {
+    return matcher_has_refused(matching) ||
+           (matching->options.withholds_damage && dump->is_damaged);
+}
+
+static bool take_batch(void *self, sample_batch batch) {
+    matcher *matching = self;
+    open_dump *current = matcher_find_dump(matching, batch.dump);
+    dump_fit *fit = &current->fit;
+    if (current->is_refused)
+        return true;
+    uint32_t flags = flags_in(batch);
+    if (needs_weighing(fit, flags) &&
+        !evidence_add_batch(&fit->addresses, batch.images, batch, &matching->scratch))
+        return false;
+
+    bool is_wrong = verdict_of(fit) == MATCH_WRONG;
+    if (is_wrong && matching->options.refuses_wrong_images) {
+        current->is_refused = true;
+        return refusal_note_refused(&matching->file_refusal, fit);
+    }
+    if (is_withheld(matching, batch.dump))
+        return true;
+    /* In the wrong code, every sample would look spliced. */
+    bool can_find_splices = flags & SAMPLE_SUSPECT && !is_wrong && images_have_code(batch.images);
+    if (can_find_splices && !drop_splices(&batch, &matching->scratch, &current->spliced_samples))
+        return false;
+    return sink_take(&matching->after_checker, batch);
+}
+
+static bool doubt_splices(doubt_list *doubts, const open_dump *current) {
+    const dump_info *dump = current->fit.dump;
+    if (!current->spliced_samples)
+        return true;
+    doubt found = {
+        .kind = DOUBT_SPLICED_SAMPLES, .samples = current->spliced_samples, .file = dump->file};
+    return doubts_add(doubts, found,
+                      "dropped %" PRIu64 " spliced sample%s from dump %" PRIu64
+                      ", whose calls cannot follow one another",
+                      found.samples, plural(found.samples), dump->number);
+}
+
+static bool doubt_mismatch(doubt_list *doubts, const dump_fit *fit) {
+    text cause = {0};
+    describe_mismatch(fit, &cause);
+    doubt found = {.kind = verdict_of(fit) == MATCH_WRONG ? DOUBT_FORCED_ELF : DOUBT_DOUBTFUL_ELF,
+                   .samples = fit->dump->sample_count,
+                   .cause = text_string(&cause),
+                   .remedy =
+                       "names may be wrong, so check that this is the build that was flashed"};
+    bool ok = !cause.failed && doubts_add_entry(doubts, found);
+    free(cause.at);
+    return ok;
+}
+
+static bool doubt_images(doubt_list *doubts, const dump_fit *fit) {
+    if (verdict_of(fit) != MATCH_GOOD)
+        return doubt_mismatch(doubts, fit);
+    if (fit->sameness != IDENTITY_UNTESTED || images_have_code(&fit->images))
+        return true;
+    doubt found = {.kind = DOUBT_UNCHECKED_ELF, .samples = fit->dump->sample_count};
+    return doubts_add(doubts, found, "no code to decode, so the ELF could not be checked");
+}
+
+static bool end_dump(void *self, const dump_info *dump) {
+    matcher *matching = self;
+    doubt_list *doubts = &matching->model->doubts;
+    const open_dump *current = matcher_find_dump(matching, dump);
+    if (current->has_samples && !current->is_refused) {
+        if (!doubt_splices(doubts, current) || !doubt_images(doubts, &current->fit))
+            return false;
+        if (!refusal_note_fitting(&matching->file_refusal, dump->number))
+            return false;
+    }
+    return sink_end_dump(&matching->after_checker, dump);
+}
+
+sample_sink checker_sink(matcher *matching) {
+    return (sample_sink){
+        .self = matching, .begin_dump = begin_dump, .take = take_batch, .end_dump = end_dump};
+}

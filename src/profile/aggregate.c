@@ -1,0 +1,19 @@
+#include "profile/aggregate.h"
+
+static bool take_batch(void *self, sample_batch batch) {
+    for (size_t i = 0; i < batch.count; i++)
+        if (!profile_count(self, batch.samples[i].stack, batch.samples[i].amount))
+            return false;
+    return true;
+}
+
+static bool end_dump(void *self, const dump_info *dump) {
+    profile *model = self;
+    model->dumps++;
+    profile_add_rate(model, dump->rate_millihertz, dump->sample_count);
+    return true;
+}
+
+sample_sink aggregate_sink(profile *model) {
+    return (sample_sink){.self = model, .take = take_batch, .end_dump = end_dump};
+}

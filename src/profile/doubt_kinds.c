@@ -1,0 +1,83 @@
+/* The kinds of doubt. docs/doubts.md lists them for users; their names are part of the saved
+ * profile and of the JSON report. */
+#include "profile/doubts.h"
+
+#define LOG_IT_WHOLE "log the whole dump, with other output off or flow control on"
+#define GIVE_FLASHED_ELF "give the ELF of the build that was flashed"
+
+enum { NEVER_WARN = 0, WARN_ONCE = 1 };
+/* A rig overflows in each of its rounds or in none, and three warnings show that. */
+enum { OVERFLOW_WARNINGS = 3 };
+
+#define KIND(kind_name, kind_effects, warnings, general_remedy)                                    \
+    {                                                                                              \
+        .name = kind_name, .effects = kind_effects, .most_warnings = warnings,                     \
+        .remedy = general_remedy                                                                   \
+    }
+
+enum { NO_EFFECT = 0, LOSS_AND_DAMAGE = EFFECT_LOSS | EFFECT_DAMAGE };
+
+static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
+    /* A saved profile from before there were doubts gives only their sum. */
+    [DOUBT_LOST_SAMPLES] = KIND("lost-samples", LOSS_AND_DAMAGE, ALWAYS_WARN,
+                                "save the profile again from its capture to see why"),
+    [DOUBT_DAMAGED_WORDS] = KIND("damaged-words", LOSS_AND_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),
+    [DOUBT_MISSING_LINES] = KIND("missing-lines", LOSS_AND_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),
+    [DOUBT_SPLICED_SAMPLES] = KIND("spliced-samples", LOSS_AND_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),
+    /* Before a dump they are the tail of an earlier run, and no loss to this one. */
+    [DOUBT_LEFTOVER_WORDS] = KIND("leftover-words", EFFECT_LOSS, ALWAYS_WARN,
+                                  "to use them, cut them into a file of their own"),
+    [DOUBT_NO_HEADER] =
+        KIND("no-header", LOSS_AND_DAMAGE, ALWAYS_WARN, "log for longer, or print it again"),
+    [DOUBT_SLOW_LINK] = KIND("slow-link", LOSS_AND_DAMAGE, ALWAYS_WARN,
+                             "lower the rate, or raise the baud rate or the buffer"),
+    [DOUBT_UNKNOWN_STACK] =
+        KIND("unknown-stack", LOSS_AND_DAMAGE, ALWAYS_WARN, "list every stack in scfw_config"),
+    [DOUBT_CUT_SAMPLE] = KIND("cut-sample", LOSS_AND_DAMAGE, ALWAYS_WARN, "copy all of the text"),
+    [DOUBT_NO_END] =
+        KIND("no-end", EFFECT_DAMAGE, ALWAYS_WARN, "log until the target has printed everything"),
+    [DOUBT_WRONG_LENGTH] = KIND("wrong-length", EFFECT_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),
+    [DOUBT_NO_LENGTH] =
+        KIND("no-length", NO_EFFECT, ALWAYS_WARN, "save the log from before the length line"),
+    /* Whether they held samples shows in another doubt: a second printing may have made them up. */
+    [DOUBT_SKIPPED_LINES] =
+        KIND("skipped-lines", NO_EFFECT, ALWAYS_WARN, "keep other output out of the file"),
+    [DOUBT_OVERFLOW] = KIND("overflow", NO_EFFECT, OVERFLOW_WARNINGS,
+                            "raise the buffer's size, or lower the rate or the duration"),
+    [DOUBT_EMPTY_DUMP] = KIND("empty-dump", NO_EFFECT, ALWAYS_WARN, "record before printing"),
+    [DOUBT_KERNEL_TICK] =
+        KIND("kernel-tick", EFFECT_MAY_ALIAS, WARN_ONCE, "give the sampler a timer of its own"),
+    /* Every stock Zephyr dump has it, so a warning would teach users to ignore warnings. */
+    [DOUBT_FIXED_PERIOD] = KIND("fixed-period", EFFECT_MAY_ALIAS, NEVER_WARN,
+                                "record with the scfw sampler, on a dithered timer of its own"),
+    [DOUBT_FORCED_ELF] = KIND("forced-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
+    [DOUBT_DOUBTFUL_ELF] = KIND("doubtful-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
+    /* The summary names it. */
+    [DOUBT_UNCHECKED_ELF] =
+        KIND("unchecked-elf", NO_EFFECT, NEVER_WARN, "give the full ELF, with its code"),
+    [DOUBT_OTHER_EVENTS] =
+        KIND("other-events", NO_EFFECT, ALWAYS_WARN, "record or print one event at a time"),
+    [DOUBT_CHOSEN_DUMP] =
+        KIND("chosen-dump", NO_EFFECT, NEVER_WARN, "leave out --dump to add up all dumps"),
+    /* Warned of when a saved profile brings it, and not to the user who has just typed it. */
+    [DOUBT_FILTER] =
+        KIND("filter", NO_EFFECT, ALWAYS_WARN, "read the capture without the filter to see all"),
+    [DOUBT_UNKNOWN_FRAMES] = KIND("unknown-frames", EFFECT_DERIVED, ALWAYS_WARN,
+                                  "add the ELF of the code that they lie in"),
+    [DOUBT_TRUNCATED_STACKS] = KIND("truncated-stacks", EFFECT_DERIVED, NEVER_WARN,
+                                    "let the sampler keep more of each stack, and compile with -g"),
+    [DOUBT_APPROXIMATE_STACKS] = KIND("approximate-stacks", EFFECT_DERIVED, NEVER_WARN,
+                                      "record in the compact format, and compile with -g"),
+    [DOUBT_OTHER] = KIND("other", NO_EFFECT, ALWAYS_WARN, "update stackcollapse-fw"),
+};
+
+const doubt_kind_info *doubt_kind_of(doubt_kind kind) {
+    return &kinds[kind];
+}
+
+doubt_kind doubt_kind_named(span name) {
+    for (doubt_kind kind = 0; kind < DOUBT_KIND_COUNT; kind++)
+        if (span_is(name, kinds[kind].name))
+            return kind;
+    return DOUBT_OTHER;
+}

@@ -1,0 +1,69 @@
+/* What every input format implements, and what it is given. session/readers.c lists them. */
+#ifndef SCFW_STREAM_READER_H
+#define SCFW_STREAM_READER_H
+
+#include "image/catalog.h"
+#include "profile/profile.h"
+#include "stream/sink.h"
+
+/* The start of an input, by which its format is recognised. */
+typedef struct {
+    span bytes;
+    span text;   /* the same as UTF-8, if it is text */
+    bool is_all; /* the input ends here */
+} input_head;
+
+#define EVERY_DUMP 0
+#define LAST_DUMP UINT64_MAX
+
+/* The user's choices that a reader has to know. */
+typedef struct {
+    uint64_t wanted_dump; /* a number, or one of the above */
+    unsigned detail;      /* DETAIL_ flags */
+    bool shows_pid, shows_tid;
+    bool force;
+} reader_options;
+
+/* One input while it is read. It outlives its reader. */
+typedef struct {
+    const char *file;
+    span head; /* the first bytes, which are fed like the rest */
+    reader_options options;
+    diag *log;
+    const sample_sink *sink;
+    doubt_list *doubts;
+    profile *model;       /* where an importer keeps its names */
+    catalog *symbols;     /* shows which words are code, and names perf's bare addresses */
+    uint64_t lowest_code; /* of the given images, or 0: a smaller word is a count */
+
+    uint64_t dump_count;
+    /* Set by a reader that may need the bytes a second time, and cleared as soon as it will not.
+     * If it is still set after `finish`, they are all fed and finished again. */
+    bool may_read_again;
+} reader_input;
+
+typedef struct {
+    /* Its samples have addresses, and no names yet. */
+    bool holds_addresses;
+    bool (*recognises)(const input_head *head);
+    /* May be NULL. True if a part of the head is proof enough, so a slow stream need not wait. */
+    bool (*recognises_early)(const input_head *head);
+
+    /* A format that streams has these four. `open` gives NULL on failure. */
+    void *(*open)(reader_input *input);
+    bool (*feed)(void *reader, span bytes);
+    bool (*finish)(void *reader);
+    void (*close)(void *reader);
+    /* A format that needs all its bytes at once has this instead. */
+    bool (*read_whole)(reader_input *input, span bytes);
+} input_format;
+
+/* Gives the next dump its number, and says whether the user wants it. */
+static inline bool number_next_dump(reader_input *input, uint64_t line, dump_info *dump) {
+    input->dump_count++;
+    *dump = (dump_info){.file = input->file, .number = input->dump_count, .line = line};
+    uint64_t wanted = input->options.wanted_dump;
+    return wanted == EVERY_DUMP || wanted == dump->number;
+}
+
+#endif

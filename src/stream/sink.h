@@ -1,0 +1,71 @@
+/* How samples travel: in batches, dump by dump, from one stage to whichever comes next. */
+#ifndef SCFW_STREAM_SINK_H
+#define SCFW_STREAM_SINK_H
+
+#include "image/image.h"
+#include "stream/sample.h"
+
+/* A stretch of code, with the CRC-32 that the target found for it. */
+typedef struct {
+    uint64_t start, size;
+    uint32_t crc;
+    bool starts_range;
+} code_part;
+
+/* What the target says about the firmware that it runs. */
+typedef struct {
+    unsigned machine; /* ELF's e_machine; 0 if not said */
+    char build_id[BUILD_ID_TEXT_SIZE];
+    VEC(code_part) code;
+} firmware_identity;
+
+/* One run of a sampler. It stays at one address from begin_dump to end_dump. */
+typedef struct {
+    const char *file;
+    uint64_t number; /* within the file, from 1 */
+    uint64_t line;
+    const firmware_identity *identity; /* NULL for a printbuf, which has none */
+    bool is_damaged;                   /* as far as it has been read */
+
+    /* A stage that has to see many samples before it can decide raises this in begin_dump. The
+     * first batch then has that many, or is all that the target has printed. */
+    size_t least_first_batch;
+
+    /* These are final at end_dump. */
+    uint64_t sample_count;
+    uint64_t rate_millihertz; /* 0 if not known */
+} dump_info;
+
+/* Borrowed for the call. A stage may change the samples, and take some out. */
+typedef struct {
+    sample *samples;
+    size_t count;
+    const dump_info *dump;    /* NULL for an importer's samples */
+    const image_list *images; /* in which the addresses lie, once they have been chosen */
+} sample_batch;
+
+/* Several dumps can be open at once, since their lines can be mixed. */
+typedef struct {
+    void *self;
+    bool (*begin_dump)(void *self, dump_info *dump); /* may be NULL */
+    bool (*take)(void *self, sample_batch batch);
+    bool (*end_dump)(void *self, const dump_info *dump); /* may be NULL */
+} sample_sink;
+
+static inline bool sink_begin_dump(const sample_sink *sink, dump_info *dump) {
+    return sink->begin_dump ? sink->begin_dump(sink->self, dump) : true;
+}
+
+static inline bool sink_take(const sample_sink *sink, sample_batch batch) {
+    return batch.count ? sink->take(sink->self, batch) : true;
+}
+
+static inline bool sink_take_one(const sample_sink *sink, sample named) {
+    return sink_take(sink, (sample_batch){.samples = &named, .count = 1});
+}
+
+static inline bool sink_end_dump(const sample_sink *sink, const dump_info *dump) {
+    return sink->end_dump ? sink->end_dump(sink->self, dump) : true;
+}
+
+#endif
