@@ -1,3 +1,4 @@
+/* Tells the sampler about FreeRTOS tasks, and samples on the kernel's tick. */
 #include "scfw_freertos.h"
 
 #include "FreeRTOS.h"
@@ -24,16 +25,16 @@ void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry);
 static scfw_sampler *volatile active;
 static uint32_t ticks_since_sample;
 
-/* vTaskGetInfo is not for interrupts. StaticTask_t is the kernel's public copy of a task's layout.
- */
+/* vTaskGetInfo is not for interrupts, so this reads StaticTask_t: the kernel's public copy of a
+ * task's layout, with the fields' names hidden. */
 void scfw_freertos_describe(scfw_context *context) {
     const StaticTask_t *task = (const StaticTask_t *)xTaskGetCurrentTaskHandle();
     if (!task)
         return;
     context->thread = task;
-    context->thread_name = (const char *)task->ucDummy7;
-    context->stack.start = task->pxDummy6;
-    context->stack.end = task->pxDummy8;
+    context->thread_name = (const char *)task->ucDummy7; /* pcTaskName */
+    context->stack.start = task->pxDummy6;               /* pxStack */
+    context->stack.end = task->pxDummy8;                 /* pxEndOfStack */
 }
 
 void scfw_freertos_tick_start(scfw_sampler *sampler, uint32_t period) {
@@ -47,12 +48,18 @@ void scfw_freertos_tick_stop(scfw_sampler *sampler) {
     scfw_stop(sampler);
 }
 
+static void sample_if_due(scfw_sampler *sampler, const scfw_cortex_m_entry *entry) {
+    ticks_since_sample++;
+    if (ticks_since_sample < sampler->period)
+        return;
+    scfw_cortex_m_sample(sampler, entry, ticks_since_sample);
+    ticks_since_sample = 0;
+}
+
 __attribute__((used)) void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry) {
     scfw_sampler *sampler = active;
-    if (sampler && ++ticks_since_sample >= sampler->period) {
-        scfw_cortex_m_sample(sampler, entry, ticks_since_sample);
-        ticks_since_sample = 0;
-    }
+    if (sampler)
+        sample_if_due(sampler, entry);
     SCFW_KERNEL_TICK_HANDLER();
 }
 

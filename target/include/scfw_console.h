@@ -17,7 +17,7 @@ extern "C" {
 typedef struct {
     const scfw_config *config; /* with clock_hz set */
     uintptr_t *buffer;
-    size_t size;
+    size_t size; /* of the buffer, in bytes */
     void (*start_timer)(scfw_sampler *sampler, uint32_t period);
     void (*stop_timer)(scfw_sampler *sampler);
 } scfw_console_config;
@@ -26,10 +26,12 @@ typedef struct {
 typedef struct {
     const scfw_console_config *setup;
     scfw_sampler sampler;
+    /* The format's own sampler.record; NULL before the first recording. */
     void (*record)(scfw_sampler *sampler, const scfw_context *context);
     uint64_t tick_limit;
-    bool is_active, streams;
-    uint8_t typed_count;
+    bool is_active; /* from a recording's start until "done" is printed */
+    bool streams;
+    uint8_t typed_count; /* the size of `typed` marks a line that is too long */
     char typed[48];
 } scfw_console;
 

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-#define SCFW_PRINTBUF_MAGIC 0x77666373u
+#define SCFW_PRINTBUF_MAGIC 0x77666373u /* "scfw" in little-endian */
 #define SCFW_PRINTBUF_VERSION 1
 
 /* The buffer starts with this, in the target's byte order, so that a debugger's copy of it can be

@@ -21,10 +21,12 @@ typedef struct {
 
 /* The interrupted code. The port fills in the registers, and scfw_config.describe the rest. */
 typedef struct {
-    uintptr_t pc, link, sp;
-    uintptr_t frame;       /* r7, s0 or x29 */
-    uintptr_t second_link; /* t0 on RISC-V, else 0 */
-    bool in_interrupt;
+    uintptr_t pc;
+    uintptr_t link; /* LR, ra or x30 */
+    uintptr_t sp;
+    uintptr_t frame;         /* r7, s0 or x29 */
+    uintptr_t second_link;   /* t0 on RISC-V, else 0 */
+    bool in_interrupt;       /* another handler was running, and not a thread */
     const void *thread;      /* any pointer that identifies it, or NULL */
     const char *thread_name; /* copied; may be NULL */
     scfw_range stack;        /* the thread's; scfw_config.stacks are tried next */
@@ -40,22 +42,25 @@ typedef struct {
     void (*describe)(scfw_context *context);      /* optional; runs in the interrupt */
 
     /* For the compact format only. */
-    uint32_t clock_hz; /* of the timer */
-    uint8_t cpu;
+    uint32_t clock_hz;    /* of the timer */
+    uint8_t cpu;          /* its number, where several CPUs record */
     uint8_t thread_limit; /* how many threads get a name */
     uint8_t line_length;  /* 40 to 255 characters; default 126 */
-    bool skips_checksum;
-    scfw_range build_id; /* the GNU build id's bytes, if the firmware has one */
+    bool skips_checksum;  /* of the code, by which the host tells a wrong ELF */
+    scfw_range build_id;  /* the GNU build id's bytes, if the firmware has one */
 } scfw_config;
 
 /* The fields are private. */
 typedef struct scfw_sampler {
     const scfw_config *config;
+    /* The format's function that stores one sample, and its buffer. */
     void (*record)(struct scfw_sampler *sampler, const scfw_context *context);
     void *storage;
-    uint32_t period, dither, random;
-    volatile uint32_t dropped;
-    volatile uint64_t ticks;
+    uint32_t period; /* in ticks of the timer */
+    uint32_t dither; /* a mask of the random ticks in a period; 0 until scfw_next_period */
+    uint32_t random;
+    volatile uint32_t dropped; /* samples whose registers could not be read */
+    volatile uint64_t ticks;   /* spent recording */
     const char *clock_name;
     volatile bool running;
 } scfw_sampler;

@@ -1,4 +1,8 @@
-/* The state that the compact recorder and its printer share. It lies at the buffer's start. */
+/* A compact recording, which the interrupt fills and the printer empties.
+ *
+ * The caller's buffer holds an scfw_compact, the threads, the code's checksums, and then a ring of
+ * groups. A group is a header and some samples, each encoded as its difference from the one before.
+ * docs/compact-format.md specifies the samples. */
 #ifndef SCFW_TARGET_SRC_COMPACT_H
 #define SCFW_TARGET_SRC_COMPACT_H
 
@@ -6,11 +10,23 @@
 #include "stack.h"
 
 enum {
-    SCFW_CHECKSUM_PARTS = 8,
-    SCFW_NAME_SIZE = 24,
-    SCFW_GROUP_HEADER = 3,
-    SCFW_SCRATCH_WORDS = 96
+    SCFW_CHECKSUM_PARTS = 8, /* of each code range, so that the host can say where code differs */
+    SCFW_NAME_SIZE = 24,     /* with its NUL; a longer name is cut */
+    /* More would cost RAM, and fewer would make deep stacks repeat their entries on the wire. */
+    SCFW_SCRATCH_WORDS = 96,
 };
+
+/* A sample's kind is its flags (stack.h), this bit, and above them the number of its thread. */
+enum { SCFW_KIND_SPARSE = 1 << 4, SCFW_KIND_THREAD_SHIFT = 5 };
+
+/* A varint has 7 bits in each byte, lowest first. The top bit says that more follow. */
+enum { SCFW_VARINT_BITS = 7, SCFW_VARINT_MORE = 1 << SCFW_VARINT_BITS };
+
+/* Made of bytes, since a group may start anywhere in the ring. */
+typedef struct {
+    uint8_t samples;             /* 0 is no group: the next one is at the ring's start */
+    uint8_t size_low, size_high; /* of the samples that follow, in bytes */
+} __attribute__((packed)) scfw_group_header;
 
 typedef struct {
     const void *identity;
@@ -18,43 +34,55 @@ typedef struct {
 } scfw_thread;
 
 struct scfw_stack_method {
-    /* Returns the sample's end, or NULL if it would reach far beyond `limit`. */
+    /* Writes one sample at `out` and returns its end, or NULL if there is no room. It may pass
+     * `limit` by one entry and the registers. */
     uint8_t *(*encode)(const scfw_sampler *sampler, const scfw_context *context, unsigned kind,
                        uint8_t *out, const uint8_t *limit);
 };
 
-/* The ring holds groups: a sample count, a 16-bit size, and that many bytes. A count of 0 sends
- * the reader back to the ring's start. The interrupt moves `ready`, the printer `oldest`. */
+/* Neither side needs a lock: only the interrupt moves `ready`, and only the printer `oldest`. */
 typedef struct {
+    /* The printer's. */
+    bool has_streamed; /* first, since Thumb-1 reaches only 32 bytes with a load of a byte */
+    uint32_t recording_id;
+    uint32_t lines_printed, samples_streamed, groups_streamed;
+    unsigned threads_printed; /* since the last header */
+
     uint8_t *ring, *ring_end;
-    uint8_t *volatile oldest, *volatile ready;
-    uint8_t *next; /* in the open group, which starts at `ready` */
-    unsigned group_samples, remembered, last_kind;
+    uint8_t *volatile oldest; /* the first group that has not been streamed */
+    uint8_t *volatile ready;  /* the end of the closed groups, and the start of the open one */
+    uint8_t *next;            /* the end of the open group */
+    unsigned group_samples;   /* in the open group */
+
+    /* The sample before, if it is in the open group. */
+    unsigned remembered; /* how many of its entries `scratch` holds */
+    unsigned last_kind;
     const uintptr_t *last_top;
-    volatile uint32_t samples, without_room;
+
+    volatile uint32_t samples;      /* stored so far */
+    volatile uint32_t without_room; /* samples lost to a full ring */
     volatile unsigned thread_count;
     scfw_thread *threads;
     uint32_t *checksums;
-    uintptr_t code_start, code_size; /* around all code ranges */
+    uintptr_t code_start, code_size; /* one span around all code ranges */
     const scfw_stack_method *method;
 
-    bool has_streamed;
-    uint32_t recording_id, lines, samples_streamed, groups_streamed;
-    unsigned threads_printed;
-
-    uintptr_t scratch[SCFW_SCRATCH_WORDS]; /* the previous sample, from its root */
+    uintptr_t scratch[SCFW_SCRATCH_WORDS]; /* the method's; starts with the sample before */
 } scfw_compact;
 
 /* Keeps the compiler from moving the ring's bytes past the pointer that publishes them. */
 #define SCFW_BARRIER() __asm__ volatile("" : : : "memory")
 
-void scfw_close_group(scfw_compact *state);
-/* CRC-32 as in zlib, without its two inversions. */
+/* Hands the open group to the printer. The next sample is encoded whole. */
+void scfw_close_group(scfw_compact *recording);
+
+/* CRC-32 as in zlib: start with SCFW_CRC_START, add each byte, and invert the result. It is defined
+ * with the printer, which calls it for every byte and gains by inlining it. */
+#define SCFW_CRC_START UINT32_MAX
 uint32_t scfw_crc_byte(uint32_t crc, unsigned byte);
 
-static inline size_t scfw_checksum_part_size(const scfw_range *range) {
-    return ((uintptr_t)range->end - (uintptr_t)range->start + SCFW_CHECKSUM_PARTS - 1) /
-           SCFW_CHECKSUM_PARTS;
+static inline size_t scfw_range_size(const scfw_range *range) {
+    return (uintptr_t)range->end - (uintptr_t)range->start;
 }
 
 #endif

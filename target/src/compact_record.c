@@ -1,138 +1,220 @@
-/* Keeps compact samples in a ring of groups, and numbers their threads. */
+/* Sets up a compact recording, and keeps its samples in the ring of groups. */
 #include "compact.h"
 
 enum {
+    /* A group closes at either limit. A longer one would save bytes, since its first sample is
+     * whole, but a damaged line loses all of it. */
     GROUP_SAMPLES = 32,
     GROUP_BYTES = 480,
-    LARGEST_SAMPLE = 30000,
-    SMALLEST_RING = 128,
-    KIND_THREAD_SHIFT = 5
+
+    LARGEST_SAMPLE = 30000, /* keeps a group's size well within its 16 bits */
+    SMALLEST_RING = 128,    /* RESERVE, and a shallow sample */
+
+    /* A method checks its room once for each entry. What it may write after a check is an entry, a
+     * 0 and five registers, which is eight varints at most. */
+    LONGEST_VARINT = SCFW_WORD + 2,
+    RESERVE = 8 * LONGEST_VARINT,
+
+    LONGEST_NAME = SCFW_NAME_SIZE - 1,
+    UNKNOWN_THREAD = 0, /* the others count from 1 */
 };
 
-/* Room is checked once for each word; this much covers a word and all that follows the last. */
-enum { RESERVE = 8 * (SCFW_WORD + 2) };
+/* Marsaglia's, so that recording ids do not follow the dither's sequence. */
+#define ID_MULTIPLIER 69069U
 
-static bool is_named(const scfw_thread *thread, const char *name) {
-    for (const char *known = thread->name;
-         known < thread->name + SCFW_NAME_SIZE - 1 && (*known || *name);)
-        if (*known++ != *name++)
+static bool has_name(const scfw_thread *thread, const char *name) {
+    for (unsigned i = 0; i < LONGEST_NAME; i++) {
+        if (thread->name[i] != name[i])
             return false;
+        if (name[i] == '\0')
+            break;
+    }
     return true;
 }
 
-/* From 1. A new thread may reuse a finished one's identity, so the name counts too. */
-static unsigned thread_number(scfw_compact *state, const scfw_context *context, unsigned limit) {
-    const char *name = context->thread_name ? context->thread_name : "";
-    scfw_thread *thread = state->threads;
-    unsigned count = state->thread_count;
-    for (unsigned number = 1; number <= count; number++, thread++)
-        if (thread->identity == context->thread && is_named(thread, name))
-            return number;
-    if (count == limit)
-        return 0;
-    thread->identity = context->thread;
-    for (unsigned i = 0; i < SCFW_NAME_SIZE; i++)
-        thread->name[i] = *name && i < SCFW_NAME_SIZE - 1 ? *name++ : '\0';
-    SCFW_BARRIER();
-    return state->thread_count = count + 1;
-}
-
-void scfw_close_group(scfw_compact *state) {
-    uint8_t *header = state->ready;
-    if (state->group_samples) {
-        size_t size = (size_t)(state->next - header) - SCFW_GROUP_HEADER;
-        header[0] = (uint8_t)state->group_samples;
-        header[1] = (uint8_t)size;
-        header[2] = (uint8_t)(size >> 8);
-        SCFW_BARRIER();
-        state->ready = state->next;
+static void set_name(scfw_thread *thread, const char *name) {
+    unsigned length = 0;
+    while (length < LONGEST_NAME && name[length] != '\0') {
+        thread->name[length] = name[length];
+        length++;
     }
-    state->group_samples = state->remembered = state->last_kind = 0;
+    thread->name[length] = '\0';
 }
 
+/* Adds the thread if it is new. It may reuse a finished one's identity, so the name counts too. */
+static unsigned thread_number(scfw_compact *recording, const scfw_context *context,
+                              unsigned limit) {
+    const char *name = context->thread_name ? context->thread_name : "";
+    scfw_thread *thread = recording->threads;
+    unsigned count = recording->thread_count;
+    for (unsigned number = 1; number <= count; number++) {
+        if (thread->identity == context->thread && has_name(thread, name))
+            return number;
+        thread++;
+    }
+    if (count == limit)
+        return UNKNOWN_THREAD;
+
+    thread->identity = context->thread;
+    set_name(thread, name);
+    SCFW_BARRIER();
+    recording->thread_count = count + 1;
+    return count + 1;
+}
+
+static unsigned sample_kind(const scfw_sampler *sampler, const scfw_context *context) {
+    if (context->in_interrupt)
+        return SCFW_INTERRUPT;
+    unsigned thread = UNKNOWN_THREAD;
+    if (context->thread)
+        thread = thread_number(sampler->storage, context, sampler->config->thread_limit);
+    return thread << SCFW_KIND_THREAD_SHIFT;
+}
+
+void scfw_close_group(scfw_compact *recording) {
+    uint8_t *group = recording->ready;
+    if (recording->group_samples > 0) {
+        scfw_group_header *header = (scfw_group_header *)group;
+        size_t size = (size_t)(recording->next - group) - sizeof *header;
+        header->samples = (uint8_t)recording->group_samples;
+        header->size_low = (uint8_t)size;
+        header->size_high = (uint8_t)(size >> 8);
+        SCFW_BARRIER();
+        recording->ready = recording->next;
+    }
+    recording->group_samples = 0;
+    recording->remembered = 0;
+    recording->last_kind = 0;
+}
+
+/* Adds the sample to the open group. False if it does not fit there; the group must then be closed,
+ * since the method may have forgotten the sample before. */
 static bool append(const scfw_sampler *sampler, const scfw_context *context, unsigned kind) {
-    scfw_compact *state = sampler->storage;
-    uint8_t *oldest = state->oldest,
-            *out = state->next + (state->group_samples ? 0 : SCFW_GROUP_HEADER);
-    ptrdiff_t room = (oldest > state->next ? oldest : state->ring_end) - out - RESERVE;
+    scfw_compact *recording = sampler->storage;
+    uint8_t *oldest = recording->oldest;
+    uint8_t *free_end = oldest > recording->next ? oldest : recording->ring_end;
+    uint8_t *out = recording->next;
+    if (recording->group_samples == 0)
+        out += sizeof(scfw_group_header);
+
+    ptrdiff_t room = free_end - out - RESERVE;
     if (room <= 0)
         return false;
-    out = state->method->encode(sampler, context, kind, out,
-                                out + (room < LARGEST_SAMPLE ? room : LARGEST_SAMPLE));
+    if (room > LARGEST_SAMPLE)
+        room = LARGEST_SAMPLE;
+    out = recording->method->encode(sampler, context, kind, out, out + room);
     if (!out)
         return false;
-    state->next = out;
-    state->samples++;
-    if (++state->group_samples == GROUP_SAMPLES || out - state->ready >= GROUP_BYTES)
-        scfw_close_group(state);
+
+    recording->next = out;
+    recording->samples++;
+    recording->group_samples++;
+    if (recording->group_samples == GROUP_SAMPLES || out - recording->ready >= GROUP_BYTES)
+        scfw_close_group(recording);
     return true;
 }
 
-static void record(scfw_sampler *sampler, const scfw_context *context) {
-    scfw_compact *state = sampler->storage;
-    unsigned kind = SCFW_INTERRUPT;
-    if (!context->in_interrupt)
-        kind = context->thread ? thread_number(state, context, sampler->config->thread_limit)
-                                     << KIND_THREAD_SHIFT
-                               : 0;
-    if (append(sampler, context, kind))
-        return;
-    scfw_close_group(state);
-    if (state->oldest > state->ring && state->oldest <= state->next) {
-        *state->next = 0;
-        SCFW_BARRIER();
-        state->ready = state->next = state->ring;
-        if (append(sampler, context, kind))
-            return;
-        scfw_close_group(state);
-    }
-    state->without_room++;
+/* Goes on at the ring's start, if the printer has freed that. No group may be open. */
+static bool wrap_around(scfw_compact *recording) {
+    const uint8_t *oldest = recording->oldest;
+    if (oldest <= recording->ring || oldest > recording->next)
+        return false;
+    scfw_group_header *end_mark = (scfw_group_header *)recording->next;
+    end_mark->samples = 0;
+    SCFW_BARRIER();
+    recording->next = recording->ring;
+    recording->ready = recording->ring;
+    return true;
 }
 
-static void describe_code(scfw_compact *state, const scfw_config *config) {
-    uintptr_t lowest = UINTPTR_MAX, highest = 0;
-    uint32_t *checksum = state->checksums;
-    for (const scfw_range *range = config->code; range < config->code + config->code_count;
-         range++) {
-        uintptr_t at = (uintptr_t)range->start, end = (uintptr_t)range->end;
-        if (at < lowest)
-            lowest = at;
-        if (end > highest)
-            highest = end;
-        for (unsigned part = 0; part < SCFW_CHECKSUM_PARTS && !config->skips_checksum; part++) {
-            uint32_t crc = UINT32_MAX;
-            for (size_t left = scfw_checksum_part_size(range); left && at < end; left--)
-                crc = scfw_crc_byte(crc, *(const volatile uint8_t *)at++);
-            *checksum++ = ~crc;
-            state->recording_id ^= crc;
+static void store_sample(scfw_sampler *sampler, const scfw_context *context) {
+    scfw_compact *recording = sampler->storage;
+    unsigned kind = sample_kind(sampler, context);
+    /* At most two tries: after a wrap, the oldest group lies ahead. */
+    while (!append(sampler, context, kind)) {
+        scfw_close_group(recording);
+        if (!wrap_around(recording)) {
+            recording->without_room++;
+            return;
         }
     }
-    state->code_start = lowest;
-    state->code_size = highest + 1 - lowest;
+}
+
+/* The CRC of up to `size` bytes from *address, which it advances, though not past `end`. `volatile`
+ * lets it read code at address 0. */
+static uint32_t crc_of_part(uintptr_t *address, uintptr_t end, size_t size) {
+    uint32_t crc = SCFW_CRC_START;
+    for (size_t left = size; left > 0 && *address < end; left--) {
+        crc = scfw_crc_byte(crc, *(const volatile uint8_t *)*address);
+        *address += 1;
+    }
+    return crc;
+}
+
+/* Finds the span of the code, and its checksums. Those also go into the recording's id, so that
+ * the first recordings of two firmwares differ. */
+static void describe_code(scfw_compact *recording, const scfw_config *config) {
+    uintptr_t lowest = UINTPTR_MAX;
+    uintptr_t highest = 0;
+    uint32_t *checksum = recording->checksums;
+    for (unsigned i = 0; i < config->code_count; i++) {
+        uintptr_t address = (uintptr_t)config->code[i].start;
+        uintptr_t end = (uintptr_t)config->code[i].end;
+        if (address < lowest)
+            lowest = address;
+        if (end > highest)
+            highest = end;
+        if (config->skips_checksum)
+            continue;
+
+        size_t part_size = (end - address + SCFW_CHECKSUM_PARTS - 1) / SCFW_CHECKSUM_PARTS;
+        for (unsigned part = 0; part < SCFW_CHECKSUM_PARTS; part++) {
+            uint32_t crc = crc_of_part(&address, end, part_size);
+            recording->recording_id ^= crc;
+            *checksum = ~crc;
+            checksum++;
+        }
+    }
+    recording->code_start = lowest;
+    /* A call at the very end returns to `highest`, and in Thumb code to one more. */
+    recording->code_size = highest + 1 - lowest;
+}
+
+/* `volatile` keeps the compiler from turning the loop into a call to memset. */
+static void clear(volatile uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = 0;
 }
 
 bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config,
                        const scfw_stack_method *method, uintptr_t *buffer, size_t size) {
     size_t checksum_count = (size_t)config->code_count * SCFW_CHECKSUM_PARTS;
-    scfw_compact *state = (scfw_compact *)buffer;
+    size_t ring_offset = sizeof(scfw_compact) + config->thread_limit * sizeof(scfw_thread) +
+                         checksum_count * sizeof(uint32_t);
     sampler->running = false;
-    if (size < sizeof *state + config->thread_limit * sizeof(scfw_thread) +
-                   checksum_count * sizeof(uint32_t) + SMALLEST_RING)
+    if (size < ring_offset + SMALLEST_RING)
         return false;
-    for (size_t i = 0; i < sizeof *state; i++)
-        ((volatile uint8_t *)state)[i] = 0;
-    state->threads = (scfw_thread *)(state + 1);
-    state->checksums = (uint32_t *)(state->threads + config->thread_limit);
-    state->oldest = state->ready = state->next = state->ring =
-        (uint8_t *)(state->checksums + checksum_count);
-    state->ring_end = (uint8_t *)buffer + size;
-    state->method = method;
-    sampler->random = sampler->random * 69069U + (uint32_t)sampler->ticks + 1;
-    state->recording_id = sampler->random + config->cpu;
-    describe_code(state, config);
+
+    scfw_compact *recording = (scfw_compact *)buffer;
+    clear((uint8_t *)recording, sizeof *recording);
+    recording->threads = (scfw_thread *)(recording + 1);
+    recording->checksums = (uint32_t *)(recording->threads + config->thread_limit);
+    recording->ring = (uint8_t *)(recording->checksums + checksum_count);
+    recording->ring_end = (uint8_t *)buffer + size;
+    recording->next = recording->ring;
+    recording->ready = recording->ring;
+    recording->oldest = recording->ring;
+    recording->method = method;
+
+    /* There is no source of randomness, but the length of the recording before varies. */
+    sampler->random = sampler->random * ID_MULTIPLIER + (uint32_t)sampler->ticks + 1;
+    recording->recording_id = sampler->random + config->cpu;
+    describe_code(recording, config);
+
     sampler->config = config;
-    sampler->record = record;
-    sampler->storage = state;
-    sampler->ticks = sampler->dropped = 0;
+    sampler->record = store_sample;
+    sampler->storage = recording;
+    sampler->dropped = 0;
+    sampler->ticks = 0;
     return true;
 }

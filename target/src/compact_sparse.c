@@ -1,123 +1,197 @@
-/* Encodes the registers and the stack words from which the host finds the call stack. */
+/* Encodes the registers and the stack words from which the host finds the call stack.
+ *
+ * The stack is scanned from its top down to SP. A word is kept, as an entry, if it is a return
+ * address, EXC_RETURN, or a pointer up the stack, which may be a saved frame pointer. */
 #include "compact_encode.h"
 
-enum { KIND_SPARSE = 16 };
-enum { WORD_CODE, WORD_STACK, WORD_EXCEPTION_RETURN, WORD_NOT_KEPT };
+/* An entry starts with its distance from the one before, and in its low bits the word's type. */
+typedef enum { WORD_CODE, WORD_STACK, WORD_EXCEPTION_RETURN, WORD_NOT_KEPT } word_type;
+enum { WORD_TYPE_BITS = 2 };
 
-static uint8_t *put_link(const scfw_config *config, uint8_t *out, uintptr_t pc, uintptr_t link) {
-    return put_varint(out, scfw_is_return_address(config, link) ? code_step(pc, link) + 2
-                                                                : scfw_is_exception_return(link));
-}
+/* A link register is one of the first two, or else LINK_FIRST_STEP plus the step from the PC. */
+enum { LINK_NOT_CODE, LINK_EXCEPTION_RETURN, LINK_FIRST_STEP };
 
-static uint8_t *put_registers(const scfw_config *config, const scfw_context *context, uint8_t *out,
-                              uintptr_t last_code, const uintptr_t *last_slot, uintptr_t top) {
-    uintptr_t above = context->frame - context->sp;
-    *out++ = 0;
-    out = put_varint(out, ((uintptr_t)last_slot - context->sp) / SCFW_WORD);
-    out = put_varint(out, code_step(last_code, context->pc));
-    out = put_link(config, out, context->pc, context->link);
-    out = put_varint(
-        out, above <= top - context->sp && above % SCFW_WORD == 0 ? above / SCFW_WORD + 1 : 0);
-    return SCFW_THUMB ? out : put_link(config, out, context->pc, context->second_link);
-}
+/* A frame pointer is the first, or else FRAME_AT_SP plus the words above SP. */
+enum { FRAME_NOT_IN_STACK, FRAME_AT_SP };
 
-/* The stack that a sparse sample is taken from. */
+/* The scratch words remember the sample before as an array of these. */
+typedef struct {
+    uintptr_t slot; /* the word's address */
+    uintptr_t word;
+} entry;
+enum { ENTRY_WORDS = sizeof(entry) / SCFW_WORD };
+
 typedef struct {
     const scfw_config *config;
     const uintptr_t *bottom, *top;
     uintptr_t code_start, code_size;
-    /* Words this far above `bottom` get a closer look; in a handler all do, for EXC_RETURN. */
-    uintptr_t reach;
+    uintptr_t reach; /* words that point up to this many bytes above `bottom` are candidates */
 } stack_scan;
 
-static unsigned kind_of_word(const stack_scan *scan, const uintptr_t *slot, uintptr_t word) {
+/* Whether start <= value <= start + size. Below `start` the difference wraps around to a huge
+ * number, which saves a comparison and a branch, twice for every word of the stack. */
+__attribute__((always_inline)) static inline bool is_within(uintptr_t value, uintptr_t start,
+                                                            uintptr_t size) {
+    return value - start <= size;
+}
+
+static word_type type_of_word(const stack_scan *scan, const uintptr_t *slot, uintptr_t word) {
     if (word <= (uintptr_t)scan->top && word > (uintptr_t)slot)
-        return word % SCFW_WORD ? WORD_NOT_KEPT : WORD_STACK;
+        return word % SCFW_WORD == 0 ? WORD_STACK : WORD_NOT_KEPT;
     if (scfw_is_exception_return(word))
         return WORD_EXCEPTION_RETURN;
     return scfw_is_return_address(scan->config, word) ? WORD_CODE : WORD_NOT_KEPT;
 }
 
-/* Most of a sample's time goes here. Returns the next slot down that may be worth keeping, or
- * NULL if there is none from `lowest` up. */
+/* Returns the next slot below `slot` that is worth a call to type_of_word, or NULL if there is none
+ * down to `lowest`. Most of a sample's time goes here. */
 __attribute__((always_inline)) static inline const uintptr_t *
 next_candidate(const stack_scan *scan, const uintptr_t *slot, const uintptr_t *lowest) {
-    uintptr_t start = scan->code_start, size = scan->code_size, bottom = (uintptr_t)scan->bottom,
-              reach = scan->reach;
+    uintptr_t code_start = scan->code_start;
+    uintptr_t code_size = scan->code_size;
+    uintptr_t bottom = (uintptr_t)scan->bottom;
+    uintptr_t reach = scan->reach;
     while (slot != lowest) {
-        uintptr_t word = *--slot;
-        if (word - bottom <= reach || (word - start <= size && (word & 1) == SCFW_THUMB))
+        slot--;
+        uintptr_t word = *slot;
+        if (is_within(word, bottom, reach))
+            return slot;
+        if (is_within(word, code_start, code_size) && (word & 1) == SCFW_THUMB_BIT)
             return slot;
     }
     return NULL;
 }
 
-/* Passes over the remembered pairs of slot and word that still describe the stack from its top.
- * As a function of its own, it keeps its loop's values in registers. */
-__attribute__((noinline)) static uintptr_t *skip_unchanged(const stack_scan *scan, uintptr_t *known,
-                                                           const uintptr_t *known_end) {
-    for (const uintptr_t *slot = scan->top; known != known_end; known += 2) {
-        const uintptr_t *expected = (const uintptr_t *)known[0];
-        if (expected < scan->bottom || *expected != known[1])
+/* Returns the first remembered entry that no longer describes the stack: its word has changed, or
+ * a word above it is now worth keeping. Not inlined, so that its loop's values stay in registers.
+ */
+__attribute__((noinline)) static entry *skip_unchanged(const stack_scan *scan, entry *known,
+                                                       const entry *known_end) {
+    const uintptr_t *slot = scan->top;
+    for (; known != known_end; known++) {
+        const uintptr_t *known_slot = (const uintptr_t *)known->slot;
+        if (known_slot < scan->bottom || *known_slot != known->word)
             break;
-        while ((slot = next_candidate(scan, slot, expected + 1)) != NULL)
-            if (kind_of_word(scan, slot, *slot) != WORD_NOT_KEPT)
+        for (;;) {
+            slot = next_candidate(scan, slot, known_slot + 1);
+            if (!slot)
+                break;
+            if (type_of_word(scan, slot, *slot) != WORD_NOT_KEPT)
                 return known;
-        slot = expected;
+        }
+        slot = known_slot;
     }
     return known;
 }
 
+/* Not inlined, for the same reason. */
 __attribute__((noinline)) static const uintptr_t *next_new_candidate(const stack_scan *scan,
                                                                      const uintptr_t *slot) {
     return next_candidate(scan, slot, scan->bottom);
 }
 
+/* The last return address in the entries from `first` up to `end`, or 0. */
+static uintptr_t last_return_address(const entry *first, const entry *end, uintptr_t top) {
+    while (end != first) {
+        end--;
+        bool points_up_the_stack = is_within(end->word, end->slot, top - end->slot);
+        if (!points_up_the_stack && !scfw_is_exception_return(end->word))
+            return end->word;
+    }
+    return 0;
+}
+
+static uint8_t *put_link_register(const scfw_config *config, uint8_t *out, uintptr_t pc,
+                                  uintptr_t link) {
+    uintptr_t encoded = LINK_NOT_CODE;
+    if (scfw_is_return_address(config, link))
+        encoded = LINK_FIRST_STEP + code_step(pc, link);
+    else if (scfw_is_exception_return(link))
+        encoded = LINK_EXCEPTION_RETURN;
+    return put_varint(out, encoded);
+}
+
+static uintptr_t encoded_frame_pointer(const scfw_context *context, uintptr_t top) {
+    uintptr_t above_sp = context->frame - context->sp;
+    if (!is_within(context->frame, context->sp, top - context->sp) || above_sp % SCFW_WORD != 0)
+        return FRAME_NOT_IN_STACK;
+    return FRAME_AT_SP + above_sp / SCFW_WORD;
+}
+
+static uint8_t *put_registers(const scfw_config *config, const scfw_context *context, uint8_t *out,
+                              uintptr_t last_code, const uintptr_t *last_slot, uintptr_t top) {
+    out = put_varint(out, ((uintptr_t)last_slot - context->sp) / SCFW_WORD);
+    out = put_varint(out, code_step(last_code, context->pc));
+    out = put_link_register(config, out, context->pc, context->link);
+    out = put_varint(out, encoded_frame_pointer(context, top));
+    if (!SCFW_CORTEX_M)
+        out = put_link_register(config, out, context->pc, context->second_link);
+    return out;
+}
+
+/* In a Cortex-M handler every word is a candidate, since it may be EXC_RETURN. */
+static uintptr_t candidate_reach(const scfw_context *context, const uintptr_t *top) {
+    if (SCFW_CORTEX_M && context->in_interrupt)
+        return UINTPTR_MAX;
+    return (uintptr_t)top - context->sp;
+}
+
 static uint8_t *put_sparse(const scfw_sampler *sampler, const scfw_context *context, unsigned kind,
                            uint8_t *out, const uint8_t *limit) {
-    scfw_compact *state = sampler->storage;
+    scfw_compact *recording = sampler->storage;
     const uintptr_t *top = scfw_scan_end(sampler->config, context, &kind);
-    stack_scan scan = {sampler->config,
-                       (const uintptr_t *)context->sp,
-                       top,
-                       state->code_start,
-                       state->code_size,
-                       SCFW_THUMB && context->in_interrupt ? UINTPTR_MAX
-                                                           : (uintptr_t)top - context->sp};
-    uintptr_t *known = state->scratch, last_code = 0;
-    if (top == state->last_top && (kind | KIND_SPARSE) == state->last_kind)
-        known = skip_unchanged(&scan, known, known + state->remembered);
-    const uintptr_t *last_slot = known == state->scratch ? top : (const uintptr_t *)known[-2];
-    for (const uintptr_t *pair = known; pair != state->scratch && !last_code; pair -= 2)
-        if (pair[-1] - pair[-2] > (uintptr_t)top - pair[-2] && !scfw_is_exception_return(pair[-1]))
-            last_code = pair[-1];
-    out = put_head(state, out, (unsigned)(known - state->scratch) / 2, kind | KIND_SPARSE);
+    stack_scan scan = {
+        .config = sampler->config,
+        .bottom = (const uintptr_t *)context->sp,
+        .top = top,
+        .code_start = recording->code_start,
+        .code_size = recording->code_size,
+        .reach = candidate_reach(context, top),
+    };
+    kind |= SCFW_KIND_SPARSE;
 
-    for (const uintptr_t *slot = last_slot; (slot = next_new_candidate(&scan, slot)) != NULL;) {
+    /* Pass over the entries that the sample before had too. */
+    entry *first = (entry *)recording->scratch;
+    entry *known = first;
+    if (top == recording->last_top && kind == recording->last_kind)
+        known = skip_unchanged(&scan, first, first + recording->remembered);
+    const uintptr_t *last_slot = known == first ? top : (const uintptr_t *)known[-1].slot;
+    uintptr_t last_code = last_return_address(first, known, (uintptr_t)top);
+    out = put_head(recording, out, (unsigned)(known - first), kind);
+
+    const uintptr_t *slot = last_slot;
+    for (;;) {
+        slot = next_new_candidate(&scan, slot);
+        if (!slot)
+            break;
         uintptr_t word = *slot;
-        unsigned word_kind = kind_of_word(&scan, slot, word);
-        if (word_kind == WORD_NOT_KEPT)
+        word_type type = type_of_word(&scan, slot, word);
+        if (type == WORD_NOT_KEPT)
             continue;
         if (out > limit)
             return NULL;
-        out = put_varint(out, (uintptr_t)(last_slot - slot) << 2 | word_kind);
-        if (word_kind == WORD_STACK) {
+
+        out = put_varint(out, ((uintptr_t)(last_slot - slot) << WORD_TYPE_BITS) | type);
+        if (type == WORD_STACK) {
             out = put_varint(out, (word - (uintptr_t)slot) / SCFW_WORD);
-        } else if (word_kind == WORD_CODE) {
+        } else if (type == WORD_CODE) {
             out = put_varint(out, code_step(last_code, word));
             last_code = word;
         }
-        if (known < state->scratch + SCFW_SCRATCH_WORDS) {
-            *known++ = (uintptr_t)slot;
-            *known++ = word;
+        if (known < first + SCFW_SCRATCH_WORDS / ENTRY_WORDS) {
+            known->slot = (uintptr_t)slot;
+            known->word = word;
+            known++;
         }
         last_slot = slot;
     }
-    state->remembered = (unsigned)(known - state->scratch);
-    state->last_top = top;
-    return out > limit
-               ? NULL
-               : put_registers(sampler->config, context, out, last_code, last_slot, (uintptr_t)top);
+    recording->remembered = (unsigned)(known - first);
+    recording->last_top = top;
+
+    if (out > limit)
+        return NULL;
+    out = put_byte(out, END_OF_ENTRIES);
+    return put_registers(sampler->config, context, out, last_code, last_slot, (uintptr_t)top);
 }
 
-const scfw_stack_method scfw_sparse_stacks = {put_sparse};
+const scfw_stack_method scfw_sparse_stacks = {.encode = put_sparse};

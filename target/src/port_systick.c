@@ -1,21 +1,25 @@
+/* Samples on a Cortex-M's SysTick. */
 #include "scfw_cortex_m.h"
 
 #include "stack.h"
 
-#if SCFW_THUMB
+#if SCFW_CORTEX_M
 
 typedef struct {
-    uint32_t control, reload, current;
+    uint32_t control;
+    uint32_t reload;  /* the next period, less 1 */
+    uint32_t current; /* a write starts that period at once */
 } systick_registers;
 
 #define SYSTICK ((volatile systick_registers *)0xe000e010)
+enum { CONTROL_ENABLE = 1 << 0, CONTROL_INTERRUPT = 1 << 1, CONTROL_CPU_CLOCK = 1 << 2 };
 
+/* The interrupt control and state register. */
 #define ICSR (*(volatile uint32_t *)0xe000ed04)
+enum { ICSR_CLEAR_SYSTICK = 1 << 25, ICSR_SYSTICK_PENDING = 1 << 26 };
 
-enum { RUN_FROM_CPU_CLOCK_WITH_INTERRUPT = 7, CLEAR_PENDING = 1 << 25, IS_PENDING = 1 << 26 };
-
-/* With its dither, this still fits the timer's 24 bits. */
-enum { LONGEST_PERIOD = 3 << 22 };
+/* Three quarters of the timer's 24 bits, which leaves room for the dither. */
+enum { LONGEST_PERIOD = (1 << 24) / 4 * 3 };
 
 static scfw_sampler *volatile active;
 
@@ -26,26 +30,30 @@ void scfw_systick_start(scfw_sampler *sampler, uint32_t period) {
     scfw_start(sampler, period, "SysTick");
     SYSTICK->reload = period - 1;
     SYSTICK->current = 0;
-    SYSTICK->control = RUN_FROM_CPU_CLOCK_WITH_INTERRUPT;
+    SYSTICK->control = CONTROL_ENABLE | CONTROL_INTERRUPT | CONTROL_CPU_CLOCK;
 }
 
 void scfw_systick_stop(scfw_sampler *sampler) {
     SYSTICK->control = 0;
-    sampler->running = false;
+    sampler->running = false; /* scfw_stop, without the call */
 }
 
+/* Not static, since the handler's assembly calls it by name. */
 void scfw_on_systick(const scfw_cortex_m_entry *entry);
 
 __attribute__((used)) void scfw_on_systick(const scfw_cortex_m_entry *entry) {
     scfw_sampler *sampler = active;
+    /* This is the period that has just begun, and not the one that ended: over time, the sum is
+     * right. */
     uint32_t ticks = SYSTICK->reload + 1;
     SYSTICK->reload = scfw_next_period(sampler) - 1;
     scfw_cortex_m_sample(sampler, entry, ticks);
+
     /* A sample that outlasts the period must not starve the firmware. */
-    if (ICSR & IS_PENDING) {
+    if (ICSR & ICSR_SYSTICK_PENDING) {
         sampler->ticks += ticks;
         SYSTICK->current = 0;
-        ICSR = CLEAR_PENDING;
+        ICSR = ICSR_CLEAR_SYSTICK;
     }
 }
 

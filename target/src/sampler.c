@@ -1,4 +1,11 @@
+/* What every format and timer shares: starting, stopping, the period, and finding the stack. */
 #include "stack.h"
+
+/* A linear congruential generator, with the constants of Numerical Recipes. Its low bits repeat
+ * soon, and are not used. */
+#define RANDOM_MULTIPLIER 1664525U
+#define RANDOM_INCREMENT 1013904223U
+enum { RANDOM_WEAK_BITS = 8 };
 
 void scfw_start(scfw_sampler *sampler, uint32_t period, const char *clock_name) {
     sampler->period = period;
@@ -12,26 +19,37 @@ void scfw_stop(scfw_sampler *sampler) {
 }
 
 uint32_t scfw_next_period(scfw_sampler *sampler) {
+    /* The dither is a mask, so that no division is needed: the smallest one that covers a quarter
+     * of the period. Only the first call has to find it. */
     while (sampler->dither < sampler->period / 4)
         sampler->dither = sampler->dither * 2 + 1;
-    sampler->random = sampler->random * 1664525U + 1013904223U;
-    return sampler->period - sampler->dither / 2 + (sampler->random >> 8 & sampler->dither);
+
+    sampler->random = sampler->random * RANDOM_MULTIPLIER + RANDOM_INCREMENT;
+    uint32_t shortest = sampler->period - sampler->dither / 2;
+    return shortest + ((sampler->random >> RANDOM_WEAK_BITS) & sampler->dither);
+}
+
+static bool range_holds(const scfw_range *range, uintptr_t address, size_t size) {
+    uintptr_t end = (uintptr_t)range->end;
+    return address >= (uintptr_t)range->start && address <= end && end - address >= size;
 }
 
 bool scfw_find_stack(const scfw_config *config, scfw_context *context, size_t size) {
     uintptr_t sp = context->sp;
     if (config->describe)
         config->describe(context);
-    for (unsigned next = 0; sp % SCFW_WORD == 0; next++) {
-        uintptr_t end = (uintptr_t)context->stack.end;
-        if (sp >= (uintptr_t)context->stack.start && sp <= end && end - sp >= size)
-            return true;
-        if (next == config->stack_count)
-            break;
-        context->stack.start = config->stacks[next].start;
-        context->stack.end = config->stacks[next].end;
+    if (sp % SCFW_WORD != 0)
+        return false;
+
+    /* The thread's own stack comes first, then each configured one. */
+    for (unsigned i = 0; !range_holds(&context->stack, sp, size); i++) {
+        if (i == config->stack_count)
+            return false;
+        /* By field, since copying the struct may call memcpy. */
+        context->stack.start = config->stacks[i].start;
+        context->stack.end = config->stacks[i].end;
     }
-    return false;
+    return true;
 }
 
 void scfw_sample(scfw_sampler *sampler, scfw_context *context, uint32_t ticks) {
@@ -43,7 +61,7 @@ void scfw_sample(scfw_sampler *sampler, scfw_context *context, uint32_t ticks) {
         return;
     }
     if (!scfw_find_stack(sampler->config, context, 0)) {
-        /* The PC and the link register are still worth having. */
+        /* The PC and the link register are still worth having, so go on with an empty stack. */
         context->stack.start = NULL;
         context->stack.end = (const void *)context->sp;
     }

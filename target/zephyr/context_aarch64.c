@@ -3,13 +3,16 @@
 
 #include <zephyr/kernel.h>
 
+/* Each level costs a pointer. A sample in a handler nested more deeply is dropped. */
 enum { NESTING_LIMIT = 8 };
 
+/* By how many handlers were running when the frame was saved. */
 static const struct arch_esf *frames[NESTING_LIMIT];
 
 __used void scfw_note_frame(const struct arch_esf *frame) {
-    if (_kernel.cpus[0].nested < NESTING_LIMIT)
-        frames[_kernel.cpus[0].nested] = frame;
+    uint32_t level = _kernel.cpus[0].nested;
+    if (level < NESTING_LIMIT)
+        frames[level] = frame;
 }
 
 /* The vector has saved all that a C function may change. */
@@ -17,22 +20,24 @@ __asm__(".pushsection .text.__wrap__isr_wrapper, \"ax\"\n"
         ".balign 4\n"
         ".global __wrap__isr_wrapper\n"
         "__wrap__isr_wrapper:\n"
+        /* SP points at the frame. */
         "mov x0, sp\n"
         "bl scfw_note_frame\n"
+        /* The kernel's handler returns through the frame, and not through x30. */
         "b __real__isr_wrapper\n"
         ".popsection");
 
 void scfw_sample_interrupted(scfw_sampler *sampler, uint32_t ticks) {
-    uint32_t level = _kernel.cpus[0].nested - 1;
-    if (level >= NESTING_LIMIT) {
+    uint32_t handlers = _kernel.cpus[0].nested; /* with the timer's own */
+    if (handlers == 0 || handlers > NESTING_LIMIT) {
         scfw_sample(sampler, NULL, ticks);
         return;
     }
-    const struct arch_esf *frame = frames[level];
+    const struct arch_esf *frame = frames[handlers - 1];
     scfw_context context = {.pc = frame->elr,
                             .link = frame->lr,
                             .sp = (uintptr_t)(frame + 1),
                             .frame = frame->fp,
-                            .in_interrupt = level > 0};
+                            .in_interrupt = handlers > 1};
     scfw_sample(sampler, &context, ticks);
 }

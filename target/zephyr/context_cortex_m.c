@@ -4,6 +4,7 @@
 
 #include <zephyr/kernel.h>
 
+/* The same choice as CMakeLists.txt makes for --wrap. SysTick has a vector of its own. */
 #if defined(CONFIG_CORTEX_M_SYSTICK) && !defined(CONFIG_SCFW_COUNTER)
 #define WRAPPER __wrap_sys_clock_isr
 #define KERNEL_HANDLER __real_sys_clock_isr
@@ -14,6 +15,7 @@
 
 void KERNEL_HANDLER(void);
 
+/* Of the handler that runs now; NULL outside the wrapped ones. */
 static const scfw_cortex_m_entry *volatile innermost;
 
 __used void scfw_enter_interrupt(const scfw_cortex_m_entry *entry) {

@@ -7,13 +7,16 @@
 #include <zephyr/linker/linker-defs.h>
 #include <zephyr/shell/shell.h>
 
-enum { POLL_MS = 20 };
+enum {
+    POLL_MS = 20,         /* as scfw_console_poll asks */
+    CODE_RANGE_LIMIT = 3, /* the text, functions in RAM, and ITCM */
+};
 
 K_KERNEL_STACK_ARRAY_DECLARE(z_interrupt_stacks, CONFIG_MP_MAX_NUM_CPUS, CONFIG_ISR_STACK_SIZE);
 
 static K_MUTEX_DEFINE(console_lock);
-static K_SEM_DEFINE(has_started, 0, 1);
-static const struct shell *asking_shell;
+static K_SEM_DEFINE(command_ran, 0, 1);  /* wakes the thread that polls */
+static const struct shell *asking_shell; /* gets the output; with NULL, printk does */
 
 static void write_line(const char *text, size_t size) {
     if (IS_ENABLED(CONFIG_SHELL) && asking_shell)
@@ -24,14 +27,16 @@ static void write_line(const char *text, size_t size) {
 
 static void describe(scfw_context *context) {
     struct k_thread *thread = k_sched_current_thread_query();
-    uintptr_t start = thread->stack_info.start,
-              top = start + thread->stack_info.size - thread->stack_info.delta;
+    uintptr_t start = thread->stack_info.start;
+    /* `delta` is what the kernel keeps above the first frame, such as thread-local storage. */
+    uintptr_t top = start + thread->stack_info.size - thread->stack_info.delta;
     context->thread = thread;
     context->thread_name = k_thread_name_get(thread);
-    context->stack = (scfw_range){(void *)start, (void *)top};
+    context->stack = (scfw_range){.start = (void *)start, .end = (void *)top};
 }
 
-static scfw_range code[3], interrupt_stack;
+static scfw_range code[CODE_RANGE_LIMIT];
+static scfw_range interrupt_stack;
 static scfw_config config = {.code = code,
                              .stacks = &interrupt_stack,
                              .stack_count = 1,
@@ -41,18 +46,24 @@ static scfw_config config = {.code = code,
                              .line_length = CONFIG_SCFW_LINE_LENGTH,
                              .skips_checksum = !IS_ENABLED(CONFIG_SCFW_CHECKSUM)};
 static uintptr_t buffer[CONFIG_SCFW_BUFFER_SIZE / sizeof(uintptr_t)];
-static const scfw_console_config setup = {&config, buffer, sizeof buffer, scfw_timer_start,
-                                          scfw_timer_stop};
+static const scfw_console_config setup = {.config = &config,
+                                          .buffer = buffer,
+                                          .size = sizeof buffer,
+                                          .start_timer = scfw_timer_start,
+                                          .stop_timer = scfw_timer_stop};
 static scfw_console console = {.setup = &setup};
 
 static void add_code(const char *start, const char *end) {
-    if (start != end)
-        code[config.code_count++] = (scfw_range){start, end};
+    if (start == end)
+        return;
+    code[config.code_count] = (scfw_range){.start = start, .end = end};
+    config.code_count++;
 }
 
-static void configure(void) {
+static void find_ranges(void) {
     const char *stack = K_KERNEL_STACK_BUFFER(z_interrupt_stacks[0]);
-    interrupt_stack = (scfw_range){stack, stack + K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[0])};
+    interrupt_stack.start = stack;
+    interrupt_stack.end = stack + K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[0]);
     add_code(__text_region_start, __text_region_end);
 #ifdef CONFIG_ARCH_HAS_RAMFUNC_SUPPORT
     add_code(__ramfunc_start, __ramfunc_end);
@@ -62,43 +73,54 @@ static void configure(void) {
 #endif
 }
 
+/* Takes the lock. A recording's output stays with the shell that started it. */
 static void begin_command(const struct shell *shell) {
     k_mutex_lock(&console_lock, K_FOREVER);
-    if (!config.code_count)
-        configure();
+    if (config.code_count == 0)
+        find_ranges();
     if (!console.is_active) {
         config.clock_hz = scfw_timer_hz();
         asking_shell = shell;
     }
 }
 
-static bool end_command(bool ok) {
+static void end_command(void) {
     k_mutex_unlock(&console_lock);
-    k_sem_give(&has_started);
-    return ok;
+    k_sem_give(&command_ran);
+}
+
+typedef enum { INTO_BUFFER, STREAMING } recording_mode;
+
+static bool start_recording(uint32_t milliseconds, uint32_t hz, recording_mode mode) {
+    begin_command(NULL);
+    bool started =
+        scfw_console_record(&console, milliseconds, hz, mode == STREAMING, SCFW_STACKS_DEFAULT);
+    end_command();
+    return started;
 }
 
 bool scfw_zephyr_record(uint32_t milliseconds, uint32_t hz) {
-    begin_command(NULL);
-    return end_command(scfw_console_record(&console, milliseconds, hz, false, SCFW_STACKS_DEFAULT));
+    return start_recording(milliseconds, hz, INTO_BUFFER);
 }
 
 bool scfw_zephyr_stream(uint32_t milliseconds, uint32_t hz) {
-    begin_command(NULL);
-    return end_command(scfw_console_record(&console, milliseconds, hz, true, SCFW_STACKS_DEFAULT));
+    return start_recording(milliseconds, hz, STREAMING);
 }
 
 void scfw_zephyr_stop(void) {
     begin_command(NULL);
     scfw_console_stop(&console);
-    end_command(true);
+    end_command();
 }
 
 bool scfw_zephyr_dump(void) {
     begin_command(NULL);
-    return end_command(scfw_console_dump(&console));
+    bool dumped = scfw_console_dump(&console);
+    end_command();
+    return dumped;
 }
 
+/* The thread that prints. It sleeps while nothing is being recorded. */
 static void serve(void *unused1, void *unused2, void *unused3) {
 #if CONFIG_SCFW_BOOT_MS
     scfw_zephyr_stream(CONFIG_SCFW_BOOT_MS, CONFIG_SCFW_BOOT_HZ);
@@ -107,7 +129,7 @@ static void serve(void *unused1, void *unused2, void *unused3) {
         k_mutex_lock(&console_lock, K_FOREVER);
         bool is_active = scfw_console_poll(&console);
         k_mutex_unlock(&console_lock);
-        k_sem_take(&has_started, is_active ? K_MSEC(POLL_MS) : K_FOREVER);
+        k_sem_take(&command_ran, is_active ? K_MSEC(POLL_MS) : K_FOREVER);
     }
 }
 
@@ -116,7 +138,9 @@ K_THREAD_DEFINE(scfw, CONFIG_SCFW_STACK_SIZE, serve, NULL, NULL, NULL, CONFIG_SC
 #ifdef CONFIG_SHELL
 static int run_command(const struct shell *shell, size_t count, char **words) {
     begin_command(shell);
-    return end_command(scfw_console_run(&console, count, (const char *const *)words)) ? 0 : -EINVAL;
+    bool succeeded = scfw_console_run(&console, count, (const char *const *)words);
+    end_command();
+    return succeeded ? 0 : -EINVAL;
 }
 
 SHELL_CMD_REGISTER(scfw, NULL, "Profiler: record|stream MS HZ, stop, dump, status", run_command);

@@ -5,41 +5,53 @@
 #include <zephyr/kernel.h>
 
 static const struct device *const counter = DEVICE_DT_GET(DT_CHOSEN(scfw_counter));
-static uint32_t pending_ticks;
 
-static void arm(scfw_sampler *sampler);
+enum { ALARM_CHANNEL = 0 };
 
-static void on_top(const struct device *device, void *sampler) {
-    scfw_sample_interrupted(sampler, pending_ticks);
-    arm(sampler);
-}
+/* With alarms, the counter's value at the last sample. With a top value, that value. */
+static uint32_t last_ticks;
 
-static void on_alarm(const struct device *device, uint8_t channel, uint32_t now, void *sampler) {
-    uint32_t since = now - pending_ticks;
-    /* An alarm reports the counter's value, so the time in this handler is counted too. */
-    if (!counter_is_counting_up(counter))
-        since = -since;
-    if (since > counter_get_top_value(counter))
-        since += counter_get_top_value(counter) + 1;
-    pending_ticks = now;
-    scfw_sample_interrupted(sampler, since);
-    arm(sampler);
-}
+static void schedule_sample(scfw_sampler *sampler);
 
 /* Some counters have alarms, and the others a top value. */
-static void arm(scfw_sampler *sampler) {
+static bool has_alarms(void) {
+    return counter_get_num_of_channels(counter) > 0;
+}
+
+static uint32_t ticks_between(uint32_t earlier, uint32_t later) {
+    uint32_t ticks = counter_is_counting_up(counter) ? later - earlier : earlier - later;
+    uint32_t top = counter_get_top_value(counter);
+    /* The counter has wrapped, and so has the subtraction. One turn of it puts that right. */
+    if (ticks > top)
+        ticks += top + 1;
+    return ticks;
+}
+
+static void on_top(const struct device *device, void *sampler) {
+    scfw_sample_interrupted(sampler, last_ticks);
+    schedule_sample(sampler);
+}
+
+/* An alarm reports the counter's value, so the time in this handler is counted too. */
+static void on_alarm(const struct device *device, uint8_t channel, uint32_t now, void *sampler) {
+    uint32_t elapsed = ticks_between(last_ticks, now);
+    last_ticks = now;
+    scfw_sample_interrupted(sampler, elapsed);
+    schedule_sample(sampler);
+}
+
+static void schedule_sample(scfw_sampler *sampler) {
     uint32_t ticks = scfw_next_period(sampler);
     if (!sampler->running)
         return;
-    if (counter_get_num_of_channels(counter)) {
-        counter_set_channel_alarm(counter, 0,
-                                  &(struct counter_alarm_cfg){
-                                      .callback = on_alarm, .ticks = ticks, .user_data = sampler});
+    if (has_alarms()) {
+        struct counter_alarm_cfg alarm = {
+            .callback = on_alarm, .ticks = ticks, .user_data = sampler};
+        counter_set_channel_alarm(counter, ALARM_CHANNEL, &alarm);
     } else {
-        pending_ticks = ticks;
-        counter_set_top_value(
-            counter,
-            &(struct counter_top_cfg){.ticks = ticks, .callback = on_top, .user_data = sampler});
+        struct counter_top_cfg top = {.callback = on_top, .ticks = ticks, .user_data = sampler};
+        last_ticks = ticks;
+        counter_set_top_value(counter, &top);
     }
 }
 
@@ -48,16 +60,17 @@ uint32_t scfw_timer_hz(void) {
 }
 
 void scfw_timer_start(scfw_sampler *sampler, uint32_t period) {
+    /* The dither adds up to a quarter, which still fits above two thirds. */
     uint32_t longest = counter_get_max_top_value(counter) / 3 * 2;
     scfw_start(sampler, MIN(period, longest), counter->name);
     counter_start(counter);
-    counter_get_value(counter, &pending_ticks);
-    arm(sampler);
+    counter_get_value(counter, &last_ticks);
+    schedule_sample(sampler);
 }
 
 void scfw_timer_stop(scfw_sampler *sampler) {
     scfw_stop(sampler);
-    if (counter_get_num_of_channels(counter))
-        counter_cancel_channel_alarm(counter, 0);
+    if (has_alarms())
+        counter_cancel_channel_alarm(counter, ALARM_CHANNEL);
     counter_stop(counter);
 }
