@@ -7,12 +7,15 @@
 /* From the linker script. */
 extern char code_start[], code_end[], stack_start[], stack_end[], build_id_note[], build_id_end[];
 
-/* On Cortex-M the last KiB is the handlers' stack. Exact tops let the host see a stack's end. */
+/* On Cortex-M the last KiB is the handlers' stack (board_cortex_m.S). Exact tops let the host see a
+ * stack's end. */
 /* clang-format off */
 #ifdef __arm__
-#define BOARD_STACKS {stack_start, stack_end - 1024}, {stack_end - 1024, stack_end}
+#define BOARD_HANDLER_STACK_SIZE 1024
+#define BOARD_STACKS {.start = stack_start, .end = stack_end - BOARD_HANDLER_STACK_SIZE}, \
+                     {.start = stack_end - BOARD_HANDLER_STACK_SIZE, .end = stack_end}
 #else
-#define BOARD_STACKS {stack_start, stack_end}
+#define BOARD_STACKS {.start = stack_start, .end = stack_end}
 #endif
 /* clang-format on */
 

@@ -1,3 +1,11 @@
+/* The reset, the interrupt entry and the thread switch for AArch64. */
+
+/* Offsets in a thread's state, which board_aarch64.c describes. */
+#define STATE_X30_AND_PC (30 * 8)
+#define STATE_SPSR (32 * 8)
+#define STATE_SIZE (34 * 8)
+
+/* Saves or loads x0 to x29. */
     .macro each_pair operation
     \operation x0, x1, [sp]
     \operation x2, x3, [sp, #16]
@@ -21,41 +29,49 @@
     .type reset, %function
 reset:
 #ifdef __AARCH64EB__
+    /* Set SCTLR_EL1.EE, which makes data big-endian. */
     mrs x0, sctlr_el1
     orr x0, x0, #1 << 25
     msr sctlr_el1, x0
     isb
 #endif
+    /* The vector table starts here; only its IRQ entry is used. */
     adr x0, reset
     msr vbar_el1, x0
     ldr x0, =stack_end
     mov sp, x0
+    /* A frame pointer of 0 ends the call stack. */
     mov x29, #0
     bl start
+    /* Ask QEMU to power off. */
     mov w0, #0x84000000
     add w0, w0, #8 /* PSCI SYSTEM_OFF */
     hvc #0
     .size reset, . - reset
     .ltorg
 
+/* The vector for an IRQ at the current level, on its own stack. */
     .org 0x280
     .type interrupt_handler, %function
 interrupt_handler:
-    sub sp, sp, #272
+    /* Save the thread's state on its stack. */
+    sub sp, sp, #STATE_SIZE
     each_pair stp
     mrs x0, elr_el1
-    stp x30, x0, [sp, #240]
+    stp x30, x0, [sp, #STATE_X30_AND_PC]
     mrs x0, spsr_el1
-    str x0, [sp, #256]
+    str x0, [sp, #STATE_SPSR]
+    /* Handle the interrupt, on a call stack of its own. */
     mov x0, sp
     mov x29, #0
     bl dispatch_interrupt
+    /* Load the state that came back, and return to it. */
     mov sp, x0
-    ldr x0, [sp, #256]
+    ldr x0, [sp, #STATE_SPSR]
     msr spsr_el1, x0
-    ldp x30, x0, [sp, #240]
+    ldp x30, x0, [sp, #STATE_X30_AND_PC]
     msr elr_el1, x0
     each_pair ldp
-    add sp, sp, #272
+    add sp, sp, #STATE_SIZE
     eret
     .size interrupt_handler, . - interrupt_handler

@@ -2,44 +2,61 @@
 #include "board.h"
 #include "scfw_aarch64.h"
 
+/* A PL011. */
+enum { UART_DATA = 0x9000000, UART_FLAGS = UART_DATA + 0x18 };
+enum { FLAG_NOTHING_RECEIVED = 1 << 4, FLAG_CANNOT_SEND = 1 << 5 };
+
+/* A GICv2: its distributor, and its interface to the CPU. */
 enum {
-    UART = 0x9000000,
-    DISTRIBUTOR = 0x8000000,
-    CPU_INTERFACE = 0x8010000,
-    TIMER_INTERRUPT = 27,
-    SOFT_INTERRUPT = 0
+    GICD_CONTROL = 0x8000000,
+    GICD_SET_ENABLE = GICD_CONTROL + 0x100,
+    GICD_PRIORITIES = GICD_CONTROL + 0x400, /* a byte for each interrupt */
+    GICD_SOFT_INTERRUPT = GICD_CONTROL + 0xf00,
+    GICC_CONTROL = 0x8010000,
+    GICC_PRIORITY_MASK = GICC_CONTROL + 0x4,
+    GICC_ACKNOWLEDGE = GICC_CONTROL + 0xc,
+    GICC_END_OF_INTERRUPT = GICC_CONTROL + 0x10,
 };
+enum { GIC_ENABLE = 1, TO_THIS_CPU = 2 << 24, LOW_PRIORITY = 0x80, ALL_PRIORITIES = 0xff };
+enum { SOFT_INTERRUPT = 0, TIMER_INTERRUPT = 27 };
 
 /* A thread's state is x0 to x30, its PC, its SPSR and a spare word. */
-enum { STATE_WORDS = 34, STATE_PC = 31, STATE_SPSR = 32, EL1_WITH_OWN_STACK = 5 };
+enum { STATE_X29 = 29, STATE_X30, STATE_PC, STATE_SPSR, STATE_WORDS = 34 };
+enum { EL1_WITH_OWN_STACK = 5 };
+
+#define ENABLE_INTERRUPTS() __asm__ volatile("msr daifclr, #2" : : : "memory")
+#define DISABLE_INTERRUPTS() __asm__ volatile("msr daifset, #2" : : : "memory")
 
 static scfw_sampler *active;
 /* The tests' trace reader knows a sample by this function, so it must not be inlined. */
 static void (*volatile sample)(scfw_sampler *, uintptr_t, uintptr_t, uintptr_t,
                                uintptr_t) = scfw_aarch64_timer_interrupt;
 
+/* The devices are little-endian, whatever the CPU is. */
 static uint32_t little_endian(uint32_t value) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap32(value) : value;
 }
 
-static uint32_t get(uintptr_t address) {
+static uint32_t read_register(uintptr_t address) {
     return little_endian(*(volatile uint32_t *)address);
 }
 
-static void set(uintptr_t address, uint32_t value) {
+static void write_register(uintptr_t address, uint32_t value) {
     *(volatile uint32_t *)address = little_endian(value);
 }
 
 void board_write(const char *text, size_t size) {
-    while (size--) {
-        while (get(UART + 0x18) & 0x20) {
+    for (size_t i = 0; i < size; i++) {
+        while (read_register(UART_FLAGS) & FLAG_CANNOT_SEND) {
         }
-        set(UART, (uint8_t)*text++);
+        write_register(UART_DATA, (uint8_t)text[i]);
     }
 }
 
 int board_read(void) {
-    return get(UART + 0x18) & 0x10 ? -1 : (int)(get(UART) & 0xff);
+    if (read_register(UART_FLAGS) & FLAG_NOTHING_RECEIVED)
+        return -1;
+    return (uint8_t)read_register(UART_DATA);
 }
 
 void board_start_sampling(scfw_sampler *sampler, uint32_t period) {
@@ -52,7 +69,7 @@ void board_stop_sampling(scfw_sampler *sampler) {
 }
 
 void board_raise_soft_interrupt(void) {
-    set(DISTRIBUTOR + 0xf00, 2U << 24 | SOFT_INTERRUPT);
+    write_register(GICD_SOFT_INTERRUPT, TO_THIS_CPU | SOFT_INTERRUPT);
 }
 
 void *board_new_thread(uintptr_t *stack_top, void (*entry)(void)) {
@@ -62,26 +79,28 @@ void *board_new_thread(uintptr_t *stack_top, void (*entry)(void)) {
     return state;
 }
 
+/* Returns the state of the thread to go on with. */
 __attribute__((used)) void *dispatch_interrupt(uintptr_t *state) {
-    uint32_t number = get(CPU_INTERFACE + 0xc);
+    uint32_t number = read_register(GICC_ACKNOWLEDGE);
     if (number == TIMER_INTERRUPT) {
-        sample(active, state[STATE_PC], (uintptr_t)(state + STATE_WORDS), state[29], state[30]);
+        sample(active, state[STATE_PC], (uintptr_t)(state + STATE_WORDS), state[STATE_X29],
+               state[STATE_X30]);
     } else if (number == SOFT_INTERRUPT) {
-        __asm__ volatile("msr daifclr, #2" : : : "memory");
+        ENABLE_INTERRUPTS();
         state = soft_interrupt(state);
-        __asm__ volatile("msr daifset, #2" : : : "memory");
+        DISABLE_INTERRUPTS();
     }
-    set(CPU_INTERFACE + 0x10, number);
+    write_register(GICC_END_OF_INTERRUPT, number);
     return state;
 }
 
 __attribute__((used)) void start(void) {
     prepare_memory();
-    set(DISTRIBUTOR + 0x400, 0x80); /* the soft interrupt below the timer */
-    set(DISTRIBUTOR + 0x100, 1U << TIMER_INTERRUPT | 1U << SOFT_INTERRUPT);
-    set(DISTRIBUTOR, 1);
-    set(CPU_INTERFACE + 4, 0xff);
-    set(CPU_INTERFACE, 1);
-    __asm__ volatile("msr daifclr, #2" : : : "memory");
+    write_register(GICD_PRIORITIES, LOW_PRIORITY); /* the soft interrupt below the timer */
+    write_register(GICD_SET_ENABLE, 1U << TIMER_INTERRUPT | 1U << SOFT_INTERRUPT);
+    write_register(GICD_CONTROL, GIC_ENABLE);
+    write_register(GICC_PRIORITY_MASK, ALL_PRIORITIES);
+    write_register(GICC_CONTROL, GIC_ENABLE);
+    ENABLE_INTERRUPTS();
     main();
 }

@@ -1,3 +1,4 @@
+/* The reset, the vectors and the thread switch for RISC-V. */
 #if __riscv_xlen == 64
 #define SAVE sd
 #define LOAD ld
@@ -7,9 +8,13 @@
 #define LOAD lw
 #define WORD 4
 #endif
+/* All but zero, sp, gp and tp. */
 #define REGISTERS 1,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
-#define SOFT_BIT 8
-#define ENABLE_BIT 8
+#define SOFT_BIT (1 << 3)   /* of mie */
+#define ENABLE_BIT (1 << 3) /* of mstatus */
+#define RETURN_TO_MACHINE_MODE (3 << 11) /* mstatus.MPP */
+#define RETURN_ENABLED (1 << 7)          /* mstatus.MPIE */
+#define SOFT_INTERRUPT_PENDING 0x2000000
 
     .option arch, +zicsr
     .section .vectors, "ax"
@@ -17,15 +22,18 @@
     .type reset, @function
 reset:
     la sp, stack_end
+    /* The 1 selects a vector for each interrupt. */
     la t0, vectors + 1
     csrw mtvec, t0
     csrs mie, SOFT_BIT
     csrs mstatus, ENABLE_BIT
+    /* A frame pointer of 0 ends the call stack. */
     li s0, 0
     call start
 1:  j 1b
     .size reset, . - reset
 
+/* Four bytes for each cause: 3 is the soft interrupt, and 7 the timer. */
     .option push
     .option norvc
     .balign 64
@@ -42,14 +50,17 @@ vectors:
 
     .type soft_interrupt_handler, @function
 soft_interrupt_handler:
+    /* Save the thread's state on its stack: the PC, then each xN in word N. */
     addi sp, sp, -32 * WORD
     .irp n, REGISTERS
     SAVE x\n, \n * WORD(sp)
     .endr
     csrr t0, mepc
     SAVE t0, 0(sp)
-    li t0, 0x2000000
+    /* Acknowledge the interrupt. */
+    li t0, SOFT_INTERRUPT_PENDING
     sw zero, 0(t0)
+    /* Ask for the next thread, and meanwhile let only the timer interrupt. */
     mv a0, sp
     li s0, 0
     csrc mie, SOFT_BIT
@@ -57,10 +68,11 @@ soft_interrupt_handler:
     call soft_interrupt
     csrc mstatus, ENABLE_BIT
     csrs mie, SOFT_BIT
+    /* Load its state, and return to it. */
     mv sp, a0
     LOAD t0, 0(sp)
     csrw mepc, t0
-    li t0, 0x1880 /* return to machine mode, with interrupts on */
+    li t0, RETURN_TO_MACHINE_MODE | RETURN_ENABLED
     csrs mstatus, t0
     .irp n, REGISTERS
     LOAD x\n, \n * WORD(sp)

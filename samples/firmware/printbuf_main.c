@@ -3,25 +3,29 @@
 #include "controller.h"
 #include "scfw_printbuf.h"
 
-#ifndef BUFFER_WORDS
-#define BUFFER_WORDS (STEPS * 60)
-#endif
+/* The tests override these two. */
 #ifndef STEPS
 #define STEPS 150
 #endif
+#ifndef BUFFER_WORDS
+#define BUFFER_WORDS (STEPS * 60) /* enough for the samples of each step */
+#endif
 
-static const scfw_range code = {code_start, code_end}, stacks[] = {BOARD_STACKS};
+enum { SAMPLES_PER_SECOND = 1000 };
+
+static const scfw_range code = {.start = code_start, .end = code_end};
+static const scfw_range stacks[] = {BOARD_STACKS};
 static const scfw_config config = {.code = &code,
                                    .code_count = 1,
                                    .stacks = stacks,
                                    .stack_count = sizeof stacks / sizeof *stacks,
                                    .write = board_write};
 static scfw_sampler sampler;
-uintptr_t profile_buffer[BUFFER_WORDS];
+uintptr_t profile_buffer[BUFFER_WORDS]; /* not static, so that a debugger finds it by name */
 
 int main(void) {
     scfw_printbuf_init(&sampler, &config, profile_buffer, sizeof profile_buffer);
-    board_start_sampling(&sampler, BOARD_CLOCK_HZ / 1000);
+    board_start_sampling(&sampler, BOARD_CLOCK_HZ / SAMPLES_PER_SECOND);
     for (int step = 0; step < STEPS; step++)
         control_step();
     board_stop_sampling(&sampler);

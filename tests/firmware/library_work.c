@@ -1,4 +1,5 @@
-/* Signal processing that spends much of its time in the C library and in soft float. */
+/* Signal processing that spends much of its time in the C library and in soft float. Its numbers
+ * mean nothing. Where there is no library, plain loops stand in for the calls. */
 #include "work.h"
 
 #include <stddef.h>
@@ -43,6 +44,7 @@ SEPARATE static int by_value(const void *left, const void *right) {
 SEPARATE static int median(const block *in) {
     int sorted[READINGS];
 #if __STDC_HOSTED__
+    /* A size that varies makes this a real call. */
     memcpy(sorted, in->values, sizeof sorted - (result & 1));
     qsort(sorted, READINGS, sizeof *sorted, by_value);
 #else
@@ -99,7 +101,7 @@ SEPARATE static void process_bank(unsigned channels, unsigned round) {
     if (channels > 1)
         process_bank(channels - 1, round);
     process_channel(channels, round);
-    result++;
+    result++; /* prevents a tail call */
 }
 
 SEPARATE static void publish(unsigned round) {
@@ -112,7 +114,7 @@ SEPARATE static void publish_all(unsigned topics, unsigned round) {
     if (topics > 1)
         publish_all(topics - 1, round + 1);
     publish(round);
-    result++;
+    result++; /* prevents a tail call */
 }
 
 void first_thread_work(unsigned round) {

@@ -1,5 +1,5 @@
 /* An interpreter: recursion, tail calls, a switch, calls through pointers, alloca, a large frame.
- */
+ * Its numbers mean nothing. The letters a to d call a builtin, and e to h stand for values. */
 #include "work.h"
 
 typedef struct {
@@ -42,7 +42,8 @@ static int (*volatile const builtins[])(int) = {twice, negate, tabulate, smooth}
 
 SEPARATE static int parse_atom(parser *in) {
     int value;
-    char first = *in->at++;
+    char first = *in->at;
+    in->at++;
     switch (first) {
     case '(':
         value = parse_sum(in);
@@ -68,8 +69,14 @@ SEPARATE static int parse_atom(parser *in) {
 
 SEPARATE static int parse_product(parser *in) {
     int value = parse_atom(in);
-    while (*in->at == '*' || *in->at == '/')
-        value = *in->at++ == '*' ? value * parse_atom(in) : value / (parse_atom(in) | 1);
+    while (*in->at == '*' || *in->at == '/') {
+        char operation = *in->at;
+        in->at++;
+        if (operation == '*')
+            value *= parse_atom(in);
+        else
+            value /= parse_atom(in) | 1; /* never by 0 */
+    }
     return value & 0xfff;
 }
 
@@ -83,7 +90,7 @@ SEPARATE static int parse_sum(parser *in) {
 }
 
 SEPARATE static int evaluate(const char *source, unsigned round) {
-    parser in = {source, (int)(round & 63)};
+    parser in = {.at = source, .variable = (int)(round & 63)};
     return parse_sum(&in);
 }
 

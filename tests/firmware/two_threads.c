@@ -10,13 +10,13 @@
 #define METHOD SCFW_STACKS_DEFAULT
 #endif
 #ifndef BAUD
-#define BAUD 0
+#define BAUD 0 /* does not stream */
 #endif
 #ifndef PRINTS
-#define PRINTS 1
+#define PRINTS 1 /* how often the dump is printed */
 #endif
 #ifndef SETTINGS
-#define SETTINGS
+#define SETTINGS /* more fields of the scfw_config */
 #endif
 
 #ifndef SAMPLES
@@ -29,7 +29,11 @@
 #define BUFFER_WORDS 40000
 #endif
 
-enum { SAMPLES_PER_SLICE = 7, SECOND_STACK_WORDS = 512 };
+enum {
+    SAMPLES_PER_SLICE = 7, /* between thread switches */
+    SECOND_STACK_WORDS = 512,
+    BITS_PER_BYTE_SENT = 10, /* with the start and stop bits */
+};
 
 volatile unsigned result;
 
@@ -40,11 +44,17 @@ static void *other_thread;
 static volatile unsigned samples, running_thread, next_slice;
 static volatile bool in_soft_interrupt;
 
+/* Runs for each sample, so it also ends the recording and the threads' time slices. */
 static void describe(scfw_context *context) {
     static const char *const names[] = {"first", "second"};
     context->in_interrupt |= in_soft_interrupt;
-    context->thread = context->thread_name = names[running_thread];
-    if (++samples >= SAMPLES && !running_thread && !context->in_interrupt) {
+    context->thread_name = names[running_thread];
+    context->thread = context->thread_name;
+
+    unsigned count = samples + 1;
+    samples = count;
+    /* Stop only in the first thread, which is the one that prints. */
+    if (count >= SAMPLES && running_thread == 0 && !context->in_interrupt) {
         board_stop_sampling(&sampler);
     } else if (samples >= next_slice && !in_soft_interrupt) {
         next_slice = samples + SAMPLES_PER_SLICE;
@@ -62,11 +72,14 @@ __attribute__((used)) SEPARATE void *switch_threads(void *state) {
     return next;
 }
 
+/* A call through this cannot be inlined. */
 static void *(*volatile scheduler)(void *) = switch_threads;
 
 __attribute__((used)) void *soft_interrupt(void *thread_state) {
     in_soft_interrupt = true;
-    for (unsigned first = samples; samples == first;)
+    /* Work until a sample has been taken in this handler. */
+    unsigned first = samples;
+    while (samples == first)
         interrupt_work(first);
     thread_state = scheduler(thread_state);
     in_soft_interrupt = false;
@@ -87,12 +100,17 @@ static void write(const char *text, size_t size) {
 
 /* QEMU's UART is infinitely fast. This one has its baud rate, and sends as DMA would. */
 static bool uart_is_idle(void) {
-    return BAUD && bytes_sent * (BOARD_CLOCK_HZ / (BAUD / 10 + !BAUD)) <= sampler.ticks;
+#if BAUD
+    uint32_t ticks_per_byte = BOARD_CLOCK_HZ / (BAUD / BITS_PER_BYTE_SENT);
+    return bytes_sent * ticks_per_byte <= sampler.ticks;
+#else
+    return false;
+#endif
 }
 
-static const scfw_range code = {code_start, code_end};
-static const scfw_range stacks[] = {{second_stack, second_stack + SECOND_STACK_WORDS},
-                                    BOARD_STACKS};
+static const scfw_range code = {.start = code_start, .end = code_end};
+static const scfw_range stacks[] = {
+    {.start = second_stack, .end = second_stack + SECOND_STACK_WORDS}, BOARD_STACKS};
 static const scfw_config config = {.code = &code,
                                    .code_count = 1,
                                    .stacks = stacks,
@@ -113,7 +131,9 @@ int main(void) {
     board_start_sampling(&sampler, BOARD_CLOCK_HZ / RATE_HZ);
     for (unsigned round = 0; sampler.running; round++) {
         first_thread_work(round);
-        while (uart_is_idle() && scfw_compact_stream(&sampler)) {
+        while (uart_is_idle()) {
+            if (!scfw_compact_stream(&sampler))
+                break;
         }
     }
 #ifdef PRINTBUF

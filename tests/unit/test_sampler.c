@@ -7,21 +7,27 @@
 #include "scfw_compact.h"
 #include "scfw_printbuf.h"
 
-enum { STACK_WORDS = 200, CODE_BYTES = 4096, SAMPLES = 3000 };
+enum { WORD = sizeof(uintptr_t), STACK_WORDS = 200, CODE_BYTES = 4096, SAMPLES = 3000 };
 
 static uint16_t code_bytes[CODE_BYTES / 2];
-static const scfw_range code = {code_bytes, code_bytes + CODE_BYTES / 2};
+static const scfw_range code = {.start = code_bytes, .end = code_bytes + CODE_BYTES / 2};
 static text printed;
 static word_list decoded;
 static uint64_t decoded_samples;
 static uint64_t random_state = 1;
 
-static uintptr_t below(uintptr_t limit) {
+static uintptr_t random_below(uintptr_t limit) {
     return next_random(&random_state) % limit;
 }
 
+static bool one_in(uintptr_t times) {
+    return random_below(times) == 0;
+}
+
+/* Even, and with room for a call before it, so that it passes for a return address. */
 static uintptr_t code_address(void) {
-    return (uintptr_t)code_bytes + 4 + 2 * below(CODE_BYTES / 2 - 2);
+    enum { CALL_BYTES = 4 };
+    return (uintptr_t)code_bytes + CALL_BYTES + 2 * random_below((CODE_BYTES - CALL_BYTES) / 2);
 }
 
 static void keep_line(const char *line, size_t size) {
@@ -54,9 +60,11 @@ static uint64_t decode_printed(void) {
     compact_reader reader = {.input = &input};
     decoded_samples = 0;
     decoded.count = 0;
-    for (const char *at = printed.at; (at = strstr(at, COMPACT_MARKER));) {
+    const char *at = strstr(printed.at, COMPACT_MARKER);
+    while (at) {
         at += strlen(COMPACT_MARKER);
         assert_true(compact_take(&reader, (span){at, strcspn(at, "\n")}, 1));
+        at = strstr(at, COMPACT_MARKER);
     }
     assert_true(compact_finish(&reader));
     compact_free(&reader);
@@ -66,12 +74,26 @@ static uint64_t decode_printed(void) {
     return lost;
 }
 
+static scfw_config config_for(const scfw_range *stack) {
+    return (scfw_config){
+        .code = &code, .code_count = 1, .stacks = stack, .stack_count = 1, .write = keep_line};
+}
+
+/* Changes only a few words, so that a sample shares entries with the one before. */
 static void change_stack(uintptr_t *stack) {
-    for (uintptr_t changes = below(6); changes; changes--) {
-        uintptr_t words[] = {code_address(), (uintptr_t)(stack + below(STACK_WORDS + 1)), below(9),
-                             below(9), ~below(9)};
-        stack[below(STACK_WORDS)] = words[below(COUNT_OF(words))];
+    enum { MOST_CHANGES = 5, SMALL = 9 };
+    for (uintptr_t left = random_below(MOST_CHANGES + 1); left > 0; left--) {
+        uintptr_t stack_address = (uintptr_t)(stack + random_below(STACK_WORDS + 1));
+        uintptr_t words[] = {code_address(), stack_address, random_below(SMALL),
+                             random_below(SMALL), ~random_below(SMALL)};
+        uintptr_t word = words[random_below(COUNT_OF(words))];
+        stack[random_below(STACK_WORDS)] = word;
     }
+}
+
+/* The host does not learn where a stack lies, and puts its top at SNAPSHOT_STACK_TOP. */
+static uint64_t as_reported(uintptr_t address, const uintptr_t *top) {
+    return SNAPSHOT_STACK_TOP - ((uintptr_t)top - address);
 }
 
 /* The kept words as the host should report them: depth from the top, then the value. */
@@ -80,25 +102,28 @@ static void expect_sparse(const uintptr_t *stack, size_t bottom, uintptr_t pc,
     const uintptr_t *top = stack + STACK_WORDS;
     assert_true(VEC_PUSH(expected, pc));
     for (const uintptr_t *slot = stack + bottom; slot < top; slot++) {
-        bool is_code = *slot - (uintptr_t)code_bytes <= CODE_BYTES;
-        if (!is_code && (*slot <= (uintptr_t)slot || *slot > (uintptr_t)top))
+        uintptr_t word = *slot;
+        bool is_code = word >= (uintptr_t)code.start && word <= (uintptr_t)code.end;
+        bool points_up = word > (uintptr_t)slot && word <= (uintptr_t)top;
+        if (!is_code && !points_up)
             continue;
-        assert_true(VEC_PUSH(expected, SNAPSHOT_STACK_TOP - ((uintptr_t)top - (uintptr_t)slot)));
-        assert_true(
-            VEC_PUSH(expected, is_code ? *slot : SNAPSHOT_STACK_TOP - ((uintptr_t)top - *slot)));
+        assert_true(VEC_PUSH(expected, as_reported((uintptr_t)slot, top)));
+        assert_true(VEC_PUSH(expected, is_code ? word : as_reported(word, top)));
     }
 }
 
 TEST(sparse_samples_decode_to_what_was_on_the_stack) {
-    uintptr_t *stack = calloc(STACK_WORDS, sizeof *stack), *buffer = malloc(8000);
-    scfw_range range = {stack, stack + STACK_WORDS};
-    scfw_config config = {&code, &range, 1, 1, .write = keep_line};
+    enum { BUFFER_SIZE = 8000 };
+    uintptr_t *stack = calloc(STACK_WORDS, sizeof *stack);
+    uintptr_t *buffer = malloc(BUFFER_SIZE);
+    scfw_range range = {.start = stack, .end = stack + STACK_WORDS};
+    scfw_config config = config_for(&range);
     scfw_sampler sampler = {0};
     word_list expected = {0};
-    assert_true(scfw_compact_init(&sampler, &config, &scfw_sparse_stacks, buffer, 8000));
+    assert_true(scfw_compact_init(&sampler, &config, &scfw_sparse_stacks, buffer, BUFFER_SIZE));
     scfw_start(&sampler, 1, "test");
     for (int i = 0; i < SAMPLES; i++) {
-        size_t bottom = below(STACK_WORDS + 1);
+        size_t bottom = random_below(STACK_WORDS + 1);
         scfw_context context = {.pc = code_address(), .sp = (uintptr_t)(stack + bottom)};
         change_stack(stack);
         expect_sparse(stack, bottom, context.pc, &expected);
@@ -118,19 +143,27 @@ TEST(sparse_samples_decode_to_what_was_on_the_stack) {
     free(stack);
 }
 
-static void sample_corrupt_contexts(scfw_sampler *sampler, uintptr_t *stack, bool streams) {
+/* An aligned address in the stack, or a little outside it. */
+static uintptr_t address_near(const uintptr_t *stack) {
+    enum { MARGIN_WORDS = 8 };
+    uintptr_t lowest = (uintptr_t)stack - MARGIN_WORDS * WORD;
+    return lowest + random_below(STACK_WORDS + 2 * MARGIN_WORDS) * WORD;
+}
+
+typedef enum { KEEP_IN_BUFFER, STREAM_TOO_SLOWLY } buffer_use;
+
+static void sample_corrupt_contexts(scfw_sampler *sampler, uintptr_t *stack, buffer_use use) {
     scfw_start(sampler, 1, "test");
     for (int i = 0; i < SAMPLES; i++) {
-        uintptr_t near = (uintptr_t)stack - 64, reach = STACK_WORDS * sizeof *stack + 128;
         scfw_context context = {.pc = code_address(),
-                                .link = code_address() + below(2),
-                                .sp = near + (below(reach) & ~below(2) * 8),
-                                .frame = near + below(reach / 8) * 8};
-        if (below(4))
-            context.sp = near + below(reach / 8) * 8;
+                                .link = code_address() + random_below(2),
+                                .sp = address_near(stack),
+                                .frame = address_near(stack)};
+        if (one_in(4))
+            context.sp += random_below(WORD);
         change_stack(stack);
         scfw_sample(sampler, &context, 1);
-        if (streams && !below(20))
+        if (use == STREAM_TOO_SLOWLY && one_in(20))
             scfw_compact_stream(sampler);
     }
     scfw_stop(sampler);
@@ -139,15 +172,16 @@ static void sample_corrupt_contexts(scfw_sampler *sampler, uintptr_t *stack, boo
 TEST(corrupt_registers_and_full_buffers_lose_no_count) {
     const scfw_stack_method *methods[] = {&scfw_sparse_stacks, &scfw_walked_stacks};
     uintptr_t *stack = calloc(STACK_WORDS, sizeof *stack);
-    scfw_range range = {stack, stack + STACK_WORDS};
-    scfw_config config = {&code, &range, 1, 1, .write = keep_line};
+    scfw_range range = {.start = stack, .end = stack + STACK_WORDS};
+    scfw_config config = config_for(&range);
+    /* From nearly the smallest buffer. The odd step varies the alignment and the method. */
     for (size_t size = 1200; size < 3000; size += 97) {
         uintptr_t *buffer = malloc(size);
         scfw_sampler sampler = {0};
         scfw_printbuf_init(&sampler, &config, buffer, size);
-        sample_corrupt_contexts(&sampler, stack, false);
+        sample_corrupt_contexts(&sampler, stack, KEEP_IN_BUFFER);
         assert_true(scfw_compact_init(&sampler, &config, methods[size % 2], buffer, size));
-        sample_corrupt_contexts(&sampler, stack, true);
+        sample_corrupt_contexts(&sampler, stack, STREAM_TOO_SLOWLY);
         scfw_compact_print(&sampler);
         uint64_t lost = decode_printed();
         assert_int_equal(lost + decoded_samples, SAMPLES);
