@@ -68,12 +68,15 @@ static inline bool scfw_ends_in_call(const uint16_t *code) {
 
 static inline bool scfw_ends_in_call(const uint16_t *code) {
     enum {
+        /* jal rd, label; jalr rd, rs    ........ .110.111 */
         JAL_MASK = 0x0077,
-        JAL_OR_JALR = 0x0067, /* jal rd, label; jalr rd, rs    ........ .110.111 */
+        JAL_OR_JALR = 0x0067,
+        /* c.jal label                   001..... ......01 */
         C_JAL_MASK = 0xe003,
-        C_JAL = 0x2001, /* c.jal label                         001..... ......01 */
+        C_JAL = 0x2001,
+        /* c.jalr rs                     1001.... .0000010 */
         C_JALR_MASK = 0xf07f,
-        C_JALR = 0x9002, /* c.jalr rs                          1001.... .0000010 */
+        C_JALR = 0x9002,
     };
     if ((code[0] & JAL_MASK) == JAL_OR_JALR)
         return true;
