@@ -45,7 +45,12 @@ def print_costs(folder):
     print(yardstick.table_header(columns))
     for stack_bytes in (900, 1700):
         cost = yardstick.sample_cost(folder / f"deep-{stack_bytes}", stack_bytes)
-        figures = stack_bytes, cost.worst_in_interrupt, cost.mean_in_interrupt, cost.mean_in_printing
+        figures = (
+            stack_bytes,
+            cost.worst_in_interrupt,
+            cost.mean_in_interrupt,
+            cost.mean_in_printing,
+        )
         print(yardstick.table_row([f"{figure:,.0f}" for figure in figures]), flush=True)
 
 

@@ -1,4 +1,4 @@
-/* A workload that spends its time about STACK_BYTES deep, under frames that keep changing. */
+/* A workload that spends its time about STACK_BYTES deep, where only the inner frames change. */
 #include "work.h"
 
 #include <stdint.h>
@@ -12,6 +12,8 @@ enum {
     VALUE_COUNT = 10,
     /* Most of the time goes to the leaf, yet it returns between any two samples. */
     LEAF_TURNS = 800,
+    /* As in real programs, the outer frames stay as they are from one sample to the next. */
+    CHANGING_BYTES = 200,
 };
 
 /* Like real frames, these hold small numbers, large ones, and a pointer up the stack. */
@@ -32,12 +34,14 @@ static unsigned next_random(unsigned seed) {
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is the point. */
 SEPARATE static void descend(const frame *caller, uintptr_t top, unsigned seed) {
     frame own;
+    uintptr_t depth = top - (uintptr_t)&own;
+    unsigned value = depth + CHANGING_BYTES >= STACK_BYTES ? seed : UINT32_MAX;
     own.caller = caller;
     for (unsigned i = 0; i < VALUE_COUNT; i++)
-        own.values[i] = i % 2 ? i : seed;
-    if (top - (uintptr_t)&own >= STACK_BYTES) {
+        own.values[i] = i % 2 ? i : value;
+    if (depth >= STACK_BYTES) {
         leaf(seed);
-    } else if (seed > UINT32_MAX / 2) {
+    } else if (value > UINT32_MAX / 2) {
         /* Two places of call, so that the return addresses differ from sample to sample. */
         descend(&own, top, next_random(seed));
         result++;

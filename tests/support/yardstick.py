@@ -1,6 +1,7 @@
 """Runs the yardstick (tests/firmware/yardstick.h), and sets its profile beside its own truth."""
 
 import json
+import re
 import shlex
 import struct
 import subprocess
@@ -25,8 +26,11 @@ FUNCTIONS = {
     "hog": "hog_work",
 }
 SNAPSHOT = struct.Struct(f"<{6 + 2 * len(FUNCTIONS)}I")
+SHARE_AND_MARGIN = re.compile(r"([\d.]+)% +([\d.]+) ")
 CLOCK_RANGE = 1 << 32
 FOREVER_MS = (1 << 32) - 1
+# After so many control periods the pattern repeats: the least common multiple of yardstick.h's.
+PATTERN_PERIODS = 2100
 
 # "on" runs from boot, "late" from the recording's start, and "part" for its middle 40%.
 HOGS = ("off", "on", "late", "part")
@@ -38,6 +42,7 @@ class Scenario:
     hog: str = "off"
     uart: str = "polled"
     seconds: float = 10
+    period_ms: int = 1  # of the firmware's control loop
     console_is_lowest: bool = False
     record_arguments: tuple = ()
 
@@ -125,19 +130,15 @@ class Share:
 
 def read_shares(log, elf, truth):
     """Takes each function's total share, and the margin after it, from the table of `top`."""
-    lines = [line.split() for line in run("top", "--limit=1000", log, elf).text.splitlines()]
-    header = next(words for words in lines if "total" in words and "function" in words)
-    # Some cells hold two words, so the total is found as the last percentage before a margin.
-    assert header[header.index("total") + 1] == "+/-"
-    shares = {name: Share(truth.shares[name], shown=0, margin=None) for name in FUNCTIONS}
+    lines = run("top", "--limit=1000", log, elf).text.splitlines()
+    shares = {}
     for name, function in FUNCTIONS.items():
-        for words in (words for words in lines if words[-1:] == [function]):
-            pairs = [
-                (float(share[:-1]), float(margin))
-                for share, margin in zip(words, words[1:])
-                if share.endswith("%") and margin.replace(".", "").isdigit()
-            ]
-            shares[name] = Share(truth.shares[name], *pairs[-1])
+        row = next((line for line in lines if line.endswith(f" {function}")), None)
+        if row is None:
+            shares[name] = Share(true=truth.shares[name], shown=0, margin=None)
+            continue
+        _self, (total, margin) = SHARE_AND_MARGIN.findall(row)
+        shares[name] = Share(true=truth.shares[name], shown=float(total), margin=float(margin))
     return shares
 
 
@@ -178,7 +179,10 @@ def prepare(folder, settings):
 
 
 def run_undisturbed(qemu, scenario, folder):
-    prepare(folder, scenario.settings(pretended_ms=scenario.milliseconds))
+    milliseconds = scenario.milliseconds
+    if scenario.hog != "part":
+        milliseconds = min(milliseconds, PATTERN_PERIODS * scenario.period_ms)
+    prepare(folder, scenario.settings(pretended_ms=milliseconds))
     firmware.call(*qemu, cwd=folder, stdin=subprocess.DEVNULL, timeout=120)
     return read_truth(folder / "truth.bin")
 
@@ -192,7 +196,9 @@ def record(qemu, elf, scenario, folder):
     options += ["--exec", f"exec {shlex.join(qemu)}", "--save", log, "--format=json"]
     done = run("record", *options, elf, status=None, cwd=folder)
     if done.status:
-        raise RecordingFailed(done.errors.splitlines()[-1])
+        messages = [line for line in done.errors.splitlines() if not line.startswith("qemu")]
+        errors = [line for line in messages if "error:" in line]
+        raise RecordingFailed((errors or messages)[-1])
     return done
 
 
