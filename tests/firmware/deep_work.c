@@ -38,7 +38,7 @@ SEPARATE static void descend(const frame *caller, uintptr_t top, unsigned seed) 
     unsigned value = depth + CHANGING_BYTES >= STACK_BYTES ? seed : UINT32_MAX;
     own.caller = caller;
     for (unsigned i = 0; i < VALUE_COUNT; i++)
-        own.values[i] = i % 2 ? i : value;
+        own.values[i] = i % 2 ? value : i;
     if (depth >= STACK_BYTES) {
         leaf(seed);
     } else if (value > UINT32_MAX / 2) {
