@@ -4,79 +4,141 @@
 
 #include <inttypes.h>
 
-enum { BUDGET_LIMIT = 10000 };
+enum {
+    BUDGET_LIMIT = 10000, /* each keeps a compiled pattern, so this bounds their memory */
+    LONGEST_QUOTE = 200,  /* of a faulty budget, in an error */
+    LONGEST_PLACE = 1024, /* of "file:line", in an error */
+};
 
-bool parse_percent(span chars, double *share) {
-    uint64_t whole = 0;
-    chars = span_trim(chars);
-    bool has_digits = span_take_decimal(&chars, &whole);
-    double percent = (double)whole, place = 0.1;
-    for (bool has_point = span_take(&chars, "."); has_point && chars.size && is_digit(*chars.at);
-         chars = span_from(chars, 1)) {
-        percent += place * (*chars.at - '0');
+/* Consumes the digits after a decimal point, and adds their value. False if there are none. */
+static bool take_fraction(span *chars, double *number) {
+    size_t digits = span_run(*chars, is_digit);
+    double place = 0.1;
+    for (size_t i = 0; i < digits; i++) {
+        *number += place * (chars->at[i] - '0');
         place /= 10;
-        has_digits = true;
     }
+    *chars = span_from(*chars, digits);
+    return digits > 0;
+}
+
+/* Not strtod, whose decimal point is the caller's locale's. */
+bool parse_percent(span chars, double *share) {
+    chars = span_trim(chars);
+    uint64_t whole = 0;
+    bool has_whole = span_take_decimal(&chars, &whole);
+    double percent = (double)whole;
+    bool has_fraction = false;
+    if (span_take(&chars, "."))
+        has_fraction = take_fraction(&chars, &percent);
     chars = span_trim(chars);
     span_take(&chars, "%");
     *share = percent / 100;
-    return has_digits && !chars.size && percent <= 100;
+    return (has_whole || has_fraction) && !chars.size && percent <= 100;
+}
+
+/* Splits "REGEX=12%" at its last '=', since the pattern may hold others. */
+static bool parse_budget(span spec, span *expression, double *limit) {
+    const char *equals = span_find_last(spec, '=');
+    if (!equals)
+        return false;
+    size_t expression_size = (size_t)(equals - spec.at);
+    span amount = span_trim(span_from(spec, expression_size + 1));
+    /* Without its sign, 0.5 could be half a percent or a half. */
+    if (!span_ends(amount, "%"))
+        return false;
+    *expression = span_trim(span_first(spec, expression_size));
+    return parse_percent(amount, limit);
 }
 
 bool budgets_add(budget_list *budgets, span spec, bool is_minimum, const char *where, diag *log) {
-    const char *equals = span_find_last(spec, '=');
-    size_t size = equals ? (size_t)(equals - spec.at) : 0;
     budget added = {.is_minimum = is_minimum};
-    /* Without its sign, 0.5 could be half a percent or a half. */
-    if (!equals || !span_ends(span_trim(spec), "%") ||
-        !parse_percent(span_from(spec, size + 1), &added.limit))
+    span expression;
+    if (!parse_budget(spec, &expression, &added.limit))
         return diag_fail(log, SCFW_BAD_USAGE,
                          "%s: \"%.*s\" is no budget; write a pattern and a share from 0%% to "
                          "100%%, as in crc_.*=12.5%%",
-                         where, (int)MIN(spec.size, 200), spec.at);
+                         where, (int)MIN(spec.size, LONGEST_QUOTE), spec.at);
     if (budgets->count == BUDGET_LIMIT)
         return diag_fail(
             log, SCFW_BAD_USAGE,
             "%s: more than %d budgets, which is the limit; use --baseline to watch every function",
             where, BUDGET_LIMIT);
-    added.frames =
-        VEC_RESERVE(budgets, 1) ? pattern_new(span_trim(span_first(spec, size)), where, log) : NULL;
-    return added.frames && VEC_PUSH(budgets, added);
+    added.frames = pattern_new(expression, where, log);
+    if (!added.frames)
+        return false;
+    if (!VEC_PUSH(budgets, added)) {
+        pattern_free(added.frames);
+        return false;
+    }
+    return true;
 }
 
+/* As in a shell, a # inside a word starts no comment. */
+static span without_comment(span line) {
+    for (size_t i = 0; i < line.size; i++) {
+        bool starts_word = i == 0 || is_blank(line.at[i - 1]);
+        if (starts_word && line.at[i] == '#')
+            return span_first(line, i);
+    }
+    return line;
+}
+
+static span without_quotes(span chars) {
+    if (chars.size < 2)
+        return chars;
+    char first = chars.at[0];
+    char last = chars.at[chars.size - 1];
+    if (first != last || (first != '\'' && first != '"'))
+        return chars;
+    return span_from(span_first(chars, chars.size - 1), 1);
+}
+
+/* A line may be pasted from a command: --max 'crc_.*=12%'. */
 static bool read_line(budget_list *budgets, span line, const char *where, diag *log) {
-    for (size_t i = 0; i < line.size; i++)
-        if (line.at[i] == '#' && (!i || is_blank(line.at[i - 1])))
-            line.size = i;
-    span spec = line, kind = span_take_field(&spec);
-    if (!kind.size)
+    span rest = without_comment(line);
+    span keyword = span_take_field(&rest);
+    if (!keyword.size)
         return true;
-    span_take(&kind, "--");
-    if (!span_is(kind, "max") && !span_is(kind, "min"))
+    span_take(&keyword, "--");
+    bool is_minimum = span_is(keyword, "min");
+    if (!is_minimum && !span_is(keyword, "max"))
         return diag_fail(log, SCFW_BAD_USAGE,
                          "%s: a budget starts with max or min, as in: max crc_.*=12%%", where);
-    spec = span_trim(spec);
-    if (spec.size >= 2 && (*spec.at == '\'' || *spec.at == '"') &&
-        spec.at[spec.size - 1] == *spec.at)
-        spec = (span){spec.at + 1, spec.size - 2};
-    return budgets_add(budgets, spec, span_is(kind, "min"), where, log);
+    return budgets_add(budgets, without_quotes(span_trim(rest)), is_minimum, where, log);
+}
+
+static bool read_lines(budget_list *budgets, line_reader *lines, const char *name, diag *log) {
+    size_t count_before = budgets->count;
+    span line;
+    while (lines_next(lines, &line)) {
+        char where[LONGEST_PLACE];
+        snprintf(where, sizeof where, "%s:%" PRIu64, name, lines->number);
+        if (!read_line(budgets, line, where, log))
+            return false;
+    }
+    if (lines->failed)
+        return false;
+    if (budgets->count == count_before)
+        return diag_fail(log, SCFW_BAD_USAGE,
+                         "%s: holds no budget; add lines such as: max crc_.*=12%%", name);
+    return true;
+}
+
+static bool read_source(budget_list *budgets, source *in, diag *log) {
+    line_reader lines = {0};
+    bool ok = lines_open(&lines, in);
+    if (ok)
+        ok = read_lines(budgets, &lines, in->name, log);
+    lines_close(&lines);
+    return ok;
 }
 
 bool budgets_read(budget_list *budgets, const char *file, diag *log) {
     source in;
-    line_reader lines = {0};
-    size_t before = budgets->count;
-    bool ok = source_open(&in, file, log) && lines_open(&lines, &in);
-    for (span line; ok && lines_next(&lines, &line);) {
-        char where[1024];
-        snprintf(where, sizeof where, "%s:%" PRIu64, in.name, lines.number);
-        ok = read_line(budgets, line, where, log);
-    }
-    ok = ok && !lines.failed &&
-         (budgets->count > before ||
-          diag_fail(log, SCFW_BAD_USAGE, "%s: holds no budget; add lines such as: max crc_.*=12%%",
-                    in.name));
-    lines_close(&lines);
+    bool ok = source_open(&in, file, log);
+    if (ok)
+        ok = read_source(budgets, &in, log);
     source_close(&in);
     return ok;
 }

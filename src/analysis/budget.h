@@ -6,7 +6,7 @@
 
 typedef struct {
     pattern *frames;
-    double limit;
+    double limit; /* a share, from 0 to 1 */
     bool is_minimum;
 } budget;
 

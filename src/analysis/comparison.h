@@ -13,9 +13,10 @@ bool agree_on_labels(const profile *before, const profile *after, table *qualifi
 
 typedef struct {
     const char *name;
-    share side[SIDES]; /* zeroed where the function was not sampled */
-    bool is_idle, is_unknown;
-    double weight; /* the larger change in share, up or down */
+    share side[SIDES];     /* zeroed where the function was not sampled */
+    bool is_idle;          /* it was only ever sampled in idle time */
+    bool is_unknown;       /* [unknown] or [truncated] */
+    double largest_change; /* of the self and the total share, up or down */
 } compared_function;
 
 typedef struct {
@@ -24,8 +25,11 @@ typedef struct {
     size_t comparisons; /* self and total are one where they are the same */
 } comparison;
 
+/* `out` starts zeroed and borrows from the views. Free its rows, also after a failure. */
 bool compare_views(const view *before, const view *after, comparison *out);
 proportion compared_share(const comparison *both, const compared_function *row, int side,
-                          bool self);
+                          share_kind kind);
+/* The share after, less the share before. */
+double change_in_share(const comparison *both, const compared_function *row, share_kind kind);
 
 #endif

@@ -1,200 +1,258 @@
 #include "analysis/gate.h"
 
+#include "analysis/budget_counts.h"
+
 #include <math.h>
 
+/* The search for the number of samples that would decide. It ends at a billion, which take eleven
+ * days at 1 kHz. Its steps of a tenth make the answer good to about two digits. */
 static const double most_samples = 1e9;
+static const double search_step = 1.1;
+enum { SIGNIFICANT_DIGITS = 2 };
 
+/* What a verdict rests on, besides the counts in its finding. */
+typedef struct {
+    const gate_options *options;
+    double critical; /* from critical_value */
+    double lost_samples;
+    double scale; /* 1, or more to ask what that many times the samples would show */
+} test_parameters;
+
+/* Sets a finding's range and verdict from its counts. */
+typedef void statistical_test(finding *found, const test_parameters *test);
+
+/* A failure outranks an undecided finding, and that outranks a pass. */
 static bool add_finding(gate_result *result, finding found) {
     if (found.verdict == SCFW_VERDICT_FAIL || result->verdict == SCFW_VERDICT_PASS)
         result->verdict = found.verdict;
     return VEC_PUSH(&result->findings, found);
 }
 
-/* What a decision rests on. A larger `scale` asks what that many times the samples would show. */
-typedef struct {
-    const gate_options *options;
-    double critical, lost, scale;
-} trial;
-
-typedef void judge_fn(finding *found, const trial *terms);
-
-static proportion scaled(double hits, double samples, const trial *terms) {
-    return (proportion){hits * terms->scale, samples * terms->scale};
+static proportion scaled(proportion seen, const test_parameters *test) {
+    return (proportion){.hits = seen.hits * test->scale, .samples = seen.samples * test->scale};
 }
 
-static void judge_budget(finding *found, const trial *terms) {
-    double samples = found->seen.samples + terms->lost, limit = found->rule->limit;
-    found->range.low =
-        share_interval(scaled(found->seen.hits, samples, terms), terms->critical).low;
-    found->range.high =
-        share_interval(scaled(found->seen.hits + found->doubtful, samples, terms), terms->critical)
-            .high;
-    bool holds = found->rule->is_minimum ? found->range.low >= limit : found->range.high <= limit;
-    bool is_broken = found->rule->is_minimum ? found->range.high < limit : found->range.low > limit;
-    found->verdict = is_broken                          ? SCFW_VERDICT_FAIL
-                     : holds && found->seen.samples > 0 ? SCFW_VERDICT_PASS
-                                                        : SCFW_VERDICT_UNDECIDED;
+/* The share if every lost or unknown sample was a hit. */
+static proportion largest_share(const finding *found, const test_parameters *test) {
+    proportion largest = {.hits = found->seen.hits + found->doubtful,
+                          .samples = found->seen.samples + test->lost_samples};
+    return scaled(largest, test);
 }
 
-static void judge_growth(finding *found, const trial *terms) {
-    proportion before = scaled(found->before.hits, found->before.samples, terms);
-    found->range.low = change_interval(before, scaled(found->seen.hits, found->seen.samples, terms),
-                                       terms->critical)
-                           .low;
-    found->range.high = change_interval(before,
-                                        scaled(found->seen.hits + found->doubtful,
-                                               found->seen.samples + terms->lost, terms),
-                                        terms->critical)
-                            .high;
-    bool is_blind = found->range.high >= terms->options->detect ||
-                    !(found->seen.samples > 0 && before.samples > 0);
-    found->verdict = found->range.low > terms->options->tolerance ? SCFW_VERDICT_FAIL
-                     : is_blind                                   ? SCFW_VERDICT_UNDECIDED
-                                                                  : SCFW_VERDICT_PASS;
+/* The share if none of them was. */
+static proportion smallest_share(const finding *found, const test_parameters *test) {
+    proportion smallest = {.hits = found->seen.hits,
+                           .samples = found->seen.samples + test->lost_samples};
+    return scaled(smallest, test);
 }
 
-static double samples_needed(finding found, trial terms, judge_fn *judge) {
-    while (found.seen.samples > 0 && found.seen.samples * terms.scale < most_samples) {
-        terms.scale *= 1.1;
-        judge(&found, &terms);
-        double needed = found.seen.samples * terms.scale,
-               unit = pow(10, fmax(floor(log10(needed)) - 1, 0));
+/* A budget is decided when the whole range lies on one side of its limit. */
+static scfw_verdict budget_verdict(const finding *found) {
+    interval range = found->range;
+    double limit = found->rule->limit;
+    bool is_minimum = found->rule->is_minimum;
+    bool is_broken = is_minimum ? range.high < limit : range.low > limit;
+    bool is_kept = is_minimum ? range.low >= limit : range.high <= limit;
+    if (is_broken)
+        return SCFW_VERDICT_FAIL;
+    if (is_kept && found->seen.samples > 0)
+        return SCFW_VERDICT_PASS;
+    return SCFW_VERDICT_UNDECIDED;
+}
+
+static void test_budget(finding *found, const test_parameters *test) {
+    found->range.low = share_interval(smallest_share(found, test), test->critical).low;
+    found->range.high = share_interval(largest_share(found, test), test->critical).high;
+    found->verdict = budget_verdict(found);
+}
+
+static scfw_verdict growth_verdict(const finding *found, const gate_options *options) {
+    if (found->range.low > options->tolerance)
+        return SCFW_VERDICT_FAIL;
+    bool has_samples = found->seen.samples > 0 && found->before.samples > 0;
+    bool could_miss_growth = found->range.high >= options->detect;
+    if (!has_samples || could_miss_growth)
+        return SCFW_VERDICT_UNDECIDED;
+    return SCFW_VERDICT_PASS;
+}
+
+static void test_growth(finding *found, const test_parameters *test) {
+    proportion before = scaled(found->before, test);
+    found->range.low = change_interval(before, scaled(found->seen, test), test->critical).low;
+    found->range.high = change_interval(before, largest_share(found, test), test->critical).high;
+    found->verdict = growth_verdict(found, test->options);
+}
+
+static double round_up_to_significant_digits(double samples) {
+    double digits = floor(log10(samples)) + 1;
+    double unit = pow(10, fmax(digits - SIGNIFICANT_DIGITS, 0));
+    return ceil(samples / unit) * unit;
+}
+
+/* How many samples would decide, if the shares stayed as they are. 0 if no number would. */
+static double samples_needed(finding found, test_parameters test, statistical_test *run_test) {
+    if (found.seen.samples <= 0)
+        return 0;
+    while (found.seen.samples * test.scale < most_samples) {
+        test.scale *= search_step;
+        run_test(&found, &test);
         if (found.verdict != SCFW_VERDICT_UNDECIDED)
-            return ceil(needed / unit) * unit;
+            return round_up_to_significant_digits(found.seen.samples * test.scale);
     }
     return 0;
 }
 
-static bool names_a_function(const view *shown, const pattern *expression, const bool *matches) {
-    const profile *model = shown->model;
-    for (id i = 0; i < table_count(&shown->labels); i++)
-        if (matches[i])
-            return true;
-    for (id i = 0; i < table_count(&model->image_functions); i++)
-        if (pattern_matches(expression,
-                            string_at(model, *(const id *)table_key(&model->image_functions, i))))
-            return true;
-    if (!model->total.count && !table_count(&model->image_functions))
+/* Otherwise a budget for a renamed function would pass for ever. */
+static bool require_function(const profile *model, const budget *rule, const budget_count *count) {
+    bool has_elf_names = table_count(&model->image_functions) > 0;
+    bool has_any_names = has_elf_names || model->total.count > 0;
+    if (count->names_a_function || !has_any_names)
         return true;
+    const char *remedy = "in the profile, and folded text does not list the unsampled ones; "
+                         "correct the pattern, or give the ELF too";
+    if (has_elf_names)
+        remedy = "in the ELF; if it was renamed, update the budget, and if it was inlined, add "
+                 "--inline";
     return diag_fail(model->log, SCFW_BAD_USAGE,
-                     "the budget's pattern \"%s\" matches no function %s", expression->source,
-                     table_count(&model->image_functions)
-                         ? "in the ELF; if it was renamed, update the budget, and if it was "
-                           "inlined, add --inline"
-                         : "in the profile, and folded text does not list the unsampled ones; "
-                           "correct the pattern, or give the ELF too");
+                     "the budget's pattern \"%s\" matches no function %s", rule->frames->source,
+                     remedy);
 }
 
-static bool check_budget(const view *shown, const budget *rule, const trial *terms, bool *matches,
-                         gate_result *result) {
+static bool check_budget(const view *shown, const budget *rule, const budget_count *count,
+                         const test_parameters *test, gate_result *result) {
+    if (!require_function(shown->model, rule, count))
+        return false;
     finding found = {.kind = FINDING_BUDGET,
                      .rule = rule,
                      .name = rule->frames->source,
-                     .seen.samples = (double)shown->total.count,
-                     .doubtful = terms->lost};
-    for (id i = 0; i < table_count(&shown->labels); i++)
-        matches[i] = label_matches(shown, i, rule->frames);
-    if (!names_a_function(shown, rule->frames, matches))
-        return false;
-    for (id index = 0; index < table_count(&shown->paths); index++) {
-        call_path each = path_at(shown, index);
-        bool is_hit = false;
-        for (size_t i = 0; i < each.depth; i++)
-            is_hit |= matches[each.labels[i]];
-        if (is_hit || is_doubtful_path(shown, &each))
-            *(is_hit ? &found.seen.hits : &found.doubtful) += (double)each.total.count;
-    }
-    judge_budget(&found, terms);
+                     .seen = {.hits = (double)count->hits, .samples = (double)shown->total.count},
+                     .doubtful = test->lost_samples + (double)count->doubtful};
+    test_budget(&found, test);
     if (found.verdict == SCFW_VERDICT_UNDECIDED)
-        found.needed = samples_needed(found, *terms, judge_budget);
+        found.needed = samples_needed(found, *test, test_budget);
     return add_finding(result, found);
 }
 
-static bool check_budgets(const view *shown, trial terms, gate_result *result) {
-    const budget_list *budgets = &terms.options->budgets;
-    bool *matches = calloc((size_t)table_count(&shown->labels) + 1, sizeof *matches),
-         ok = matches != NULL;
-    terms.critical = critical_value(terms.options->confidence, 2 * budgets->count);
+static bool check_budgets(const view *shown, test_parameters test, gate_result *result) {
+    const budget_list *budgets = &test.options->budgets;
+    if (!budgets->count)
+        return true;
+    budget_count *counts = calloc(budgets->count, sizeof *counts);
+    if (!counts)
+        return false;
+    test.critical = critical_value(test.options->confidence, TWO_SIDED * budgets->count);
+    bool ok = count_budgets(shown, budgets, counts);
     for (size_t i = 0; ok && i < budgets->count; i++)
-        ok = check_budget(shown, &budgets->at[i], &terms, matches, result);
-    free(matches);
+        ok = check_budget(shown, &budgets->at[i], &counts[i], &test, result);
+    free(counts);
     return ok;
 }
 
+/* The samples that could belong to any function. */
 typedef struct {
-    double any_frame, leaf;
-} doubtful_samples;
+    double any_frame; /* some frame is unknown or missing: they could add to a total share */
+    double leaf;      /* the leaf is unknown: they could add to a self share */
+} unknown_samples;
 
-static doubtful_samples count_doubtful(const view *shown) {
-    doubtful_samples count = {0};
-    for (id index = 0; index < table_count(&shown->paths); index++) {
-        call_path each = path_at(shown, index);
-        count.any_frame += is_doubtful_path(shown, &each) ? (double)each.total.count : 0;
-        count.leaf +=
-            label_at(shown, each.labels[each.depth - 1])->is_unknown ? (double)each.total.count : 0;
+static unknown_samples count_unknown(const view *shown) {
+    unknown_samples unknown = {0};
+    for (id i = 0; i < table_count(&shown->paths); i++) {
+        call_path path = path_at(shown, i);
+        if (is_doubtful_path(shown, &path))
+            unknown.any_frame += (double)path.total.count;
+        if (label_at(shown, path_leaf(&path))->is_unknown)
+            unknown.leaf += (double)path.total.count;
     }
-    return count;
+    return unknown;
 }
 
-static finding judge_function(const comparison *both, const compared_function *row, bool self,
-                              doubtful_samples doubts, const trial *terms) {
+typedef struct {
+    comparison both;
+    unknown_samples unknown;
+    test_parameters test;
+} baseline_check;
+
+static finding test_function(const baseline_check *check, const compared_function *row,
+                             share_kind kind) {
+    /* A sample that is in the function's total already cannot add to it. */
+    double unknown = kind == SHARE_SELF
+                         ? check->unknown.leaf
+                         : check->unknown.any_frame - (double)row->side[AFTER].doubtful;
     finding found = {.kind = FINDING_GROWTH,
                      .name = row->name,
-                     .is_self = self,
-                     .before = compared_share(both, row, BEFORE, self),
-                     .seen = compared_share(both, row, AFTER, self)};
-    found.doubtful =
-        terms->lost + (self ? doubts.leaf : doubts.any_frame - (double)row->side[AFTER].doubtful);
-    judge_growth(&found, terms);
+                     .measure = kind,
+                     .before = compared_share(&check->both, row, BEFORE, kind),
+                     .seen = compared_share(&check->both, row, AFTER, kind),
+                     .doubtful = check->test.lost_samples + unknown};
+    test_growth(&found, &check->test);
     return found;
 }
 
-/* Each function that grew is a finding. Without one, the finding is the widest doubt. */
-static bool check_growth(const comparison *both, doubtful_samples doubts, const trial *terms,
-                         gate_result *result) {
-    finding widest =
-        judge_function(both, &(compared_function){.name = "a function that was never sampled"},
-                       false, doubts, terms);
+/* The function's total share if that grew, and otherwise its self share if that did. Failing
+ * both, the one that may have grown more. */
+static finding worst_of_function(const baseline_check *check, const compared_function *row) {
+    finding total = test_function(check, row, SHARE_TOTAL);
+    if (total.verdict == SCFW_VERDICT_FAIL)
+        return total;
+    finding self = test_function(check, row, SHARE_SELF);
+    if (self.verdict == SCFW_VERDICT_FAIL || self.range.high > total.range.high)
+        return self;
+    return total;
+}
+
+/* Each function that grew is a finding. Without one, the finding is the largest growth that the
+ * samples leave possible. */
+static bool check_growth(const baseline_check *check, gate_result *result) {
+    static const compared_function unsampled = {.name = "a function that was never sampled"};
+    finding largest = test_function(check, &unsampled, SHARE_TOTAL);
     bool has_grown = false;
-    for (size_t i = 0; i < both->rows.count; i++) {
-        const compared_function *row = &both->rows.at[i];
-        for (int self = 0; self < 2 && !row->is_idle && !row->is_unknown; self++) {
-            finding found = judge_function(both, row, self, doubts, terms);
-            if (found.range.high > widest.range.high)
-                widest = found;
-            if (found.verdict != SCFW_VERDICT_FAIL)
-                continue;
+    for (size_t i = 0; i < check->both.rows.count; i++) {
+        const compared_function *row = &check->both.rows.at[i];
+        if (row->is_idle || row->is_unknown)
+            continue;
+        finding found = worst_of_function(check, row);
+        if (found.verdict == SCFW_VERDICT_FAIL) {
             has_grown = true;
             if (!add_finding(result, found))
                 return false;
-            break;
+        } else if (found.range.high > largest.range.high) {
+            largest = found;
         }
     }
-    widest.kind = FINDING_BASELINE;
-    if (widest.verdict == SCFW_VERDICT_UNDECIDED)
-        widest.needed = samples_needed(widest, *terms, judge_growth);
-    return has_grown || add_finding(result, widest);
+    if (has_grown)
+        return true;
+    largest.kind = FINDING_BASELINE;
+    if (largest.verdict == SCFW_VERDICT_UNDECIDED)
+        largest.needed = samples_needed(largest, check->test, test_growth);
+    return add_finding(result, largest);
 }
 
-static bool check_baseline(const view *shown, const view *baseline, trial terms,
+static bool check_baseline(const view *shown, const view *baseline, test_parameters test,
                            gate_result *result) {
-    comparison both = {0};
-    bool ok = compare_views(baseline, shown, &both);
-    /* Only growth fails, so each comparison is one bound. */
-    terms.critical = critical_value(terms.options->confidence, MAX(both.comparisons, 2));
-    result->functions_compared = both.rows.count;
-    ok = ok && check_growth(&both, count_doubtful(shown), &terms, result);
-    free(both.rows.at);
+    baseline_check check = {.unknown = count_unknown(shown), .test = test};
+    bool ok = compare_views(baseline, shown, &check.both);
+    if (ok) {
+        /* Only growth fails, so each comparison is one bound. A single one still has both ends. */
+        size_t bounds = MAX(check.both.comparisons, TWO_SIDED);
+        check.test.critical = critical_value(test.options->confidence, bounds);
+        result->functions_compared = check.both.rows.count;
+        ok = check_growth(&check, result);
+    }
+    free(check.both.rows.at);
     return ok;
 }
 
 bool run_gate(const view *shown, const view *baseline, const gate_options *options,
               gate_result *result) {
-    trial terms = {options, 0, (double)doubts_lost_samples(&shown->model->doubts), 1};
+    uint64_t lost_samples = doubts_lost_samples(&shown->model->doubts);
+    test_parameters test = {.options = options, .lost_samples = (double)lost_samples, .scale = 1};
     result->verdict = SCFW_VERDICT_PASS;
     if (!options->budgets.count && !baseline)
         return diag_fail(shown->model->log, SCFW_BAD_USAGE,
                          "nothing to check; give --max, --min, --budgets or --baseline");
-    return check_budgets(shown, terms, result) &&
-           (!baseline || check_baseline(shown, baseline, terms, result));
+    if (!check_budgets(shown, test, result))
+        return false;
+    if (!baseline)
+        return true;
+    return check_baseline(shown, baseline, test, result);
 }

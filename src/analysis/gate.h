@@ -7,18 +7,25 @@
 
 typedef struct {
     budget_list budgets;
-    double confidence, tolerance, detect;
+    double confidence; /* that no verdict on a budget is wrong, and likewise on the baseline */
+    double tolerance;  /* a function fails if its share clearly grew by more */
+    double detect;     /* the baseline passes only if a growth this large is ruled out */
 } gate_options;
 
-typedef enum { FINDING_BUDGET, FINDING_GROWTH, FINDING_BASELINE } finding_kind;
+typedef enum {
+    FINDING_BUDGET,
+    FINDING_GROWTH,   /* a function that grew */
+    FINDING_BASELINE, /* none grew; it names the one that may have grown most */
+} finding_kind;
 
 typedef struct {
     finding_kind kind;
     scfw_verdict verdict;
     const budget *rule; /* of a budget */
     const char *name;   /* the pattern or the function */
-    bool is_self;
-    proportion before, seen;
+    share_kind measure; /* of a function */
+    proportion before;  /* in the baseline */
+    proportion seen;
     interval range;  /* of a budget's share, or of a function's change */
     double doubtful; /* lost and unknown samples, counted against passing */
     double needed;   /* samples that would decide; 0 if no number would */

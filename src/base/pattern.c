@@ -1,43 +1,119 @@
 #include "base/pattern.h"
 
+/* regcomp has no limits of its own: it copies what a bound repeats, recurses into groups, and can
+ * take exponential time over nested repetitions. These are far above what a pattern for names
+ * needs, and keep a mistaken one from taking all memory or time. */
 enum {
-    LONGEST_PATTERN = 4096,
-    EXPANSION_LIMIT = 1 << 14,
-    NESTING_LIMIT = 32,
-    REPETITION_LIMIT = 256
+    LONGEST_PATTERN = 4096,    /* bytes: a list of some hundred names */
+    EXPANSION_LIMIT = 1 << 14, /* bytes, once all bounds are multiplied out */
+    NESTING_LIMIT = 32,        /* groups inside each other */
+    REPETITION_LIMIT = 256,    /* of * + ? and {m,n} in all */
+    REPETITION_RUN_LIMIT = 2,  /* of them in a row: .*? is a common habit, and a third is no use */
 };
 
-/* The C library copies what a bound repeats, and can take exponential time over nested repeats. */
-static bool is_too_complex(span source) {
-    uint64_t expansion = source.size, depth = 0, repetitions = 0, stacked = 0;
-    for (span rest = source;
-         rest.size && expansion <= EXPANSION_LIMIT && depth <= NESTING_LIMIT && stacked < 3;) {
-        uint64_t bound = 1;
-        char c = *rest.at;
-        rest = span_from(rest, c == '\\' && rest.size > 1 ? 2 : 1);
-        if (c == '{') {
-            span_take_decimal(&rest, &bound);
-            if (span_take(&rest, ","))
-                span_take_decimal(&rest, &bound);
-            span_take(&rest, "}");
-        }
-        depth = depth + (c == '(') - (c == ')' && depth);
-        stacked = c == '*' || c == '+' || c == '?' || c == '{' ? stacked + 1 : 0;
-        repetitions += stacked > 0;
-        expansion *=
-            MIN(MAX(bound, 1U + (c == '+' && rest.at - source.at > 1 && rest.at[-2] == ')')),
-                EXPANSION_LIMIT + 1);
+/* An upper estimate: brackets are not told from operators, and a bound multiplies everything. */
+typedef struct {
+    uint64_t expanded_size;
+    unsigned nesting;
+    unsigned repetitions;
+    unsigned repetition_run;
+} complexity;
+
+static bool exceeds_limits(const complexity *cost) {
+    return cost->expanded_size > EXPANSION_LIMIT || cost->nesting > NESTING_LIMIT ||
+           cost->repetitions > REPETITION_LIMIT || cost->repetition_run > REPETITION_RUN_LIMIT;
+}
+
+/* Consumes what follows the '{' of {m}, {m,} or {m,n}, and gives its last number. */
+static uint64_t take_bound(span *rest) {
+    uint64_t bound = 1;
+    span_take_decimal(rest, &bound);
+    if (span_take(rest, ","))
+        span_take_decimal(rest, &bound);
+    span_take(rest, "}");
+    return bound;
+}
+
+static void count_copies(complexity *cost, uint64_t copies) {
+    /* The cap keeps the product from overflowing. */
+    if (copies > 1)
+        cost->expanded_size *= MIN(copies, EXPANSION_LIMIT + 1);
+}
+
+static void count_operator(complexity *cost, char symbol) {
+    if (symbol == '(')
+        cost->nesting++;
+    if (symbol == ')' && cost->nesting)
+        cost->nesting--;
+    if (symbol == '*' || symbol == '+' || symbol == '?' || symbol == '{') {
+        cost->repetitions++;
+        cost->repetition_run++;
+    } else {
+        cost->repetition_run = 0;
     }
-    return source.size > LONGEST_PATTERN || expansion > EXPANSION_LIMIT || depth > NESTING_LIMIT ||
-           stacked >= 3 || repetitions > REPETITION_LIMIT;
+}
+
+static bool is_too_complex(span source) {
+    if (source.size > LONGEST_PATTERN)
+        return true;
+    complexity cost = {.expanded_size = source.size};
+    span rest = source;
+    while (rest.size) {
+        char symbol = *rest.at;
+        bool follows_group = rest.at > source.at && rest.at[-1] == ')';
+        bool is_escape = symbol == '\\' && rest.size > 1;
+        rest = span_from(rest, is_escape ? 2 : 1);
+        count_operator(&cost, symbol);
+        if (symbol == '{')
+            count_copies(&cost, take_bound(&rest));
+        if (symbol == '+' && follows_group)
+            count_copies(&cost, 2); /* (x)+ is compiled as (x)(x)* */
+        if (exceeds_limits(&cost))
+            return true;
+    }
+    return false;
 }
 
 /* In POSIX \d is a plain d, and a back-reference can take exponential time. */
 static bool has_foreign_escape(span source) {
-    for (size_t i = 0; i + 1 < source.size; i += 1U + (source.at[i] == '\\'))
-        if (source.at[i] == '\\' && (is_digit(source.at[i + 1]) || source.at[i + 1] == 'd'))
+    while (span_take_through(&source, "\\") && source.size) {
+        if (is_digit(*source.at) || *source.at == 'd')
             return true;
+        source = span_from(source, 1);
+    }
     return false;
+}
+
+/* Why the source is not given to regcomp, or NULL. */
+static const char *cause_to_refuse(span source) {
+    if (!source.size)
+        return "it is empty";
+    if (is_too_complex(source))
+        return "it is too long or repeats too much";
+    if (has_foreign_escape(source))
+        return "write [0-9] for a digit, and no back-references";
+    return NULL;
+}
+
+static bool refuse(const pattern *expression, const char *cause, const char *where, diag *log) {
+    return diag_fail(log, SCFW_BAD_USAGE,
+                     "%s: \"%.200s\" is no usable regular expression (%s); use POSIX extended "
+                     "syntax, with \\ before a literal ( [ + or *",
+                     where, expression->source, cause);
+}
+
+static bool compile(pattern *expression, span source, const char *where, diag *log) {
+    const char *cause = cause_to_refuse(source);
+    if (cause)
+        return refuse(expression, cause, where, log);
+    int error = regcomp(&expression->compiled, expression->source, PATTERN_SYNTAX);
+    if (!error)
+        return true;
+    if (error == REG_ESPACE)
+        return false;
+    char message[128];
+    regerror(error, NULL, message, sizeof message);
+    return refuse(expression, message, where, log);
 }
 
 pattern *pattern_new(span source, const char *where, diag *log) {
@@ -45,24 +121,11 @@ pattern *pattern_new(span source, const char *where, diag *log) {
     if (!expression)
         return NULL;
     memcpy(expression->source, source.at, source.size);
-    char cause[128] = "it is empty";
-    int error = REG_BADPAT;
-    if (is_too_complex(source))
-        strcpy(cause, "it is too long or repeats too much");
-    else if (has_foreign_escape(source))
-        strcpy(cause, "write [0-9] for a digit, and no back-references");
-    else if (source.size && (error = regcomp(&expression->compiled, expression->source,
-                                             REG_EXTENDED | REG_NOSUB)) != 0)
-        regerror(error, NULL, cause, sizeof cause);
-    if (!error)
-        return expression;
-    if (error != REG_ESPACE)
-        diag_fail(log, SCFW_BAD_USAGE,
-                  "%s: \"%.200s\" is no usable regular expression (%s); use POSIX extended syntax, "
-                  "with \\ before a literal ( [ + or *",
-                  where, expression->source, cause);
-    free(expression);
-    return NULL;
+    if (!compile(expression, source, where, log)) {
+        free(expression);
+        return NULL;
+    }
+    return expression;
 }
 
 void pattern_free(pattern *expression) {
@@ -76,10 +139,14 @@ bool pattern_matches(const pattern *expression, const char *name) {
 }
 
 bool patterns_add(pattern_list *list, const char *source, const char *where, diag *log) {
-    pattern *expression = VEC_RESERVE(list, 1) ? pattern_new(span_of(source), where, log) : NULL;
-    if (expression)
-        list->at[list->count++] = expression;
-    return expression != NULL;
+    pattern *expression = pattern_new(span_of(source), where, log);
+    if (!expression)
+        return false;
+    if (!VEC_PUSH(list, expression)) {
+        pattern_free(expression);
+        return false;
+    }
+    return true;
 }
 
 bool patterns_match(const pattern_list *list, const char *name) {

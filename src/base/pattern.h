@@ -8,6 +8,9 @@
 
 #include <regex.h>
 
+/* For regcomp. Only whether a name matches is ever asked, and not where. */
+enum { PATTERN_SYNTAX = REG_EXTENDED | REG_NOSUB };
+
 typedef struct {
     regex_t compiled;
     char source[];
@@ -21,6 +24,7 @@ void pattern_free(pattern *expression);
 bool pattern_matches(const pattern *expression, const char *name);
 
 bool patterns_add(pattern_list *list, const char *source, const char *where, diag *log);
+/* Whether any of them matches. */
 bool patterns_match(const pattern_list *list, const char *name);
 void patterns_free(pattern_list *list);
 

@@ -99,6 +99,12 @@ span span_take_field(span *chars) {
     return field;
 }
 
+span span_take_string(span *chars) {
+    span string = span_of(chars->at);
+    *chars = span_from(*chars, string.size + 1);
+    return string;
+}
+
 const char *base_name(const char *path) {
     const char *name = path;
     for (; *path; path++)

@@ -73,6 +73,8 @@ bool span_take_decimal(span *chars, uint64_t *value);
 bool span_take_hex(span *chars, uint64_t *value);
 /* The next run of non-blank characters; empty at the end. */
 span span_take_field(span *chars);
+/* The next of several strings that lie end to end, each with its NUL. `chars` is not empty. */
+span span_take_string(span *chars);
 
 /* The value of at most sixteen characters that are known to be hex digits. */
 uint64_t hex_value(span digits);

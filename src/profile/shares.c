@@ -1,130 +1,176 @@
 #include "profile/shares.h"
 
-static bool is_idle_path(const view *shown, const call_path *each) {
-    for (size_t i = 0; i < each->depth; i++)
-        if (label_at(shown, each->labels[i])->is_idle)
+static bool is_idle_path(const view *shown, const call_path *path) {
+    for (size_t i = 0; i < path->depth; i++)
+        if (label_at(shown, path->labels[i])->is_idle)
             return true;
     return false;
 }
 
-bool is_doubtful_path(const view *shown, const call_path *each) {
-    for (size_t i = 0; i < each->depth; i++)
-        if (label_at(shown, each->labels[i])->is_unknown)
+bool is_doubtful_path(const view *shown, const call_path *path) {
+    for (size_t i = 0; i < path->depth; i++)
+        if (label_at(shown, path->labels[i])->is_unknown)
             return true;
     return false;
 }
 
-bool label_matches(const view *shown, id index, const pattern *expression) {
-    id owner = label_at(shown, index)->function;
-    return pattern_matches(expression, label_text(shown, index)) ||
-           (owner != NO_ID &&
-            pattern_matches(expression,
-                            string_at(shown->model, function_at(shown->model, owner)->name)));
-}
-
-/* While counting, row i is label i's, and its `label` holds the last path that it counted in. */
+/* While counting, there is a row for every label, at the label's id. */
 static bool start_rows(const view *shown, share_list *rows) {
     rows->count = 0;
-    for (id i = 0; i < table_count(&shown->labels); i++)
-        if (!VEC_PUSH(rows, ((share){.name = label_text(shown, i), .label = NO_ID})))
+    for (id i = 0; i < table_count(&shown->labels); i++) {
+        share row = {.name = label_text(shown, i), .label = i, .last_path = NO_ID};
+        if (!VEC_PUSH(rows, row))
             return false;
+    }
     return true;
 }
 
-static bool is_first_in_path(share *row, id path_index) {
-    bool is_first = row->label != path_index;
-    row->label = path_index;
-    return is_first;
-}
-
-static void finish_rows(share_list *rows) {
+static void drop_empty_rows(share_list *rows) {
     size_t kept = 0;
-    for (id i = 0; i < rows->count; i++) {
-        rows->at[i].label = i;
-        if (rows->at[i].total)
-            rows->at[kept++] = rows->at[i];
+    for (size_t i = 0; i < rows->count; i++) {
+        if (!rows->at[i].total)
+            continue;
+        rows->at[kept] = rows->at[i];
+        kept++;
     }
     rows->count = kept;
+}
+
+static void count_functions(const view *shown, id path_id, const call_path *path, share *rows) {
+    uint64_t samples = path->total.count;
+    uint64_t busy = is_idle_path(shown, path) ? 0 : samples;
+    uint64_t doubtful = is_doubtful_path(shown, path) ? samples : 0;
+    share *leaf = &rows[path_leaf(path)];
+    leaf->self += samples;
+    leaf->busy_self += busy;
+    for (size_t i = 0; i < path->depth; i++) {
+        share *row = &rows[path->labels[i]];
+        if (row->last_path == path_id)
+            continue;
+        row->last_path = path_id;
+        row->total += samples;
+        row->busy_total += busy;
+        row->doubtful += doubtful;
+    }
 }
 
 bool function_shares(const view *shown, id thread, share_list *rows) {
     if (!start_rows(shown, rows))
         return false;
-    for (id index = 0; rows->count && index < table_count(&shown->paths); index++) {
-        call_path each = path_at(shown, index);
-        if (thread != EVERY_THREAD && each.thread != thread)
-            continue;
-        uint64_t count = each.total.count, busy = is_idle_path(shown, &each) ? 0 : count,
-                 doubtful = is_doubtful_path(shown, &each) ? count : 0;
-        rows->at[each.labels[each.depth - 1]].self += count;
-        rows->at[each.labels[each.depth - 1]].busy_self += busy;
-        for (size_t i = 0; i < each.depth; i++) {
-            share *row = &rows->at[each.labels[i]];
-            if (!is_first_in_path(row, index))
-                continue;
-            row->total += count;
-            row->busy_total += busy;
-            row->doubtful += doubtful;
-        }
+    if (!rows->count)
+        return true;
+    for (id i = 0; i < table_count(&shown->paths); i++) {
+        call_path path = path_at(shown, i);
+        if (thread == EVERY_THREAD || path.thread == thread)
+            count_functions(shown, i, &path, rows->at);
     }
-    finish_rows(rows);
+    drop_empty_rows(rows);
     return true;
 }
 
-bool neighbour_shares(const view *shown, const pattern *chosen, bool callers, share_list *rows,
-                      uint64_t *samples) {
-    bool *matches = calloc((size_t)table_count(&shown->labels) + 1, sizeof *matches);
-    bool ok = matches && start_rows(shown, rows);
-    for (id i = 0; ok && i < table_count(&shown->labels); i++)
-        matches[i] = label_matches(shown, i, chosen);
-    *samples = 0;
-    for (id index = 0; ok && rows->count && index < table_count(&shown->paths); index++) {
-        call_path each = path_at(shown, index);
-        bool is_met = false;
-        for (size_t i = 0; i < each.depth; i++) {
-            size_t next = callers ? i - 1 : i + 1;
-            is_met |= matches[each.labels[i]];
-            if (matches[each.labels[i]] && next < each.depth &&
-                is_first_in_path(&rows->at[each.labels[next]], index))
-                rows->at[each.labels[next]].total += each.total.count;
-        }
-        *samples += is_met ? each.total.count : 0;
+/* For each label, whether it or its function's bare name matches. The caller frees the array. */
+static bool *match_labels(const view *shown, const pattern *expression) {
+    bool *matches = calloc(table_count(&shown->labels), sizeof *matches);
+    if (!matches)
+        return NULL;
+    for (id i = 0; i < table_count(&shown->labels); i++) {
+        const char *bare_name = label_function_name(shown, i);
+        matches[i] = pattern_matches(expression, label_text(shown, i));
+        if (!matches[i] && bare_name)
+            matches[i] = pattern_matches(expression, bare_name);
     }
-    finish_rows(rows);
+    return matches;
+}
+
+/* The label next to the one at `depth`, or NO_ID at the end of the path. */
+static id neighbour_at(const call_path *path, size_t depth, neighbour_kind kind) {
+    if (kind == NEIGHBOUR_CALLER)
+        return depth > 0 ? path->labels[depth - 1] : NO_ID;
+    return depth + 1 < path->depth ? path->labels[depth + 1] : NO_ID;
+}
+
+/* Returns the path's samples if it has a matching frame, and otherwise 0. */
+static uint64_t count_neighbours(const view *shown, id path_id, const bool *matches,
+                                 neighbour_kind kind, share *rows) {
+    call_path path = path_at(shown, path_id);
+    uint64_t samples = 0;
+    for (size_t i = 0; i < path.depth; i++) {
+        if (!matches[path.labels[i]])
+            continue;
+        samples = path.total.count;
+        id neighbour = neighbour_at(&path, i, kind);
+        if (neighbour == NO_ID || rows[neighbour].last_path == path_id)
+            continue;
+        rows[neighbour].last_path = path_id;
+        rows[neighbour].total += samples;
+    }
+    return samples;
+}
+
+bool neighbour_shares(const view *shown, const pattern *chosen, neighbour_kind kind,
+                      share_list *rows, uint64_t *samples) {
+    *samples = 0;
+    if (!start_rows(shown, rows))
+        return false;
+    if (!rows->count)
+        return true;
+    bool *matches = match_labels(shown, chosen);
+    if (!matches)
+        return false;
+    for (id i = 0; i < table_count(&shown->paths); i++)
+        *samples += count_neighbours(shown, i, matches, kind, rows->at);
+    drop_empty_rows(rows);
     free(matches);
-    return ok;
+    return true;
 }
 
 static int by_total_first(const void *left, const void *right) {
-    const share *a = left, *b = right;
-    return a->total != b->total ? ORDER(b->total, a->total) : strcmp(a->name, b->name);
+    const share *a = left;
+    const share *b = right;
+    if (a->total != b->total)
+        return ORDER(b->total, a->total);
+    return strcmp(a->name, b->name);
 }
 
 static int by_self_first(const void *left, const void *right) {
-    const share *a = left, *b = right;
-    return a->self != b->self ? ORDER(b->self, a->self) : by_total_first(left, right);
+    const share *a = left;
+    const share *b = right;
+    if (a->self != b->self)
+        return ORDER(b->self, a->self);
+    return by_total_first(left, right);
 }
 
-void sort_shares(share_list *rows, bool by_total) {
-    VEC_SORT(rows, by_total ? by_total_first : by_self_first);
+void sort_shares(share_list *rows, share_kind first_key) {
+    VEC_SORT(rows, first_key == SHARE_TOTAL ? by_total_first : by_self_first);
 }
 
 static int by_samples(const void *left, const void *right) {
-    const thread_share *a = left, *b = right;
-    return a->samples != b->samples ? ORDER(b->samples, a->samples) : ORDER(a->thread, b->thread);
+    const thread_share *a = left;
+    const thread_share *b = right;
+    if (a->samples != b->samples)
+        return ORDER(b->samples, a->samples);
+    return ORDER(a->thread, b->thread);
+}
+
+/* A thread's id in `seen` is the number of its row. */
+static bool count_thread(call_path path, table *seen, thread_list *threads) {
+    id number = table_add(seen, &path.thread, sizeof path.thread);
+    if (number == NO_ID)
+        return false;
+    if (number == threads->count) {
+        thread_share added = {.thread = path.thread};
+        if (!VEC_PUSH(threads, added))
+            return false;
+    }
+    threads->at[number].samples += path.total.count;
+    return true;
 }
 
 bool thread_shares(const view *shown, thread_list *threads) {
     table seen = {0};
     bool ok = true;
-    for (id index = 0; ok && index < table_count(&shown->paths); index++) {
-        call_path each = path_at(shown, index);
-        id entry = table_add(&seen, &each.thread, sizeof each.thread);
-        ok = entry != NO_ID &&
-             (entry < threads->count || VEC_PUSH(threads, ((thread_share){each.thread, 0})));
-        if (ok)
-            threads->at[entry].samples += each.total.count;
-    }
+    for (id i = 0; ok && i < table_count(&shown->paths); i++)
+        ok = count_thread(path_at(shown, i), &seen, threads);
     VEC_SORT(threads, by_samples);
     table_clear(&seen);
     return ok;

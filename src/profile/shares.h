@@ -5,11 +5,20 @@
 
 #include "profile/view.h"
 
+/* A thread id that is no string's, nor INTERRUPT_THREAD. */
 #define EVERY_THREAD (NO_ID - 2)
+
+typedef enum {
+    SHARE_SELF,  /* the samples in which a function is the leaf */
+    SHARE_TOTAL, /* those in which it is any frame */
+} share_kind;
+
+typedef enum { NEIGHBOUR_CALLER, NEIGHBOUR_CALLEE } neighbour_kind;
 
 typedef struct {
     const char *name; /* the view's */
     id label;
+    id last_path; /* while counting: the last path that added to `total` */
     uint64_t self, total;
     uint64_t busy_self, busy_total; /* in the samples that are not idle */
     uint64_t doubtful;              /* of `total`, the samples with unknown or missing frames */
@@ -21,20 +30,21 @@ typedef struct {
     id thread;
     uint64_t samples;
 } thread_share;
+
 typedef VEC(thread_share) thread_list;
 
 /* One row for each label that occurs. */
 bool function_shares(const view *shown, id thread, share_list *rows);
-/* The functions next to those that match: `total` counts the samples with that call. */
-bool neighbour_shares(const view *shown, const pattern *chosen, bool callers, share_list *rows,
-                      uint64_t *samples);
-void sort_shares(share_list *rows, bool by_total);
+/* The functions next to those that match: `total` counts the samples with that call.
+ * `samples` counts those with a matching frame. */
+bool neighbour_shares(const view *shown, const pattern *chosen, neighbour_kind kind,
+                      share_list *rows, uint64_t *samples);
+/* The largest first. */
+void sort_shares(share_list *rows, share_kind first_key);
 /* The busiest first. */
 bool thread_shares(const view *shown, thread_list *threads);
 
 /* Whether an unknown or a missing frame could be any function. */
-bool is_doubtful_path(const view *shown, const call_path *each);
-/* Matches the label, or its function's bare name. */
-bool label_matches(const view *shown, id index, const pattern *expression);
+bool is_doubtful_path(const view *shown, const call_path *path);
 
 #endif

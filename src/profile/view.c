@@ -1,5 +1,9 @@
 #include "profile/view.h"
 
+/* Besides its frames, a path's key may hold two roots, [truncated] and a thread, and it holds the
+ * thread's id. */
+enum { MOST_ADDED_TO_KEY = 3 };
+
 view view_empty(const profile *model, const view_options *options, unsigned style) {
     return (view){.model = model,
                   .options = options,
@@ -20,16 +24,17 @@ static bool is_number_char(char c) {
     return is_digit(c) || c == '.';
 }
 
-/* flamegraph.pl would read a name's last " 123" as a second count. */
+/* A ';' would split the frame, and flamegraph.pl would read a last " 123" as a second count. */
 static void protect_folded_format(text *name) {
-    for (char *at = name->at; (at = strchr(at, ';'));)
+    for (char *at = strchr(name->at, ';'); at; at = strchr(at, ';'))
         *at = ':';
-    size_t number = name->count - span_last_run(text_span(name), is_number_char);
-    if (number && is_digit(name->at[number]) && name->at[number - 1] == ' ')
-        name->at[number - 1] = '_';
+    size_t number_start = name->count - span_last_run(text_span(name), is_number_char);
+    if (number_start && is_digit(name->at[number_start]) && name->at[number_start - 1] == ' ')
+        name->at[number_start - 1] = '_';
 }
 
-static id add_label(view *shown, label facts) {
+/* The label's text is in shown->scratch. The first label with a text stands for all. */
+static id add_label(view *shown, label added) {
     text *name = &shown->scratch;
     if (!name->count)
         text_put(name, "[unknown]");
@@ -38,60 +43,84 @@ static id add_label(view *shown, label facts) {
     make_printable(name->at);
     if (shown->style & VIEW_FOLDED_NAMES)
         protect_folded_format(name);
-    /* The key grows by the NUL, and still reads as the same text. */
-    facts.inlined &= (shown->style & VIEW_SPLIT_INLINED) != 0;
-    id before = table_count(&shown->labels),
-       index = table_add(&shown->labels, name->at, name->count + facts.inlined);
-    if (index == before)
-        *(label *)table_value(&shown->labels, index) = facts;
-    return index;
+    if (!(shown->style & VIEW_SPLIT_INLINED))
+        added.inlined = false;
+    /* An inlined label's key takes in the NUL, so it differs and still reads as the same text. */
+    size_t key_size = added.inlined ? name->count + 1 : name->count;
+    id next_id = table_count(&shown->labels);
+    id label_id = table_add(&shown->labels, name->at, key_size);
+    if (label_id == next_id)
+        *(label *)table_value(&shown->labels, label_id) = added;
+    return label_id;
 }
 
 static bool is_idle_function(const view_options *options, const char *name) {
-    static const char *const names[] = {"idle",       "arch_cpu_idle", "arch_cpu_atomic_idle",
-                                        "k_cpu_idle", "prvIdleTask",   "vApplicationIdleHook",
-                                        "cpu_idle",   "do_idle",       "cpu_startup_entry"};
-    for (size_t i = 0; !options->idle.count && i < COUNT_OF(names); i++)
-        if (*name == *names[i] && !strcmp(name, names[i]))
+    static const char *const usual_names[] = {/* Zephyr */
+                                              "idle", "arch_cpu_idle", "arch_cpu_atomic_idle",
+                                              "k_cpu_idle",
+                                              /* FreeRTOS */
+                                              "prvIdleTask", "vApplicationIdleHook",
+                                              /* Linux */
+                                              "cpu_idle", "do_idle", "cpu_startup_entry"};
+    if (options->idle.count)
+        return patterns_match(&options->idle, name);
+    /* The first letter saves most calls of strcmp. */
+    for (size_t i = 0; i < COUNT_OF(usual_names); i++)
+        if (name[0] == usual_names[i][0] && strcmp(name, usual_names[i]) == 0)
             return true;
-    return patterns_match(&options->idle, name);
+    return false;
 }
 
-static bool matches_function(const pattern_list *patterns, const text *shown_name,
-                             const char *name) {
-    return patterns_match(patterns, text_string(shown_name)) || patterns_match(patterns, name);
+static bool matches_function(const pattern_list *patterns, const text *qualified_name,
+                             const char *bare_name) {
+    if (!patterns->count)
+        return false;
+    if (patterns_match(patterns, text_string(qualified_name)))
+        return true;
+    return patterns_match(patterns, bare_name);
 }
 
+/* The FUNCTION_SHOWS_ flags that hold in this view. */
 static uint32_t qualifiers_of(const view *shown, const function *owner) {
+    if (!shown->qualifiers)
+        return owner->flags;
     const char *name = string_at(shown->model, owner->name);
-    id entry = shown->qualifiers ? table_find(shown->qualifiers, name, strlen(name)) : NO_ID;
-    return entry == NO_ID ? owner->flags : *(uint32_t *)table_value(shown->qualifiers, entry);
+    id entry = table_find(shown->qualifiers, name, strlen(name));
+    if (entry == NO_ID)
+        return owner->flags;
+    return *(const uint32_t *)table_value(shown->qualifiers, entry);
+}
+
+/* What tells a function from its namesakes: " [file.c]" and " [image.elf]". */
+static void put_qualifiers(text *name, const view *shown, const function *owner) {
+    uint32_t qualifiers = qualifiers_of(shown, owner);
+    if ((qualifiers & FUNCTION_SHOWS_FILE) && owner->file != NO_ID && !shown->options->raw_names)
+        text_format(name, " [%s]", string_at(shown->model, owner->file));
+    if ((qualifiers & FUNCTION_SHOWS_IMAGE) && owner->image != NO_ID)
+        text_format(name, " [%s]", string_at(shown->model, owner->image));
 }
 
 static id make_frame_label(view *shown, const frame *step) {
     const profile *model = shown->model;
     const view_options *options = shown->options;
     const function *owner = function_at(model, step->function);
-    const char *plain = string_at(model, options->raw_names ? owner->symbol : owner->name);
+    const char *bare_name = string_at(model, options->raw_names ? owner->symbol : owner->name);
     text *name = &shown->scratch;
     name->count = 0;
-    text_put(name, plain);
-    uint32_t qualifiers = qualifiers_of(shown, owner);
-    if (qualifiers & FUNCTION_SHOWS_FILE && owner->file != NO_ID && !options->raw_names)
-        text_format(name, " [%s]", string_at(model, owner->file));
-    if (qualifiers & FUNCTION_SHOWS_IMAGE && owner->image != NO_ID)
-        text_format(name, " [%s]", string_at(model, owner->image));
-    label facts = {step->function,
-                   step->kind == FRAME_INLINED,
-                   matches_function(&options->focus, name, plain),
-                   matches_function(&options->ignore, name, plain),
-                   is_idle_function(options, plain),
-                   (owner->flags & FUNCTION_UNKNOWN) != 0};
+    text_put(name, bare_name);
+    put_qualifiers(name, shown, owner);
+    /* The filters see the name without the line and the kernel's mark. */
+    label added = {.function = step->function,
+                   .inlined = step->kind == FRAME_INLINED,
+                   .is_focused = matches_function(&options->focus, name, bare_name),
+                   .is_ignored = matches_function(&options->ignore, name, bare_name),
+                   .is_idle = is_idle_function(options, bare_name),
+                   .is_unknown = (owner->flags & FUNCTION_UNKNOWN) != 0};
     if (options->lines && step->source != NO_ID)
         text_format(name, " (%s:%u)", base_name(string_at(model, step->source)), step->line);
-    if (options->mark_kernel && owner->flags & FUNCTION_KERNEL)
+    if (options->mark_kernel && (owner->flags & FUNCTION_KERNEL))
         text_put(name, "_[k]");
-    return add_label(shown, facts);
+    return add_label(shown, added);
 }
 
 id view_label_of_frame(view *shown, id frame_id) {
@@ -104,12 +133,21 @@ id view_label_of_frame(view *shown, id frame_id) {
     return known->at[frame_id];
 }
 
+const char *label_function_name(const view *shown, id label_id) {
+    id owner = label_at(shown, label_id)->function;
+    if (owner == NO_ID)
+        return NULL;
+    return string_at(shown->model, function_at(shown->model, owner)->name);
+}
+
 bool view_shows(const view *shown, id frame_id) {
     return shown->options->inlines || frame_at(shown->model, frame_id)->kind != FRAME_INLINED;
 }
 
 static id thread_of(stack_owner owner) {
-    return owner.thread == NO_ID && owner.flags & STACK_INTERRUPT ? INTERRUPT_THREAD : owner.thread;
+    if (owner.thread == NO_ID && (owner.flags & STACK_INTERRUPT))
+        return INTERRUPT_THREAD;
+    return owner.thread;
 }
 
 static const char *name_of_thread(const profile *model, id thread) {
@@ -124,98 +162,162 @@ const char *thread_text(const view *shown, id thread) {
     return name_of_thread(shown->model, thread);
 }
 
+/* Adjacent frames of one function merge, also where only one of them is inlined. */
 static bool merges_with(const view *shown, id outer, id inner) {
-    return !shown->options->keep_recursion &&
-           (outer == inner || (shown->style & VIEW_SPLIT_INLINED &&
-                               !strcmp(label_text(shown, outer), label_text(shown, inner))));
+    if (shown->options->keep_recursion)
+        return false;
+    if (outer == inner)
+        return true;
+    if (!(shown->style & VIEW_SPLIT_INLINED))
+        return false;
+    return strcmp(label_text(shown, outer), label_text(shown, inner)) == 0;
 }
 
-/* Leaves the kept labels in shown->key, leaf first. */
-bool view_select(view *shown, const stack *each, size_t *depth, bool *kept) {
-    const view_options *options = shown->options;
+/* The key has room reserved. */
+static void push_key(id_list *key, id item) {
+    key->at[key->count] = item;
+    key->count++;
+}
+
+/* Adds the next frame towards the root to shown->key. False if --max-stack leaves no room. */
+static bool keep_frame(view *shown, id label_id) {
     id_list *key = &shown->key;
-    bool focused = !options->focus.count, ignored = false, idle = false;
-    key->count = 0;
-    *depth = each->depth;
-    if (!VEC_RESERVE(key, each->depth + 3))
-        return false;
-    for (size_t i = 0; i < each->depth; i++) {
-        if (!view_shows(shown, each->frames[i]))
-            continue;
-        id index = view_label_of_frame(shown, each->frames[i]);
-        if (index == NO_ID)
-            return false;
-        const label *facts = label_at(shown, index);
-        focused |= facts->is_focused;
-        ignored |= facts->is_ignored;
-        idle |= facts->is_idle;
-        if (i >= *depth)
-            continue;
-        if (key->count && merges_with(shown, index, key->at[key->count - 1]))
-            key->at[key->count - 1] = index;
-        else if (options->max_stack && key->count == options->max_stack)
-            *depth = i;
-        else
-            key->at[key->count++] = index;
+    uint64_t max_stack = shown->options->max_stack;
+    if (key->count && merges_with(shown, label_id, key->at[key->count - 1])) {
+        key->at[key->count - 1] = label_id;
+        return true;
     }
-    const char *thread = thread_name(shown->model, each->owner);
-    *kept = focused && !ignored &&
-            (!options->threads.count || (thread && patterns_match(&options->threads, thread)));
-    shown->idle_count += *kept && idle ? each->total.count : 0;
-    *kept &= !(idle && options->no_idle);
+    if (max_stack && key->count == max_stack)
+        return false;
+    push_key(key, label_id);
     return true;
 }
 
-static bool push_plain_label(view *shown, const char *name, bool is_unknown) {
+/* Whether any frame of a stack is of each kind, also beyond --max-stack. */
+typedef struct {
+    bool focused, ignored, idle;
+} frames_met;
+
+static bool passes_filters(const view *shown, const stack *sampled, frames_met met) {
+    const view_options *options = shown->options;
+    if (met.ignored)
+        return false;
+    if (options->focus.count && !met.focused)
+        return false;
+    if (!options->threads.count)
+        return true;
+    const char *thread = thread_name(shown->model, sampled->owner);
+    return thread && patterns_match(&options->threads, thread);
+}
+
+/* Leaves the kept labels in shown->key, leaf first. */
+bool view_select(view *shown, const stack *sampled, size_t *depth, bool *kept) {
+    frames_met met = {0};
+    shown->key.count = 0;
+    *depth = sampled->depth;
+    if (!VEC_RESERVE(&shown->key, sampled->depth + MOST_ADDED_TO_KEY))
+        return false;
+    for (size_t i = 0; i < sampled->depth; i++) {
+        if (!view_shows(shown, sampled->frames[i]))
+            continue;
+        id label_id = view_label_of_frame(shown, sampled->frames[i]);
+        if (label_id == NO_ID)
+            return false;
+        const label *frame_label = label_at(shown, label_id);
+        met.focused |= frame_label->is_focused;
+        met.ignored |= frame_label->is_ignored;
+        met.idle |= frame_label->is_idle;
+        if (i >= *depth)
+            continue;
+        if (!keep_frame(shown, label_id))
+            *depth = i;
+    }
+    *kept = passes_filters(shown, sampled, met);
+    if (*kept && met.idle) {
+        shown->idle_count += sampled->total.count;
+        *kept = !shown->options->no_idle;
+    }
+    return true;
+}
+
+/* Adds a label that is no function's to shown->key. */
+static bool push_root(view *shown, const char *name, label root) {
     shown->scratch.count = 0;
     text_put(&shown->scratch, name);
-    id index = add_label(shown, (label){.function = NO_ID, .is_unknown = is_unknown});
-    shown->key.at[shown->key.count++] = index;
-    return index != NO_ID;
+    id label_id = add_label(shown, root);
+    if (label_id == NO_ID)
+        return false;
+    push_key(&shown->key, label_id);
+    return true;
 }
 
-static bool push_roots(view *shown, const stack *each, bool is_whole) {
-    const view_options *options = shown->options;
-    const char *thread = thread_name(shown->model, each->owner);
-    bool shows_thread =
-        options->by_thread || (each->owner.flags & STACK_PROCESS && !options->no_process);
-    bool has_room = is_whole && (!options->max_stack || shown->key.count < options->max_stack);
-    if (each->owner.flags & STACK_TRUNCATED && has_room &&
-        !push_plain_label(shown, "[truncated]", true))
+/* [truncated] stands for frames, so --max-stack cuts it like one. */
+static bool shows_truncation(const view *shown, const stack *sampled, size_t kept_depth) {
+    uint64_t max_stack = shown->options->max_stack;
+    if (!(sampled->owner.flags & STACK_TRUNCATED) || kept_depth < sampled->depth)
         return false;
-    if (thread && shows_thread && !push_plain_label(shown, thread, false))
-        return false;
-    return shown->key.count || push_plain_label(shown, "[unknown]", true);
+    return !max_stack || shown->key.count < max_stack;
 }
 
-static bool add_path(view *shown, const stack *each) {
+/* The thread's name if it is shown as the root, and otherwise NULL. */
+static const char *root_thread(const view *shown, const stack *sampled) {
+    bool shows_process = (sampled->owner.flags & STACK_PROCESS) && !shown->options->no_process;
+    if (!shown->options->by_thread && !shows_process)
+        return NULL;
+    return thread_name(shown->model, sampled->owner);
+}
+
+static bool push_roots(view *shown, const stack *sampled, size_t kept_depth) {
+    static const label unknown_label = {.function = NO_ID, .is_unknown = true};
+    static const label thread_label = {.function = NO_ID};
+    if (shows_truncation(shown, sampled, kept_depth)) {
+        if (!push_root(shown, "[truncated]", unknown_label))
+            return false;
+    }
+    const char *thread = root_thread(shown, sampled);
+    if (thread)
+        return push_root(shown, thread, thread_label);
+    if (!shown->key.count)
+        return push_root(shown, "[unknown]", unknown_label);
+    return true;
+}
+
+static void reverse(id *items, size_t count) {
+    for (size_t low = 0; low < count / 2; low++) {
+        size_t high = count - 1 - low;
+        id swapped = items[low];
+        items[low] = items[high];
+        items[high] = swapped;
+    }
+}
+
+/* A path's key is its thread, then its labels from the root. */
+static bool add_path(view *shown, const stack *sampled) {
     size_t depth;
     bool kept;
-    if (!view_select(shown, each, &depth, &kept))
+    if (!view_select(shown, sampled, &depth, &kept))
         return false;
     if (!kept)
         return true;
-    if (!push_roots(shown, each, depth == each->depth))
+    if (!push_roots(shown, sampled, depth))
         return false;
     id_list *key = &shown->key;
-    key->at[key->count++] = shown->style & VIEW_SPLIT_THREADS ? thread_of(each->owner) : NO_ID;
-    for (size_t low = 0, high = key->count - 1; low < high; low++, high--) {
-        id swapped = key->at[low];
-        key->at[low] = key->at[high];
-        key->at[high] = swapped;
-    }
+    push_key(key, (shown->style & VIEW_SPLIT_THREADS) ? thread_of(sampled->owner) : NO_ID);
+    reverse(key->at, key->count);
     tally *sum = table_put(&shown->paths, key->at, key->count * sizeof(id));
     if (!sum)
         return false;
-    tally_add(sum, each->total);
-    tally_add(&shown->total, each->total);
+    tally_add(sum, sampled->total);
+    tally_add(&shown->total, sampled->total);
     return true;
 }
 
 bool view_fill(view *shown) {
-    for (id index = 0; index < table_count(&shown->model->stacks); index++) {
-        stack each = stack_at(shown->model, index);
-        if (each.total.count && !add_path(shown, &each))
+    for (id i = 0; i < table_count(&shown->model->stacks); i++) {
+        stack sampled = stack_at(shown->model, i);
+        if (!sampled.total.count)
+            continue;
+        if (!add_path(shown, &sampled))
             return false;
     }
     return true;
@@ -223,6 +325,8 @@ bool view_fill(view *shown) {
 
 call_path path_at(const view *shown, id index) {
     const id *key = table_key(&shown->paths, index);
-    return (call_path){key[0], key + 1, table_key_size(&shown->paths, index) / sizeof(id) - 1,
-                       *(tally *)table_value(&shown->paths, index)};
+    size_t key_count = table_key_size(&shown->paths, index) / sizeof(id);
+    const tally *total = table_value(&shown->paths, index);
+    return (call_path){
+        .thread = key[0], .labels = key + 1, .depth = key_count - 1, .total = *total};
 }

@@ -7,40 +7,49 @@
 #include "profile/profile.h"
 
 typedef struct {
-    bool raw_names, keep_recursion, inlines, lines, by_thread, mark_kernel, no_process, no_idle;
-    uint64_t max_stack; /* 0: all */
+    bool raw_names;      /* as the symbol table spells them */
+    bool keep_recursion; /* adjacent frames of one function stay apart */
+    bool inlines;        /* inlined frames are shown */
+    bool lines;          /* labels end in (file:line) */
+    bool by_thread;      /* the thread is the root */
+    bool mark_kernel;    /* labels of kernel functions end in _[k] */
+    bool no_process;     /* a Linux process is not the root */
+    bool no_idle;        /* idle samples are dropped */
+    uint64_t max_stack;  /* 0: all */
     pattern_list focus, ignore, threads, idle;
 } view_options;
 
+/* The thread of an interrupt that names none. No string has this id. */
 #define INTERRUPT_THREAD (NO_ID - 1)
 
 /* What one output format asks of the view. */
 enum {
     VIEW_FOLDED_NAMES = 1,  /* no label breaks the folded format */
     VIEW_SPLIT_INLINED = 2, /* an inlined frame's label differs from a called one's */
-    VIEW_SPLIT_THREADS = 4,
-    VIEW_SPLIT_TASKS = 8, /* a canonical copy keeps the ids of perf's processes */
+    VIEW_SPLIT_THREADS = 4, /* equal paths of different threads stay apart */
+    VIEW_SPLIT_TASKS = 8,   /* a canonical copy keeps the ids of perf's processes */
 };
 
+/* A frame as it is shown. Frames with the same text share one. */
 typedef struct {
     id function; /* NO_ID for a thread or the [truncated] root */
     bool inlined;
-    bool is_focused, is_ignored, is_idle;
-    bool is_unknown; /* [unknown] or [truncated] */
+    bool is_focused, is_ignored, is_idle; /* it matches that option's patterns */
+    bool is_unknown;                      /* [unknown] or [truncated] */
 } label;
 
 typedef struct {
     const profile *model;
     const view_options *options;
-    unsigned style;
+    unsigned style;          /* VIEW_ flags */
     const table *qualifiers; /* if set: by name, the FUNCTION_SHOWS_ flags to use instead */
     table labels;            /* by text */
     table paths;             /* by thread and labels; the values are tallies */
     tally total;
-    uint64_t idle_count; /* of the samples that passed the other filters */
-    id_list frame_labels;
-    id_list key;
-    text scratch;
+    uint64_t idle_count;  /* of the samples that passed the other filters */
+    id_list frame_labels; /* by frame; NO_ID until it is first asked for */
+    id_list key;          /* of the path being built */
+    text scratch;         /* the text of the label being built */
 } view;
 
 typedef struct {
@@ -56,7 +65,7 @@ bool view_fill(view *shown);
 void view_free(view *shown);
 
 /* How many of a stack's frames the filters keep, from the leaf. *kept is false for none of it. */
-bool view_select(view *shown, const stack *each, size_t *depth, bool *kept);
+bool view_select(view *shown, const stack *sampled, size_t *depth, bool *kept);
 /* NO_ID on failure. */
 id view_label_of_frame(view *shown, id frame_id);
 /* Whether a frame appears in this view. */
@@ -72,12 +81,21 @@ static inline const label *label_at(const view *shown, id index) {
     return table_value(&shown->labels, index);
 }
 
+/* Its function's name without any qualifier, or NULL if the label is no function's. */
+const char *label_function_name(const view *shown, id label_id);
+
 call_path path_at(const view *shown, id index);
+
+/* No path is empty. */
+static inline id path_leaf(const call_path *path) {
+    return path->labels[path->depth - 1];
+}
+
 /* NULL for NO_ID. */
 const char *thread_text(const view *shown, id thread);
 
-static inline const char *path_thread(const view *shown, const call_path *each) {
-    return thread_text(shown, each->thread);
+static inline const char *path_thread(const view *shown, const call_path *path) {
+    return thread_text(shown, path->thread);
 }
 
 #endif

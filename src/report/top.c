@@ -5,132 +5,163 @@
 
 typedef struct {
     const report *job;
-    double critical, rate;
-    uint64_t samples, busy_samples;
-    bool shows_busy;
+    double critical;       /* from critical_value, for the margins of error */
+    double rate;           /* samples a second; with 0 there is no column for time */
+    uint64_t samples;      /* what the shares are of */
+    uint64_t busy_samples; /* what the shares in the "no idle" column are of */
+    bool shows_busy;       /* there is that column */
+    bool shows_self;
 } table_layout;
 
 static void put_heading(const table_layout *layout, const char *title) {
-    text_format(layout->job->out, "%7s %6s %8s", title, "+/-", "samples");
+    text *out = layout->job->out;
+    text_format(out, "%7s %6s %8s", title, "+/-", "samples");
     if (layout->rate > 0)
-        text_format(layout->job->out, " %10s", "time");
-    text_put(layout->job->out, layout->shows_busy ? " no idle  " : "  ");
+        text_format(out, " %10s", "time");
+    if (layout->shows_busy)
+        text_put(out, " no idle");
+    text_put(out, "  ");
 }
 
 static void put_share(const table_layout *layout, uint64_t count, uint64_t busy_count) {
     text *out = layout->job->out;
-    proportion seen = {(double)count, (double)layout->samples};
+    proportion seen = {.hits = (double)count, .samples = (double)layout->samples};
+    proportion busy = {.hits = (double)busy_count, .samples = (double)layout->busy_samples};
     text_format(out, "%6.1f%% %6.1f %8" PRIu64, 100 * share_of(seen),
                 100 * margin_of_error(seen, layout->critical), count);
     if (layout->rate > 0)
         text_format(out, " %7.1f ms", 1000 * seen.hits / layout->rate);
     if (layout->shows_busy)
-        text_format(out, " %6.1f%%",
-                    100 * share_of((proportion){(double)busy_count, (double)layout->busy_samples}));
+        text_format(out, " %6.1f%%", 100 * share_of(busy));
     text_put(out, "  ");
 }
 
-static void put_rows(const table_layout *layout, share_list *rows, bool with_self) {
+static void put_table(const table_layout *layout, share_list *rows) {
     const table_options *options = layout->job->tables;
     text *out = layout->job->out;
-    size_t shown = options->limit ? (size_t)MIN(options->limit, rows->count) : rows->count;
-    sort_shares(rows, options->by_total);
-    if (with_self)
+    if (layout->shows_self) {
         put_heading(layout, "self");
-    put_heading(layout, with_self ? "total" : "share");
+        put_heading(layout, "total");
+    } else {
+        put_heading(layout, "share");
+    }
     text_put(out, "function\n");
+
+    sort_shares(rows, options->by_total ? SHARE_TOTAL : SHARE_SELF);
+    size_t shown = options->limit ? (size_t)MIN(options->limit, rows->count) : rows->count;
     for (size_t i = 0; i < shown; i++) {
-        if (with_self)
-            put_share(layout, rows->at[i].self, rows->at[i].busy_self);
-        put_share(layout, rows->at[i].total, rows->at[i].busy_total);
-        text_format(out, "%s\n", rows->at[i].name);
+        const share *row = &rows->at[i];
+        if (layout->shows_self)
+            put_share(layout, row->self, row->busy_self);
+        put_share(layout, row->total, row->busy_total);
+        text_format(out, "%s\n", row->name);
     }
     if (shown < rows->count)
         text_format(out, "... and %zu more; see --limit\n", rows->count - shown);
 }
 
-static bool put_neighbours(table_layout layout, const pattern *chosen, bool callers,
+/* Here and below, `rows` is room that one table after another reuses. */
+static bool put_neighbours(table_layout layout, const pattern *chosen, neighbour_kind kind,
                            share_list *rows) {
     text *out = layout.job->out;
-    uint64_t samples;
-    if (!neighbour_shares(layout.job->shown, chosen, callers, rows, &samples))
+    if (!neighbour_shares(layout.job->shown, chosen, kind, rows, &layout.samples))
         return false;
-    if (!samples)
+    if (!layout.samples)
         return diag_fail(layout.job->log, SCFW_BAD_USAGE,
                          "\"%s\" matches no sampled function; plain top lists them",
                          chosen->source);
-    text_put(out, callers ? "\nCallers of " : "\nCallees of ");
+    text_put(out, kind == NEIGHBOUR_CALLER ? "\nCallers of " : "\nCallees of ");
     text_put_printable(out, chosen->source);
-    text_format(out, ", as shares of its %" PRIu64 " samples:\n", samples);
-    layout.samples = samples;
+    text_format(out, ", as shares of its %" PRIu64 " samples:\n", layout.samples);
     layout.shows_busy = false;
-    put_rows(&layout, rows, false);
+    layout.shows_self = false;
+    put_table(&layout, rows);
+    return true;
+}
+
+static bool put_callers_and_callees(const table_layout *layout, share_list *rows) {
+    const table_options *options = layout->job->tables;
+    for (size_t i = 0; i < options->callers.count; i++)
+        if (!put_neighbours(*layout, options->callers.at[i], NEIGHBOUR_CALLER, rows))
+            return false;
+    for (size_t i = 0; i < options->callees.count; i++)
+        if (!put_neighbours(*layout, options->callees.at[i], NEIGHBOUR_CALLEE, rows))
+            return false;
     return true;
 }
 
 static bool put_functions(const table_layout *layout, id thread, share_list *rows) {
     if (!function_shares(layout->job->shown, thread, rows))
         return false;
-    put_rows(layout, rows, true);
+    put_table(layout, rows);
     return true;
 }
 
-static bool put_threads(const table_layout *layout, share_list *rows) {
+static bool put_thread(const table_layout *layout, thread_share counted, share_list *rows) {
     const view *shown = layout->job->shown;
     text *out = layout->job->out;
+    const char *name = thread_text(shown, counted.thread);
+    text_put(out, "\nThread ");
+    text_put_printable(out, name ? name : "[no thread]");
+    text_format(out, ": %" PRIu64 " samples, %.1f%% of all\n", counted.samples,
+                100.0 * (double)counted.samples / (double)shown->total.count);
+    return put_functions(layout, counted.thread, rows);
+}
+
+static bool put_threads(const table_layout *layout, share_list *rows) {
     thread_list threads = {0};
-    bool ok = thread_shares(shown, &threads);
-    for (size_t i = 0; ok && i < threads.count; i++) {
-        const thread_share *each = &threads.at[i];
-        text_put(out, "\nThread ");
-        text_put_printable(out, each->thread == NO_ID ? "[no thread]"
-                                                      : thread_text(shown, each->thread));
-        text_format(out, ": %" PRIu64 " samples, %.1f%% of all\n", each->samples,
-                    100.0 * (double)each->samples / (double)shown->total.count);
-        ok = put_functions(layout, each->thread, rows);
-    }
+    bool ok = thread_shares(layout->job->shown, &threads);
+    for (size_t i = 0; ok && i < threads.count; i++)
+        ok = put_thread(layout, threads.at[i], rows);
     free(threads.at);
     return ok;
 }
 
+static void put_idle_share(text *out, const view *shown) {
+    double idle = (double)shown->idle_count;
+    if (shown->options->no_idle) {
+        uint64_t with_idle = shown->total.count + shown->idle_count;
+        text_format(out, ", without %.1f%% idle time", 100 * idle / (double)with_idle);
+    } else {
+        text_format(out, ", %.1f%% idle", 100 * idle / (double)shown->total.count);
+    }
+}
+
 static void put_overview(const table_layout *layout) {
-    const view *shown = layout->job->shown;
-    text *out = layout->job->out;
-    bool drops_idle = shown->options->no_idle;
-    text_format(out, "%" PRIu64 " samples", layout->samples);
+    const report *job = layout->job;
+    text_format(job->out, "%" PRIu64 " samples", layout->samples);
     if (layout->rate > 0)
-        text_format(out, " at %.1f Hz (%.3f s)", layout->rate,
+        text_format(job->out, " at %.1f Hz (%.3f s)", layout->rate,
                     (double)layout->samples / layout->rate);
-    if (shown->idle_count)
-        text_format(out, drops_idle ? ", without %.1f%% idle time" : ", %.1f%% idle",
-                    100.0 * (double)shown->idle_count /
-                        (double)(layout->samples + (drops_idle ? shown->idle_count : 0)));
-    text_format(out, "; margins of error (+/-) in points, at %g%% confidence\n",
-                100 * layout->job->gating->confidence);
+    if (job->shown->idle_count)
+        put_idle_share(job->out, job->shown);
+    text_format(job->out, "; margins of error (+/-) in points, at %g%% confidence\n",
+                100 * job->gating->confidence);
+}
+
+static bool put_tables(const table_layout *layout, share_list *rows) {
+    const report *job = layout->job;
+    if (job->tables->callers.count || job->tables->callees.count)
+        return put_callers_and_callees(layout, rows);
+    if (job->shown->options->by_thread)
+        return put_threads(layout, rows);
+    text_put(job->out, "\n");
+    return put_functions(layout, EVERY_THREAD, rows);
 }
 
 bool write_top(const report *job) {
     const view *shown = job->shown;
-    const table_options *options = job->tables;
-    bool shows_busy = shown->idle_count && !shown->options->no_idle;
-    table_layout layout = {job,
-                           critical_value(job->gating->confidence, 2),
-                           profile_rate(job->model),
-                           shown->total.count,
-                           shown->total.count - (shows_busy ? shown->idle_count : 0),
-                           shows_busy};
+    uint64_t idle_in_view = shown->options->no_idle ? 0 : shown->idle_count;
+    table_layout layout = {.job = job,
+                           .critical = critical_value(job->gating->confidence, TWO_SIDED),
+                           .rate = profile_rate(job->model),
+                           .samples = shown->total.count,
+                           .busy_samples = shown->total.count - idle_in_view,
+                           .shows_busy = idle_in_view > 0,
+                           .shows_self = true};
     share_list rows = {0};
-    bool ok = true;
     put_overview(&layout);
-    for (size_t i = 0; ok && i < options->callers.count; i++)
-        ok = put_neighbours(layout, options->callers.at[i], true, &rows);
-    for (size_t i = 0; ok && i < options->callees.count; i++)
-        ok = put_neighbours(layout, options->callees.at[i], false, &rows);
-    if (!options->callers.count && !options->callees.count) {
-        text_put(job->out, shown->options->by_thread ? "" : "\n");
-        ok = shown->options->by_thread ? put_threads(&layout, &rows)
-                                       : put_functions(&layout, EVERY_THREAD, &rows);
-    }
+    bool ok = put_tables(&layout, &rows);
     free(rows.at);
     return ok;
 }

@@ -1,3 +1,4 @@
+import random
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -129,6 +130,50 @@ def test_budget_file_and_reports_for_ci():
             "check", "-", "--budgets", write("budgets", "\nmost crc=1%"), stdin=PROFILE, status=2
         ).errors
     )
+
+
+def test_many_budgets_count_what_each_counts_alone():
+    """More budgets than are matched in one pass, of every form that is matched in its own way."""
+    chance = random.Random(1)
+    modules = ["net", "usb", "fs", "net_if", "op[]"]
+    functions = [f"{module}_{number}" for module in modules for number in range(30)]
+    frames = [*functions, "twin [a.c]", "twin [b.c]", "[unknown]", "[unknown]"]
+    stacks = {
+        tuple(chance.choices(frames, k=chance.randint(1, 6))): chance.randint(1, 50)
+        for _ in range(800)
+    }
+    forms = ["^{0}$", "{0}", "^{0}", "{0}$", "{2}_.*", "^({0}|{1})$", "{0}|{1}|^twin$", "_|{0}"]
+    forms += ["^({2}|fs)_[12]+$", "^[a-m]|{0}", ".*{0}.?$", r"b\.c|{0}", "^({2}_)+.*7"]
+    patterns = [
+        forms[number % len(forms)].format(
+            *map(re.escape, [*chance.sample(functions, 2), chance.choice(modules)])
+        )
+        for number in range(1100)
+    ]
+    expected = []
+    for pattern in patterns:
+        search = re.compile(pattern).search
+        matching = {name for name in frames if search(name) or search(name.split(" ")[0])}
+        missed = [stack for stack in stacks if matching.isdisjoint(stack)]
+        hits = sum(stacks.values()) - sum(stacks[stack] for stack in missed)
+        unknown = sum(stacks[stack] for stack in missed if "[unknown]" in stack)
+        expected.append((pattern, hits, unknown))
+
+    profile = write("profile", "".join(f"{';'.join(s)} {n}\n" for s, n in stacks.items()))
+    budgets = write("budgets", "".join(f"max {pattern}=100%\n" for pattern in patterns))
+    findings = re.findall(
+        r"^PASS +max (.*)=100%: \S+ \((\d+) of .*?(?:with (\d+) lost.*)?$",
+        run("check", profile, "--budgets", budgets).text,
+        re.MULTILINE,
+    )
+    assert [(name, int(hits), int(unknown or 0)) for name, hits, unknown in findings] == expected
+
+
+def test_the_first_of_many_patterns_that_names_no_function_is_reported():
+    patterns = ["crc", "^prepare_memory$"] * 600 + ["renamed", "removed"]
+    budgets = write("budgets", "".join(f"max {pattern}=100%\n" for pattern in patterns))
+    result = run("check", SAMPLE_LOG, SAMPLE_ELF, "--budgets", budgets, status=2)
+    assert '"renamed" matches no function in the ELF' in result.errors
 
 
 def test_error_rates_by_simulation(tmp_path):

@@ -54,6 +54,36 @@ def night():
     return elf
 
 
+def many_stacks(names, stacks=500_000, budgets=1000):
+    """Folded text with that many names and distinct stacks, and a file of budgets that it keeps."""
+    chance = random.Random(names)
+    modules = [f"{chance.choice(['net', 'usb', 'fs', 'ble'])}{each}" for each in range(250)]
+    verbs = ["init", "read", "write", "poll", "handle_event"]
+    functions = [
+        f"{modules[number % len(modules)]}_{chance.choice(verbs)}_{number}"
+        for number in range(names)
+    ]
+    paths = {}
+    while len(paths) < stacks:
+        path = ";".join(["main", *chance.choices(functions, k=chance.randint(3, 15))])
+        paths[path] = chance.randint(1, 9)
+    patterns = [
+        lambda: f"^{chance.choice(functions)}$",
+        lambda: chance.choice(functions),
+        lambda: f"{chance.choice(modules)}_.*",
+        lambda: f"^({'|'.join(chance.sample(functions, 3))})$",
+        lambda: f"^{chance.choice(modules)}_(read|write)_[0-9]+$",
+        # These two match most frames.
+        lambda: f"e|{chance.choice(functions)}",
+        lambda: f"^[a-z]+[0-9]|{chance.choice(functions)}",
+    ]
+    limits = [f"max {patterns[number % len(patterns)]()}=100%\n" for number in range(budgets)]
+    return (
+        write(f"{names}.folded", "".join(f"{path} {count}\n" for path, count in paths.items())),
+        write(f"{names}.budgets", "".join(limits)),
+    )
+
+
 def compact(samples=1_000_000):
     """A sparse recording from QEMU's Cortex-M3, repeated as after reboots."""
     flags = "-DSAMPLES=20000 -DBAUD=9000000"

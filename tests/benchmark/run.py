@@ -85,6 +85,13 @@ def compact():
     print_row("a million compact samples, unwound", "`base64 -d`", ours, theirs, note)
 
 
+def budgets():
+    for names in (5_000, 100_000):
+        folded, limits = inputs.many_stacks(names)
+        times = medians(f"{PROGRAM} check {folded} --budgets {limits}", f"{OURS} {folded}", runs=5)
+        print_row("1,000 budgets on 500,000 stacks", "folded output", *times, f"{names:,} names")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(sys.argv[1] if sys.argv[1:] else scratch)
@@ -92,3 +99,4 @@ if __name__ == "__main__":
         captures()
         nights()
         compact()
+        budgets()
