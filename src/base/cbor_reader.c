@@ -1,5 +1,7 @@
 #include "base/cbor_reader.h"
 
+#include "base/vec.h"
+
 #include <cbor.h>
 
 #if CBOR_MAJOR_VERSION == 0 && CBOR_MINOR_VERSION < 9
@@ -8,7 +10,18 @@ typedef size_t cbor_length;
 typedef uint64_t cbor_length;
 #endif
 
-enum { NESTING_LIMIT = 64, MAJOR_TAG = 6, BREAK_BYTE = 0xff };
+/* Skipping recurses, so this bounds the stack. Our formats nest a few levels. */
+enum { NESTING_LIMIT = 64 };
+
+/* An item's first byte has its major type above five bits of "additional information" (RFC 8949,
+ * section 3). Below 24 those are its argument; from 24 they say that 1, 2, 4 or 8 bytes hold it. */
+enum {
+    MAJOR_TYPE_SHIFT = 5,
+    MAJOR_TYPE_TAG = 6,
+    INFORMATION_MASK = 0x1f,
+    INFORMATION_ONE_BYTE = 24,
+    BREAK_BYTE = 0xff, /* ends an item of indefinite length */
+};
 
 typedef enum {
     ITEM_OTHER,
@@ -16,7 +29,7 @@ typedef enum {
     ITEM_BOOL,
     ITEM_NULL,
     ITEM_STRING,
-    ITEM_CHUNKS,
+    ITEM_CHUNKS, /* a string of indefinite length */
     ITEM_ARRAY,
     ITEM_MAP,
     ITEM_BREAK
@@ -24,65 +37,79 @@ typedef enum {
 
 typedef struct {
     item_kind kind;
-    uint64_t value;
+    uint64_t value; /* of a number or a bool, or the length of an array or a map */
     span string;
     bool is_indefinite;
 } item;
 
-static void set_item(void *context, item_kind kind, uint64_t value, bool is_indefinite) {
-    *(item *)context = (item){kind, value, {"", 0}, is_indefinite};
+/* What a failed read gives. Its string is empty, and not null. */
+static const item no_item = {.kind = ITEM_OTHER, .string = {.at = ""}};
+
+/* The context of libcbor's callbacks is an item that starts as no_item. */
+static void set_item(void *context, item_kind kind, uint64_t value) {
+    item *found = context;
+    found->kind = kind;
+    found->value = value;
+}
+
+static void set_indefinite_item(void *context, item_kind kind) {
+    item *found = context;
+    found->kind = kind;
+    found->is_indefinite = true;
 }
 
 static void on_uint8(void *context, uint8_t value) {
-    set_item(context, ITEM_UINT, value, false);
+    set_item(context, ITEM_UINT, value);
 }
 
 static void on_uint16(void *context, uint16_t value) {
-    set_item(context, ITEM_UINT, value, false);
+    set_item(context, ITEM_UINT, value);
 }
 
 static void on_uint32(void *context, uint32_t value) {
-    set_item(context, ITEM_UINT, value, false);
+    set_item(context, ITEM_UINT, value);
 }
 
 static void on_uint64(void *context, uint64_t value) {
-    set_item(context, ITEM_UINT, value, false);
+    set_item(context, ITEM_UINT, value);
 }
 
 static void on_bool(void *context, bool value) {
-    set_item(context, ITEM_BOOL, value, false);
+    set_item(context, ITEM_BOOL, value);
 }
 
 static void on_null(void *context) {
-    set_item(context, ITEM_NULL, 0, false);
+    set_item(context, ITEM_NULL, 0);
 }
 
 static void on_array(void *context, cbor_length size) {
-    set_item(context, ITEM_ARRAY, size, false);
+    set_item(context, ITEM_ARRAY, size);
 }
 
 static void on_map(void *context, cbor_length size) {
-    set_item(context, ITEM_MAP, size, false);
+    set_item(context, ITEM_MAP, size);
 }
 
 static void on_open_array(void *context) {
-    set_item(context, ITEM_ARRAY, 0, true);
+    set_indefinite_item(context, ITEM_ARRAY);
 }
 
 static void on_open_map(void *context) {
-    set_item(context, ITEM_MAP, 0, true);
+    set_indefinite_item(context, ITEM_MAP);
 }
 
 static void on_chunks(void *context) {
-    set_item(context, ITEM_CHUNKS, 0, true);
+    set_indefinite_item(context, ITEM_CHUNKS);
 }
 
 static void on_break(void *context) {
-    set_item(context, ITEM_BREAK, 0, false);
+    set_item(context, ITEM_BREAK, 0);
 }
 
 static void on_string(void *context, cbor_data bytes, cbor_length size) {
-    *(item *)context = (item){ITEM_STRING, 0, {(const char *)bytes, (size_t)size}, false};
+    item *found = context;
+    found->kind = ITEM_STRING;
+    found->string = (span){.at = (const char *)bytes, .size = (size_t)size};
 }
 
 static const struct cbor_callbacks callbacks = {
@@ -112,47 +139,62 @@ static const struct cbor_callbacks callbacks = {
     .indef_break = on_break,
 };
 
+/* The first byte of an item, with the bytes of its argument. */
+static size_t head_size(uint8_t first_byte) {
+    unsigned information = first_byte & INFORMATION_MASK;
+    if (information < INFORMATION_ONE_BYTE)
+        return 1;
+    return 1 + ((size_t)1 << (information - INFORMATION_ONE_BYTE));
+}
+
 /* Some versions of libcbor reject some tags, and a tag changes nothing here. */
 static void skip_tags(cbor_reader *in) {
-    while (in->rest.size && (uint8_t)*in->rest.at >> 5 == MAJOR_TAG) {
-        unsigned detail = *in->rest.at & 31;
-        size_t size = detail < 24 ? 1 : 1 + ((size_t)1 << (detail - 24));
-        in->rest = span_from(in->rest, size < in->rest.size ? size : in->rest.size);
+    while (in->rest.size) {
+        uint8_t first_byte = (uint8_t)*in->rest.at;
+        if (first_byte >> MAJOR_TYPE_SHIFT != MAJOR_TYPE_TAG)
+            return;
+        in->rest = span_from(in->rest, MIN(head_size(first_byte), in->rest.size));
     }
 }
 
-static item next_item(cbor_reader *in) {
-    item found = {ITEM_OTHER, 0, {"", 0}, false};
-    skip_tags(in);
-    if (!in->failed && in->rest.size) {
-        struct cbor_decoder_result result =
-            cbor_stream_decode((cbor_data)in->rest.at, in->rest.size, &callbacks, &found);
-        if (result.status == CBOR_DECODER_FINISHED && result.read && result.read <= in->rest.size &&
-            found.string.size < result.read) {
-            in->rest = span_from(in->rest, result.read);
-            return found;
-        }
-    }
+static item fail(cbor_reader *in) {
     in->failed = true;
-    return (item){ITEM_OTHER, 0, {"", 0}, false};
+    return no_item;
+}
+
+static item next_item(cbor_reader *in) {
+    skip_tags(in);
+    if (in->failed || !in->rest.size)
+        return fail(in);
+    item found = no_item;
+    struct cbor_decoder_result result =
+        cbor_stream_decode((cbor_data)in->rest.at, in->rest.size, &callbacks, &found);
+    if (result.status != CBOR_DECODER_FINISHED)
+        return fail(in);
+    /* Whatever length it declares, an item lies within the input, and its string within it. */
+    if (result.read > in->rest.size || found.string.size >= result.read)
+        return fail(in);
+    in->rest = span_from(in->rest, result.read);
+    return found;
 }
 
 static item expect(cbor_reader *in, item_kind kind) {
     item found = next_item(in);
-    in->failed |= found.kind != kind;
-    return in->failed ? (item){kind, 0, {"", 0}, false} : found;
+    return found.kind == kind ? found : fail(in);
 }
 
+/* Leaves the reader alone unless the next item is of that kind. */
 static bool take(cbor_reader *in, item_kind kind, item *found) {
     cbor_reader after = *in;
     *found = expect(&after, kind);
-    if (!after.failed)
-        *in = after;
-    return !after.failed;
+    if (after.failed)
+        return false;
+    *in = after;
+    return true;
 }
 
 static cbor_list list_of(item found) {
-    return (cbor_list){found.value, found.is_indefinite};
+    return (cbor_list){.left = found.value, .is_indefinite = found.is_indefinite};
 }
 
 cbor_list cbor_open_array(cbor_reader *in) {
@@ -168,9 +210,13 @@ bool cbor_has_next(cbor_reader *in, cbor_list *list) {
         in->rest = span_from(in->rest, 1);
         list->is_indefinite = false;
     }
-    if (in->failed || (!list->is_indefinite && !list->left))
+    if (in->failed)
         return false;
-    list->left -= !list->is_indefinite;
+    if (list->is_indefinite)
+        return true;
+    if (!list->left)
+        return false;
+    list->left--;
     return true;
 }
 
@@ -187,8 +233,11 @@ void cbor_close_array(cbor_reader *in, cbor_list *list) {
 
 uint64_t cbor_read_uint(cbor_reader *in, uint64_t largest) {
     uint64_t value = expect(in, ITEM_UINT).value;
-    in->failed |= value > largest;
-    return in->failed ? 0 : value;
+    if (value > largest) {
+        in->failed = true;
+        return 0;
+    }
+    return value;
 }
 
 bool cbor_read_bool(cbor_reader *in) {
@@ -220,10 +269,12 @@ bool cbor_take_uint(cbor_reader *in, uint64_t *value) {
 
 static void skip_nested(cbor_reader *in, unsigned depth) {
     item found = next_item(in);
-    in->failed |= found.kind == ITEM_BREAK || depth > NESTING_LIMIT;
+    if (found.kind == ITEM_BREAK || depth > NESTING_LIMIT)
+        in->failed = true;
     if (found.kind != ITEM_ARRAY && found.kind != ITEM_MAP && found.kind != ITEM_CHUNKS)
         return;
-    for (cbor_list list = list_of(found); cbor_has_next(in, &list);) {
+    cbor_list list = list_of(found);
+    while (cbor_has_next(in, &list)) {
         skip_nested(in, depth + 1);
         if (found.kind == ITEM_MAP)
             skip_nested(in, depth + 1);

@@ -12,8 +12,8 @@ typedef struct {
 
 /* An open array or map. */
 typedef struct {
-    uint64_t left;
-    bool is_indefinite;
+    uint64_t left;      /* items, or pairs of a map */
+    bool is_indefinite; /* a break ends it, and `left` is 0 */
 } cbor_list;
 
 cbor_list cbor_open_array(cbor_reader *in);
@@ -25,6 +25,7 @@ cbor_reader *cbor_next(cbor_reader *in, cbor_list *list);
 /* Skips the items that a later version may have added to an array. */
 void cbor_close_array(cbor_reader *in, cbor_list *list);
 
+/* These fail the reader on an item of another kind, or a number above `largest`. */
 uint64_t cbor_read_uint(cbor_reader *in, uint64_t largest);
 bool cbor_read_bool(cbor_reader *in);
 /* A text or byte string. */

@@ -1,5 +1,7 @@
 #include "base/span.h"
 
+enum { BITS_PER_HEX_DIGIT = 4, MOST_HEX_DIGITS = 64 / BITS_PER_HEX_DIGIT };
+
 span span_trim(span chars) {
     chars = span_from(chars, span_run(chars, is_blank));
     chars.size -= span_last_run(chars, is_blank);
@@ -8,7 +10,10 @@ span span_trim(span chars) {
 
 bool span_starts(span chars, const char *prefix) {
     size_t size = strlen(prefix);
-    return size <= chars.size && (!size || !memcmp(chars.at, prefix, size));
+    if (size > chars.size)
+        return false;
+    /* An empty span may have a null pointer, which memcmp must not be given. */
+    return size == 0 || memcmp(chars.at, prefix, size) == 0;
 }
 
 bool span_is(span chars, const char *string) {
@@ -34,9 +39,9 @@ const char *span_find(span chars, const char *needle) {
 }
 
 const char *span_find_last(span chars, char wanted) {
-    while (chars.size--)
-        if (chars.at[chars.size] == wanted)
-            return chars.at + chars.size;
+    for (size_t end = chars.size; end > 0; end--)
+        if (chars.at[end - 1] == wanted)
+            return &chars.at[end - 1];
     return NULL;
 }
 
@@ -57,22 +62,30 @@ bool span_take_through(span *chars, const char *needle) {
 
 bool span_take_decimal(span *chars, uint64_t *value) {
     size_t size = span_run(*chars, is_digit);
-    uint64_t sum = 0;
-    for (size_t i = 0; i < size; i++)
-        if (__builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, chars->at[i] - '0', &sum))
-            return false;
     if (!size)
         return false;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (__builtin_mul_overflow(sum, 10, &sum))
+            return false;
+        if (__builtin_add_overflow(sum, chars->at[i] - '0', &sum))
+            return false;
+    }
     *value = sum;
     *chars = span_from(*chars, size);
     return true;
 }
 
+static unsigned hex_digit_value(char digit) {
+    if (digit <= '9')
+        return (unsigned)(digit - '0');
+    return (unsigned)((digit | ASCII_LOWER_CASE_BIT) - 'a' + 10);
+}
+
 uint64_t hex_value(span digits) {
     uint64_t value = 0;
     for (size_t i = 0; i < digits.size; i++)
-        value = value << 4 | (unsigned)((digits.at[i] & 15) + (digits.at[i] >> 6) * 9);
+        value = value << BITS_PER_HEX_DIGIT | hex_digit_value(digits.at[i]);
     return value;
 }
 
@@ -81,7 +94,7 @@ bool span_take_hex(span *chars, uint64_t *value) {
     if (!span_take(&rest, "0x"))
         span_take(&rest, "0X");
     size_t size = span_run(rest, is_hex);
-    if (size < 1 || size > 16)
+    if (!size || size > MOST_HEX_DIGITS)
         return false;
     *value = hex_value(span_first(rest, size));
     *chars = span_from(rest, size);
@@ -107,8 +120,8 @@ span span_take_string(span *chars) {
 
 const char *base_name(const char *path) {
     const char *name = path;
-    for (; *path; path++)
-        if (*path == '/' || *path == '\\')
-            name = path + 1;
+    for (const char *at = path; *at; at++)
+        if (*at == '/' || *at == '\\')
+            name = at + 1;
     return name;
 }

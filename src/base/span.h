@@ -12,28 +12,33 @@ typedef struct {
 } span;
 
 static inline span span_of(const char *string) {
-    return (span){string, strlen(string)};
+    return (span){.at = string, .size = strlen(string)};
 }
 
 static inline span span_from(span whole, size_t offset) {
     /* A zeroed span is empty, and C forbids adding even 0 to its null pointer. */
-    return (span){offset ? whole.at + offset : whole.at, whole.size - offset};
+    return (span){.at = offset ? whole.at + offset : whole.at, .size = whole.size - offset};
 }
 
 static inline span span_first(span whole, size_t size) {
-    return (span){whole.at, size};
+    return (span){.at = whole.at, .size = size};
 }
 
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+/* An ASCII letter differs from its capital only in this bit. */
+enum { ASCII_LOWER_CASE_BIT = 'a' - 'A' };
+
 static inline bool is_letter(char c) {
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+    int lower = c | ASCII_LOWER_CASE_BIT;
+    return lower >= 'a' && lower <= 'z';
 }
 
 static inline bool is_hex(char c) {
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+    int lower = c | ASCII_LOWER_CASE_BIT;
+    return is_digit(c) || (lower >= 'a' && lower <= 'f');
 }
 
 static inline bool is_blank(char c) {
@@ -78,6 +83,7 @@ span span_take_string(span *chars);
 
 /* The value of at most sixteen characters that are known to be hex digits. */
 uint64_t hex_value(span digits);
+/* What follows the last / or \, since a build may have been made on Windows. */
 const char *base_name(const char *path);
 
 #endif

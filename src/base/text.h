@@ -13,7 +13,7 @@ typedef struct {
     size_t count, capacity;
     scfw_write_fn sink;
     void *sink_context;
-    bool failed;
+    bool failed; /* memory ran out, or the sink refused */
     bool sink_refused;
 } text;
 
@@ -30,7 +30,11 @@ static inline const char *text_string(const text *from) {
 }
 
 static inline span text_span(const text *from) {
-    return (span){text_string(from), from->count};
+    return (span){.at = text_string(from), .size = from->count};
+}
+
+static inline bool is_printable_ascii(char c) {
+    return c >= ' ' && c <= '~';
 }
 
 /* In UTF-8, every byte of a character but its first is 10xxxxxx. */

@@ -18,14 +18,18 @@
         size_t count, capacity;                                                                    \
     }
 
-/* Makes room for `extra` more items. */
+/* Makes room for `extra` more items. False when memory runs out, and the array is as it was.
+ * These macros evaluate their arguments more than once, except for `item`. */
 #define VEC_RESERVE(v, extra)                                                                      \
     ((v)->capacity - (v)->count >= (size_t)(extra) ||                                              \
      vec_grow(&(v)->at, &(v)->capacity, (v)->count + (extra), sizeof *(v)->at))
+/* Appends `item`, or fails likewise. It is one expression so that a caller can test it. */
 #define VEC_PUSH(v, item) (VEC_RESERVE(v, 1) && ((v)->at[(v)->count++] = (item), true))
+/* An empty array has a null pointer, which qsort must not be given. */
 #define VEC_SORT(v, compare)                                                                       \
     ((v)->count > 1 ? qsort((v)->at, (v)->count, sizeof *(v)->at, compare) : (void)0)
 
+/* For VEC_RESERVE. `items` is the address of the array's `at`. */
 bool vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 
 #endif

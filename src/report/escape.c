@@ -2,60 +2,83 @@
 
 #include <math.h>
 
+typedef struct {
+    const char *special; /* the ASCII characters to escape */
+    const char *format;  /* for printf, which is given such a character's code */
+} markup;
+
+/* Without < > and &, a string cannot end the script element that holds it. */
+static const markup json = {.special = "\"\\<>&", .format = "\\u%04x"};
+static const markup xml = {.special = "\"'<>&", .format = "&#%d;"};
+/* On GitHub, $ starts a formula and @ notifies a user. */
+static const markup markdown = {.special = "\\`*_[]<>&|~$@", .format = "&#%d;"};
+
 static bool is_never_special(char c) {
     return is_letter(c) || is_digit(c) || c == '.' || c == ' ';
 }
 
-static void put_escaped(text *out, span string, const char *special, const char *format) {
+/* Writes the first character, and returns how many bytes it has. */
+static size_t put_character(text *out, span string, const markup *rules) {
+    size_t size = MIN(printable_size(string.at), string.size);
+    if (!size) {
+        text_char(out, '?');
+        return 1;
+    }
+    if (strchr(rules->special, *string.at))
+        text_format(out, rules->format, *string.at);
+    else
+        text_append(out, string.at, size);
+    return size;
+}
+
+static void put_escaped(text *out, span string, const markup *rules) {
     while (string.size) {
-        size_t plain = span_run(string, is_never_special);
-        text_append(out, string.at, plain);
-        if (!(string = span_from(string, plain)).size)
-            break;
-        size_t size = printable_size(string.at);
-        if (size && !strchr(special, *string.at))
-            text_append(out, string.at, MIN(size, string.size));
-        else if (size)
-            text_format(out, format, *string.at);
+        size_t written = span_run(string, is_never_special);
+        if (written)
+            text_append(out, string.at, written);
         else
-            text_char(out, '?');
-        string = span_from(string, MIN(MAX(size, 1), string.size));
+            written = put_character(out, string, rules);
+        string = span_from(string, written);
     }
 }
 
 void put_json_string(text *out, const char *string) {
-    text_put(out, string ? "\"" : "null");
-    if (!string)
+    if (!string) {
+        text_put(out, "null");
         return;
-    put_escaped(out, span_of(string), "\"\\<>&", "\\u%04x");
+    }
+    text_char(out, '"');
+    put_escaped(out, span_of(string), &json);
     text_char(out, '"');
 }
 
 void put_xml(text *out, span string) {
-    put_escaped(out, string, "\"'<>&", "&#%d;");
+    put_escaped(out, string, &xml);
 }
 
+/* An underscore between letters means nothing, and names are full of them, so it stays. */
 void put_markdown(text *out, const char *string) {
-    for (span rest = span_of(string); rest.size;) {
-        /* An underscore inside a word means nothing, and names are full of them. */
-        size_t size = 1;
-        while (size < rest.size && !(rest.at[size] == '_' && is_letter(rest.at[size - 1]) &&
-                                     is_letter(rest.at[size + 1])))
-            size++;
-        put_escaped(out, span_first(rest, size), "\\`*_[]<>&|~$@", "&#%d;");
-        text_put(out, size < rest.size ? "_" : "");
-        rest = span_from(rest, MIN(size + 1, rest.size));
+    span whole = span_of(string);
+    size_t written = 0;
+    for (size_t i = 1; i < whole.size; i++) {
+        if (string[i] != '_' || !is_letter(string[i - 1]) || !is_letter(string[i + 1]))
+            continue;
+        put_escaped(out, span_from(span_first(whole, i), written), &markdown);
+        text_char(out, '_');
+        written = i + 1;
     }
+    put_escaped(out, span_from(whole, written), &markdown);
 }
 
 void put_decimal(text *out, double value, int places) {
     uint64_t scale = 1;
     for (int i = 0; i < places; i++)
         scale *= 10;
-    uint64_t scaled = (uint64_t)(fabs(value) * (double)scale + 0.5);
-    text_put(out, value < 0 && scaled ? "-" : "");
-    text_number(out, scaled / scale);
+    uint64_t rounded = (uint64_t)(fabs(value) * (double)scale + 0.5);
+    if (value < 0 && rounded)
+        text_char(out, '-');
+    text_number(out, rounded / scale);
     text_char(out, '.');
-    while (scale /= 10)
-        text_char(out, (char)('0' + scaled / scale % 10));
+    for (uint64_t place = scale / 10; place; place /= 10)
+        text_char(out, (char)('0' + rounded / place % 10));
 }

@@ -1,160 +1,262 @@
+/* The names of both views are sorted and numbered, and each path becomes a list of those numbers.
+ * Sorted by them, the paths give the nodes in drawing order. */
 #include "report/flame_tree.h"
 
 #include "report/escape.h"
 
 #include <math.h>
 
+/* The classes .c0 to .c23 of flame.css. */
 enum {
-    WARM_COLOURS = 12,
-    COOL_COLOURS = 4,
+    COLOUR_CALLED = 0,
+    CALLED_COLOURS = 12,
     COLOUR_INLINED = 12,
+    INLINED_COLOURS = 4,
     COLOUR_PLAIN = 16,
-    COLOUR_GREW = 17,
-    COLOUR_SHRANK = 20,
+    COLOUR_GREW = 17,   /* plus a shade */
+    COLOUR_SHRANK = 20, /* plus a shade */
     COLOUR_GONE = 23
 };
 
+enum { SHADE_LIGHT, SHADE_MEDIUM, SHADE_DARK };
+
+/* A change is shaded by its size beside the larger of the two shares. These steps are chosen for
+ * the eye, and decide no verdict: medium beyond a fifth, dark once the share doubles or halves. */
+static const double medium_change = 0.2;
+static const double dark_change = 0.5;
+
+/* The 32-bit FNV-1a hash. Its lowest bits are its least mixed, so a colour leaves them out. */
+static const uint32_t fnv_offset_basis = 2166136261U;
+static const uint32_t fnv_prime = 16777619U;
+enum { FNV_WEAK_BITS = 8 };
+
+/* A path of either view. */
 typedef struct {
-    const id *names;
+    const id *names; /* indexes of the tree's names, root first */
     size_t depth;
     tally total;
     int side;
-} branch;
+} named_path;
 
+/* A name of either view, before they are sorted and merged. */
 typedef struct {
     flame_name name;
-    id *rank;
-} ranked_name;
+    id *number; /* where its index among the tree's names goes */
+} unsorted_name;
 
 typedef struct {
-    const view *views[SIDES];
-    id *ranks[SIDES]; /* by label, then by path for the path's thread */
-    VEC(ranked_name) names;
-    VEC(branch) branches;
-    id_list steps;
-    bool by_thread;
-} builder;
+    const view *shown; /* NULL for a baseline that is not there */
+    id *label_names;   /* by label, the index of its name in the tree */
+    id *thread_names;  /* by path, the same for its thread; NULL if threads are merged */
+} tree_side;
+
+typedef struct {
+    tree_side sides[SIDES];
+    flame_threads threads;
+    VEC(unsorted_name) names;
+    VEC(named_path) paths;
+    id_list path_names; /* the names of all paths, end to end */
+    id_list open_nodes; /* by depth, the nodes of the path that was added last */
+} tree_builder;
 
 static int by_name(const void *left, const void *right) {
-    const flame_name *a = left, *b = right;
+    const flame_name *a = left;
+    const flame_name *b = right;
     int order = strcmp(a->text, b->text);
     return order ? order : ORDER(a->inlined, b->inlined);
 }
 
 /* A function has its colour in every graph. */
-static unsigned colour_of_name(const char *name, bool inlined) {
-    uint32_t hash = 2166136261U;
-    for (; *name; name++)
-        hash = (hash ^ (uint8_t)*name) * 16777619U;
-    return inlined ? COLOUR_INLINED + (hash >> 8) % COOL_COLOURS : (hash >> 8) % WARM_COLOURS;
+static unsigned hash_of_name(const char *name) {
+    uint32_t hash = fnv_offset_basis;
+    for (const char *at = name; *at; at++)
+        hash = (hash ^ (uint8_t)*at) * fnv_prime;
+    return hash >> FNV_WEAK_BITS;
 }
 
-static unsigned colour_of_label(const view *shown, id index) {
-    const label *facts = label_at(shown, index);
-    return facts->is_unknown ? COLOUR_PLAIN
-                             : colour_of_name(label_text(shown, index), facts->inlined);
+static flame_name name_of_label(const view *shown, id label_id) {
+    const label *frame_label = label_at(shown, label_id);
+    flame_name name = {.text = label_text(shown, label_id), .inlined = frame_label->inlined};
+    if (frame_label->is_unknown)
+        name.colour = COLOUR_PLAIN;
+    else if (name.inlined)
+        name.colour = COLOUR_INLINED + hash_of_name(name.text) % INLINED_COLOURS;
+    else
+        name.colour = COLOUR_CALLED + hash_of_name(name.text) % CALLED_COLOURS;
+    return name;
 }
 
-static bool collect_names(builder *state, int side) {
-    const view *shown = state->views[side];
-    id labels = table_count(&shown->labels),
-       paths = state->by_thread ? table_count(&shown->paths) : 0;
-    id *ranks = state->ranks[side] = calloc((size_t)labels + paths + 1, sizeof(id));
-    for (id i = 0; ranks && i < labels; i++) {
-        const label *facts = label_at(shown, i);
-        if (!VEC_PUSH(&state->names, ((ranked_name){{label_text(shown, i), facts->inlined,
-                                                     colour_of_label(shown, i)},
-                                                    ranks + i})))
-            return false;
-    }
-    for (id i = 0; ranks && i < paths; i++) {
-        call_path each = path_at(shown, i);
-        const char *thread = path_thread(shown, &each);
-        if (!VEC_PUSH(&state->names, ((ranked_name){{thread ? thread : "[no thread]", false,
-                                                     colour_of_name(thread ? thread : "", false)},
-                                                    ranks + labels + i})))
-            return false;
-    }
-    return ranks != NULL;
+static flame_name name_of_thread(const view *shown, id path_id) {
+    const char *thread = thread_text(shown, path_at(shown, path_id).thread);
+    unsigned hash = hash_of_name(thread ? thread : "");
+    return (flame_name){.text = thread ? thread : "[no thread]",
+                        .colour = COLOUR_CALLED + hash % CALLED_COLOURS};
 }
 
-static bool rank_names(builder *state, flame_tree *tree) {
-    VEC_SORT(&state->names, by_name);
-    for (size_t i = 0; i < state->names.count; i++) {
-        const ranked_name *each = &state->names.at[i];
-        if ((!i || by_name(each - 1, each) != 0) && !VEC_PUSH(&tree->names, each->name))
+/* Gives the name of a label or of a path's thread. */
+typedef flame_name name_getter(const view *shown, id index);
+
+/* Allocates *numbers, for number_names to fill. */
+static bool collect_names(tree_builder *builder, const view *shown, id count, name_getter *name_of,
+                          id **numbers) {
+    /* One to spare, since calloc may return NULL for none. */
+    *numbers = calloc((size_t)count + 1, sizeof(id));
+    if (!*numbers)
+        return false;
+    for (id i = 0; i < count; i++) {
+        unsorted_name added = {.name = name_of(shown, i), .number = *numbers + i};
+        if (!VEC_PUSH(&builder->names, added))
             return false;
-        *each->rank = (id)tree->names.count - 1;
     }
     return true;
 }
 
-static bool collect_branches(builder *state, int side) {
-    const view *shown = state->views[side];
-    const id *ranks = state->ranks[side];
-    for (id index = 0; index < table_count(&shown->paths); index++) {
-        call_path each = path_at(shown, index);
-        if (!VEC_RESERVE(&state->steps, each.depth + 1) ||
-            !VEC_PUSH(&state->branches,
-                      ((branch){NULL, each.depth + state->by_thread, each.total, side})))
-            return false;
-        if (state->by_thread)
-            state->steps.at[state->steps.count++] = ranks[table_count(&shown->labels) + index];
-        for (size_t i = 0; i < each.depth; i++)
-            state->steps.at[state->steps.count++] = ranks[each.labels[i]];
+static bool collect_names_of_side(tree_builder *builder, tree_side *side) {
+    const view *shown = side->shown;
+    if (!shown)
+        return true;
+    id labels = table_count(&shown->labels);
+    if (!collect_names(builder, shown, labels, name_of_label, &side->label_names))
+        return false;
+    if (builder->threads == FLAME_THREADS_MERGED)
+        return true;
+    id paths = table_count(&shown->paths);
+    return collect_names(builder, shown, paths, name_of_thread, &side->thread_names);
+}
+
+static bool number_names(tree_builder *builder, flame_tree *tree) {
+    VEC_SORT(&builder->names, by_name);
+    const unsorted_name *sorted = builder->names.at;
+    for (size_t i = 0; i < builder->names.count; i++) {
+        bool is_new = i == 0 || by_name(&sorted[i - 1].name, &sorted[i].name) != 0;
+        if (is_new) {
+            if (!VEC_PUSH(&tree->names, sorted[i].name))
+                return false;
+        }
+        *sorted[i].number = (id)tree->names.count - 1;
     }
     return true;
 }
 
-static size_t shared_depth(const branch *a, const branch *b) {
+/* Leaves the path's `names` unset, since path_names may yet move. */
+static bool collect_path(tree_builder *builder, int side, id path_id) {
+    const tree_side *from = &builder->sides[side];
+    call_path path = path_at(from->shown, path_id);
+    named_path added = {.depth = path.depth, .total = path.total, .side = side};
+    id_list *names = &builder->path_names;
+    if (from->thread_names) {
+        added.depth++;
+        if (!VEC_PUSH(names, from->thread_names[path_id]))
+            return false;
+    }
+    if (!VEC_RESERVE(names, path.depth))
+        return false;
+    for (size_t i = 0; i < path.depth; i++)
+        names->at[names->count + i] = from->label_names[path.labels[i]];
+    names->count += path.depth;
+    return VEC_PUSH(&builder->paths, added);
+}
+
+static bool collect_paths(tree_builder *builder) {
+    for (int side = BEFORE; side < SIDES; side++) {
+        const view *shown = builder->sides[side].shown;
+        id count = shown ? table_count(&shown->paths) : 0;
+        for (id i = 0; i < count; i++)
+            if (!collect_path(builder, side, i))
+                return false;
+    }
+    const id *names = builder->path_names.at;
+    for (size_t i = 0; i < builder->paths.count; i++) {
+        builder->paths.at[i].names = names;
+        names += builder->paths.at[i].depth;
+    }
+    return true;
+}
+
+static size_t shared_depth(const named_path *a, const named_path *b) {
+    size_t most = MIN(a->depth, b->depth);
     size_t depth = 0;
-    while (depth < a->depth && depth < b->depth && a->names[depth] == b->names[depth])
+    while (depth < most && a->names[depth] == b->names[depth])
         depth++;
     return depth;
 }
 
 static int by_path(const void *left, const void *right) {
-    const branch *a = left, *b = right;
+    const named_path *a = left;
+    const named_path *b = right;
     size_t depth = shared_depth(a, b);
-    return depth < a->depth && depth < b->depth ? ORDER(a->names[depth], b->names[depth])
-                                                : ORDER(a->depth, b->depth);
+    if (depth == a->depth || depth == b->depth)
+        return ORDER(a->depth, b->depth);
+    return ORDER(a->names[depth], b->names[depth]);
 }
 
-static bool grow_tree(builder *state, flame_tree *tree) {
-    for (size_t i = 0, used = 0; i < state->branches.count; used += state->branches.at[i++].depth)
-        state->branches.at[i].names = state->steps.at + used;
-    VEC_SORT(&state->branches, by_path);
-    id_list open = {0};
-    bool ok = VEC_PUSH(&open, 0) && VEC_RESERVE(&tree->nodes, state->steps.count + 1) &&
-              VEC_PUSH(&tree->nodes, ((flame_node){.name = NO_ID}));
-    for (size_t i = 0; ok && i < state->branches.count; i++) {
-        const branch *each = &state->branches.at[i];
-        open.count = 1 + (i ? shared_depth(each - 1, each) : 0);
-        while (ok && open.count <= each->depth) {
-            tree->nodes.at[tree->nodes.count] =
-                (flame_node){.name = each->names[open.count - 1], .depth = (uint32_t)open.count};
-            ok = VEC_PUSH(&open, (id)tree->nodes.count++);
-        }
-        for (size_t depth = 0; depth < open.count; depth++)
-            tally_add(&tree->nodes.at[open.at[depth]].side[each->side], each->total);
+/* Adds a child to the deepest open node, or else the root, and opens it. The tree has room. */
+static bool open_node(flame_tree *tree, id_list *open_nodes, id name) {
+    id node_id = (id)tree->nodes.count;
+    tree->nodes.at[node_id] = (flame_node){.name = name, .depth = (uint32_t)open_nodes->count};
+    tree->nodes.count++;
+    return VEC_PUSH(open_nodes, node_id);
+}
+
+/* The path's first `shared` names are those of the path before it, and have their nodes. */
+static bool add_path(flame_tree *tree, id_list *open_nodes, const named_path *path, size_t shared) {
+    open_nodes->count = 1 + shared; /* with the root */
+    for (size_t i = shared; i < path->depth; i++)
+        if (!open_node(tree, open_nodes, path->names[i]))
+            return false;
+    for (size_t depth = 0; depth <= path->depth; depth++) {
+        flame_node *node = &tree->nodes.at[open_nodes->at[depth]];
+        tally_add(&node->side[path->side], path->total);
     }
-    free(open.at);
-    return ok;
+    return true;
+}
+
+static bool add_nodes(tree_builder *builder, flame_tree *tree) {
+    VEC_SORT(&builder->paths, by_path);
+    /* At most, every name of every path has a node, and so has the root. */
+    if (!VEC_RESERVE(&tree->nodes, builder->path_names.count + 1))
+        return false;
+    if (!open_node(tree, &builder->open_nodes, NO_ID))
+        return false;
+    const named_path *paths = builder->paths.at;
+    for (size_t i = 0; i < builder->paths.count; i++) {
+        size_t shared = i ? shared_depth(&paths[i - 1], &paths[i]) : 0;
+        if (!add_path(tree, &builder->open_nodes, &paths[i], shared))
+            return false;
+    }
+    return true;
+}
+
+static bool build(tree_builder *builder, flame_tree *tree) {
+    for (int side = BEFORE; side < SIDES; side++)
+        if (!collect_names_of_side(builder, &builder->sides[side]))
+            return false;
+    if (!number_names(builder, tree))
+        return false;
+    if (!collect_paths(builder))
+        return false;
+    return add_nodes(builder, tree);
+}
+
+static void builder_free(tree_builder *builder) {
+    for (int side = BEFORE; side < SIDES; side++) {
+        free(builder->sides[side].label_names);
+        free(builder->sides[side].thread_names);
+    }
+    free(builder->names.at);
+    free(builder->paths.at);
+    free(builder->path_names.at);
+    free(builder->open_nodes.at);
 }
 
 bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads) {
-    builder state = {.views = {job->baseline, job->shown},
-                     .by_thread = threads == FLAME_THREADS_SPLIT};
+    tree_builder builder = {
+        .sides = {[BEFORE] = {.shown = job->baseline}, [AFTER] = {.shown = job->shown}},
+        .threads = threads};
+    bool ok = build(&builder, tree);
+    builder_free(&builder);
     tree->is_differential = job->baseline != NULL;
-    bool ok = (!job->baseline || collect_names(&state, BEFORE)) && collect_names(&state, AFTER) &&
-              rank_names(&state, tree) && (!job->baseline || collect_branches(&state, BEFORE)) &&
-              collect_branches(&state, AFTER) && grow_tree(&state, tree);
-    tree->critical = critical_value(job->gating->confidence, 2 * tree->nodes.count);
-    free(state.ranks[BEFORE]);
-    free(state.ranks[AFTER]);
-    free(state.names.at);
-    free(state.branches.at);
-    free(state.steps.at);
+    tree->critical = critical_value(job->gating->confidence, TWO_SIDED * tree->nodes.count);
     return ok;
 }
 
@@ -164,35 +266,50 @@ void flame_tree_free(flame_tree *tree) {
 }
 
 static proportion samples_of(const flame_tree *tree, const flame_node *node, int side) {
-    return (proportion){(double)node->side[side].count, (double)tree->nodes.at->side[side].count};
+    const flame_node *root = &tree->nodes.at[0];
+    return (proportion){.hits = (double)node->side[side].count,
+                        .samples = (double)root->side[side].count};
 }
 
-/* The mean of both shares leaves room for what has gone as well as for what is new. */
 double flame_width(const flame_tree *tree, const flame_node *node) {
-    if (tree->is_differential)
-        return (share_of(samples_of(tree, node, BEFORE)) +
-                share_of(samples_of(tree, node, AFTER))) /
-               2;
-    return share_of(
-        (proportion){(double)node->side[AFTER].weight, (double)tree->nodes.at->side[AFTER].weight});
+    if (tree->is_differential) {
+        /* The mean of both shares leaves room for what has gone as well as for what is new. */
+        double before = share_of(samples_of(tree, node, BEFORE));
+        double after = share_of(samples_of(tree, node, AFTER));
+        return (before + after) / 2;
+    }
+    const flame_node *root = &tree->nodes.at[0];
+    return share_of((proportion){.hits = (double)node->side[AFTER].weight,
+                                 .samples = (double)root->side[AFTER].weight});
+}
+
+static unsigned shade_of_change(double share_before, double share_after) {
+    double relative = fabs(share_after - share_before) / fmax(share_after, share_before);
+    if (relative > dark_change)
+        return SHADE_DARK;
+    if (relative > medium_change)
+        return SHADE_MEDIUM;
+    return SHADE_LIGHT;
 }
 
 static unsigned colour_of_change(const flame_tree *tree, const flame_node *node) {
-    proportion before = samples_of(tree, node, BEFORE), after = samples_of(tree, node, AFTER);
-    interval bounds = change_interval(before, after, tree->critical);
-    if (bounds.low <= 0 && bounds.high >= 0)
+    proportion before = samples_of(tree, node, BEFORE);
+    proportion after = samples_of(tree, node, AFTER);
+    interval change = change_interval(before, after, tree->critical);
+    if (!excludes_zero(change))
         return COLOUR_PLAIN;
     if (!node->side[AFTER].count)
         return COLOUR_GONE;
-    double relative =
-        fabs(share_of(after) - share_of(before)) / fmax(share_of(after), share_of(before));
-    return (bounds.low > 0 ? COLOUR_GREW : COLOUR_SHRANK) + (relative > 0.5 ? 2U : relative > 0.2);
+    unsigned lightest = change.low > 0 ? COLOUR_GREW : COLOUR_SHRANK;
+    return lightest + shade_of_change(share_of(before), share_of(after));
 }
 
 unsigned flame_colour(const flame_tree *tree, const flame_node *node) {
     if (node->name == NO_ID)
         return COLOUR_PLAIN;
-    return tree->is_differential ? colour_of_change(tree, node) : tree->names.at[node->name].colour;
+    if (tree->is_differential)
+        return colour_of_change(tree, node);
+    return tree->names.at[node->name].colour;
 }
 
 static void put_field(text *out, uint64_t value) {
@@ -200,31 +317,49 @@ static void put_field(text *out, uint64_t value) {
     text_number(out, value);
 }
 
-void put_flame_data(text *out, const flame_tree *tree) {
-    const tally *total = &tree->nodes.at->side[AFTER];
-    bool has_weights = !tree->is_differential && total->weight != total->count;
-    text_format(out, "{\"differential\":%d,\"weighted\":%d,\"names\":[[\"all\",%d,0]",
-                tree->is_differential, has_weights, COLOUR_PLAIN);
+/* Each is [text, colour, inlined]. The root's comes first, so the tree's count from 1. */
+static void put_names(text *out, const flame_tree *tree) {
+    text_format(out, "[\"all\",%d,0]", COLOUR_PLAIN);
     for (size_t i = 0; i < tree->names.count; i++) {
+        const flame_name *name = &tree->names.at[i];
         text_put(out, ",[");
-        put_json_string(out, tree->names.at[i].text);
-        put_field(out, tree->names.at[i].colour);
-        put_field(out, tree->names.at[i].inlined);
+        put_json_string(out, name->text);
+        put_field(out, name->colour);
+        put_field(out, name->inlined);
         text_char(out, ']');
     }
-    text_put(out, "],\"nodes\":[0");
+}
+
+static bool has_weights(const flame_tree *tree) {
+    const tally *total = &tree->nodes.at[0].side[AFTER];
+    return !tree->is_differential && total->weight != total->count;
+}
+
+/* One flat list, since there may be millions: of each node its depth, name and samples, then
+ * either its weight, or its samples before and its colour, or nothing. */
+static void put_nodes(text *out, const flame_tree *tree) {
+    bool is_weighted = has_weights(tree);
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const flame_node *node = &tree->nodes.at[i];
         if (i)
-            put_field(out, node->depth);
-        put_field(out, (id)(node->name + 1));
+            text_char(out, ',');
+        text_number(out, node->depth);
+        put_field(out, node->name == NO_ID ? 0 : node->name + 1);
         put_field(out, node->side[AFTER].count);
-        if (has_weights)
+        if (is_weighted)
             put_field(out, node->side[AFTER].weight);
-        if (!tree->is_differential)
-            continue;
-        put_field(out, node->side[BEFORE].count);
-        put_field(out, flame_colour(tree, node));
+        if (tree->is_differential) {
+            put_field(out, node->side[BEFORE].count);
+            put_field(out, flame_colour(tree, node));
+        }
     }
+}
+
+void put_flame_data(text *out, const flame_tree *tree) {
+    text_format(out, "{\"differential\":%d,\"weighted\":%d,\"names\":[", tree->is_differential,
+                has_weights(tree));
+    put_names(out, tree);
+    text_put(out, "],\"nodes\":[");
+    put_nodes(out, tree);
     text_put(out, "]}");
 }

@@ -7,13 +7,13 @@
 typedef struct {
     const char *text;
     bool inlined;
-    unsigned colour;
+    unsigned colour; /* unless the graph is differential */
 } flame_name;
 
 typedef struct {
-    id name; /* NO_ID for the root */
+    id name; /* an index of the tree's names; NO_ID for the root */
     uint32_t depth;
-    tally side[SIDES];
+    tally side[SIDES]; /* with its descendants' */
 } flame_node;
 
 /* Starts zeroed. The names are borrowed from the views. */
@@ -21,7 +21,7 @@ typedef struct {
     VEC(flame_name) names;
     VEC(flame_node) nodes; /* parents before their children; the first is the root */
     bool is_differential;
-    double critical;
+    double critical; /* from critical_value, to tell a node's change from noise */
 } flame_tree;
 
 /* When they are split, the level above the root holds the threads. */

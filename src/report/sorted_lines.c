@@ -1,26 +1,42 @@
 #include "report/sorted_lines.h"
 
-void put_folded_path(text *out, const view *shown, const call_path *each) {
-    for (size_t i = 0; i < each->depth; i++) {
+typedef VEC(const char *) line_list;
+
+void put_folded_path(text *out, const view *shown, const call_path *path) {
+    for (size_t i = 0; i < path->depth; i++) {
         if (i)
             text_char(out, ';');
-        text_put(out, label_text(shown, each->labels[i]));
+        text_put(out, label_text(shown, path->labels[i]));
     }
 }
 
 static int bytewise(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
+    const char *const *a = left;
+    const char *const *b = right;
+    return strcmp(*a, *b);
+}
+
+static bool list_lines(const text *lines, line_list *list) {
+    if (lines->failed)
+        return false;
+    span rest = text_span(lines);
+    while (rest.size) {
+        span line = span_take_string(&rest);
+        if (!VEC_PUSH(list, line.at))
+            return false;
+    }
+    return true;
 }
 
 bool write_sorted_lines(text *lines, text *out) {
-    VEC(const char *) sorted = {0};
-    bool ok = !lines->failed;
-    for (size_t at = 0; ok && at < lines->count; at += strlen(lines->at + at) + 1)
-        ok = VEC_PUSH(&sorted, lines->at + at);
-    VEC_SORT(&sorted, bytewise);
-    for (size_t i = 0; ok && i < sorted.count; i++) {
-        text_put(out, sorted.at[i]);
-        text_char(out, '\n');
+    line_list sorted = {0};
+    bool ok = list_lines(lines, &sorted);
+    if (ok) {
+        VEC_SORT(&sorted, bytewise);
+        for (size_t i = 0; i < sorted.count; i++) {
+            text_put(out, sorted.at[i]);
+            text_char(out, '\n');
+        }
     }
     free(sorted.at);
     free(lines->at);

@@ -4,7 +4,7 @@
 
 #include "profile/view.h"
 
-void put_folded_path(text *out, const view *shown, const call_path *each);
+void put_folded_path(text *out, const view *shown, const call_path *path);
 /* Writes the NUL-terminated lines of `lines` in byte order, and frees them. */
 bool write_sorted_lines(text *lines, text *out);
 

@@ -26,14 +26,29 @@ TEST(only_printable_utf8_survives) {
 
 TEST(numbers_that_overflow_are_refused) {
     uint64_t value;
-    span largest = span_of("18446744073709551615"), beyond = span_of("18446744073709551616"),
-         wide = span_of("0x10000000000000000");
-    assert_true(span_take_decimal(&largest, &value) && value == UINT64_MAX);
-    assert_false(span_take_decimal(&beyond, &value) || span_take_hex(&wide, &value));
+    span largest = span_of("18446744073709551615");
+    span beyond = span_of("18446744073709551616");
+    span wide = span_of("0x10000000000000000");
+    assert_true(span_take_decimal(&largest, &value));
+    assert_int_equal(value, UINT64_MAX);
+    assert_false(span_take_decimal(&beyond, &value));
+    assert_false(span_take_hex(&wide, &value));
+}
+
+TEST(hex_digits_have_either_case) {
+    assert_int_equal(hex_value(span_of("09afAF")), 0x09afaf);
+}
+
+TEST(the_top_bit_is_the_sign) {
+    assert_int_equal(sign_extend(0xf7ff, 12), 2047);
+    assert_int_equal(sign_extend(0x0800, 12), -2048);
+    assert_int_equal(sign_extend(1, 1), -1);
+    assert_int_equal(sign_extend(UINT64_MAX - 1, 64), -2);
 }
 
 TEST(cursor_stops_at_its_end) {
-    cursor bytes = {(const uint8_t *)"\x12\x34\xe5\x8e\x26\x80", 6, true, false};
+    cursor bytes = {
+        .at = (const uint8_t *)"\x12\x34\xe5\x8e\x26\x80", .left = 6, .big_endian = true};
     assert_int_equal(cursor_uint(&bytes, 2), 0x1234);
     assert_int_equal(cursor_varint(&bytes), 624485);
     assert_false(bytes.overrun);
@@ -42,15 +57,22 @@ TEST(cursor_stops_at_its_end) {
 }
 
 TEST(every_line_end_ends_one_line) {
-    span rest = span_of("a\r\r\nb\rc\n\nd"), line;
     static const char *const expected[] = {"a", "b", "c", ""};
-    for (size_t i = 0; i < COUNT_OF(expected); i++)
-        assert_true(take_line(&rest, false, &line) && span_is(line, expected[i]));
-    assert_false(take_line(&rest, false, &line));
-    assert_true(take_line(&rest, true, &line) && span_is(line, "d"));
+    const bool more_to_come = false;
+    const bool at_end = true;
+    span rest = span_of("a\r\r\nb\rc\n\nd");
+    span line;
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_true(take_line(&rest, more_to_come, &line));
+        assert_true(span_is(line, expected[i]));
+    }
+    assert_false(take_line(&rest, more_to_come, &line));
+    assert_true(take_line(&rest, at_end, &line));
+    assert_true(span_is(line, "d"));
 }
 
 RUN_TESTS(cmocka_unit_test(table_gives_dense_ids_and_values_that_stay_put),
           cmocka_unit_test(only_printable_utf8_survives),
           cmocka_unit_test(numbers_that_overflow_are_refused),
+          cmocka_unit_test(hex_digits_have_either_case), cmocka_unit_test(the_top_bit_is_the_sign),
           cmocka_unit_test(cursor_stops_at_its_end), cmocka_unit_test(every_line_end_ends_one_line))

@@ -2,10 +2,15 @@
 // The flame graph that the SVG and the HTML page share.
 /* exported createHtml, newNode, readTree, walk, percent, matcher, FlameGraph, searchOnSlash */
 
-const ROW = 20;
-const CHARACTER = 7;
+// Sizes in pixels, as in svg.c, which gives their reasons.
+const ROW_HEIGHT = 20;
+const FRAME_GAP = 1;
+const CORNER_RADIUS = 3;
+const CHARACTER_WIDTH = 7;
 const TEXT_INSET = 5;
-const THINNEST = 0.4;
+const TEXT_BASELINE = 14;
+const THINNEST_FRAME = 0.4;
+const SHORTEST_CAPTION = 3; // characters
 
 function create(tag, attributes, parent, namespace = "http://www.w3.org/2000/svg") {
   const element = document.createElementNS(namespace, tag);
@@ -20,7 +25,8 @@ function createHtml(tag, attributes, parent, text = "") {
 }
 
 function percent(part, whole) {
-  return `${whole ? ((100 * part) / whole).toFixed(1) : "0.0"}%`;
+  const value = whole ? (100 * part) / whole : 0;
+  return `${value.toFixed(1)}%`;
 }
 
 function newNode(name, parent) {
@@ -29,22 +35,32 @@ function newNode(name, parent) {
   return node;
 }
 
-// The nodes come parents first: depth, name, samples, then a weight or the samples before and a colour.
+// The nodes are one flat list of numbers, parents first: depth, name, samples, then a weight, or
+// the samples before and a colour.
 function readTree() {
   const data = JSON.parse(document.getElementById("tree").textContent);
   const names = data.names.map(([text, colour, inlined]) => ({ text, colour, inlined }));
-  const open = [];
-  for (let at = 0; at < data.nodes.length; ) {
-    const depth = data.nodes[at++];
-    const node = (open[depth] = newNode(names[data.nodes[at++]], open[depth - 1]));
-    node.count = data.nodes[at++];
-    node.width = data.weighted ? data.nodes[at++] : node.count;
-    if (!data.differential) continue;
-    node.before = data.nodes[at++];
-    node.colour = data.nodes[at++];
-    node.width = node.count / (open[0].count || 1) + node.before / (open[0].before || 1);
+  let position = 0;
+  function nextNumber() {
+    position += 1;
+    return data.nodes[position - 1];
   }
-  return open[0];
+  const latestAtDepth = [];
+  while (position < data.nodes.length) {
+    const depth = nextNumber();
+    const name = names[nextNumber()];
+    const node = newNode(name, latestAtDepth[depth - 1]);
+    latestAtDepth[depth] = node;
+    node.count = nextNumber();
+    node.width = data.weighted ? nextNumber() : node.count;
+    if (data.differential) {
+      const root = latestAtDepth[0];
+      node.before = nextNumber();
+      node.colour = nextNumber();
+      node.width = node.count / (root.count || 1) + node.before / (root.before || 1);
+    }
+  }
+  return latestAtDepth[0];
 }
 
 // Without recursion, since a stack may be thousands of frames deep. `visit` returns false to prune.
@@ -53,7 +69,7 @@ function walk(root, visit) {
   while (pending.length) {
     const node = pending.pop();
     if (visit(node) === false) continue;
-    for (let i = node.children.length; i--; ) pending.push(node.children[i]);
+    for (let i = node.children.length - 1; i >= 0; i--) pending.push(node.children[i]);
   }
 }
 
@@ -67,78 +83,140 @@ function matcher(query) {
     // Plain text still matches.
   }
   return (name) => {
-    if (!known.has(name)) known.set(name, name.text.includes(query) || !!expression?.test(name.text));
+    if (!known.has(name)) {
+      const isMatch = name.text.includes(query) || Boolean(expression?.test(name.text));
+      known.set(name, isMatch);
+    }
     return known.get(name);
   };
+}
+
+// As much of the name as fits in a frame of that width.
+function caption(name, width) {
+  const room = Math.floor((width - 2 * TEXT_INSET) / CHARACTER_WIDTH);
+  if (room < SHORTEST_CAPTION) return "";
+  return name.length > room ? `${name.slice(0, room - 1)}…` : name;
+}
+
+function nodeOfEvent(event) {
+  return event.target.closest(".frame")?.node;
 }
 
 class FlameGraph {
   // `view` gives the left edge and the width, and hears of the height and of what to describe.
   constructor(group, view) {
-    Object.assign(this, { group, view, matches: null, drawn: new Map() });
+    this.group = group;
+    this.view = view;
+    this.root = null;
+    this.hanging = false; // whether the root is at the top
+    this.focus = null; // the node that is zoomed to the full width
+    this.current = null; // the node that the keyboard is on
+    this.matches = null; // the search's test for a name
+    this.drawn = new Map(); // the element of each node that has one
     group.setAttribute("tabindex", "0");
-    group.addEventListener("click", (event) => this.zoom(event.target.closest(".frame")?.node));
-    group.addEventListener("mouseover", (event) => this.tell(event.target.closest(".frame")?.node));
-    group.addEventListener("focus", () => this.tell(this.current));
+    group.addEventListener("click", (event) => this.zoom(nodeOfEvent(event)));
+    group.addEventListener("mouseover", (event) => this.showDetails(nodeOfEvent(event)));
+    group.addEventListener("focus", () => this.showDetails(this.current));
     group.addEventListener("keydown", (event) => this.press(event));
   }
 
   show(root, hanging = false) {
-    Object.assign(this, { root, hanging });
+    this.root = root;
+    this.hanging = hanging;
     this.zoom(root);
   }
 
   zoom(node) {
     if (!node) return;
-    this.focus = this.current = node;
+    this.focus = node;
+    this.current = node;
     this.draw();
+  }
+
+  // The root is no function, so it never matches.
+  isMatch(node) {
+    if (!this.matches || !node.parent) return false;
+    return this.matches(node.name);
+  }
+
+  // A match inside a match is not counted again.
+  matchedWidth() {
+    let width = 0;
+    walk(this.root, (node) => {
+      if (!this.isMatch(node)) return true;
+      width += node.width;
+      return false;
+    });
+    return width;
   }
 
   // Returns what to say about the matches.
   search(query) {
     this.matches = query ? matcher(query) : null;
     this.draw();
-    let width = 0;
-    if (query) walk(this.root, (node) => !(node.parent && this.matches(node.name) && (width += node.width)));
-    return query ? `Matched: ${percent(width, this.root.width)}` : "";
+    if (!query) return "";
+    return `Matched: ${percent(this.matchedWidth(), this.root.width)}`;
+  }
+
+  describeShare(node) {
+    const { root } = this;
+    if (node.before === undefined) return percent(node.width, root.width);
+    return `${percent(node.count, root.count)}, was ${percent(node.before, root.before)}`;
   }
 
   describe(node) {
-    const { root } = this;
-    const isChange = node.before !== undefined;
-    const share = isChange ? `${percent(node.count, root.count)}, was ${percent(node.before, root.before)}` : percent(node.width, root.width);
-    return `${node.name.text}${node.name.inlined ? " [inlined]" : ""} (${node.count} samples, ${share})`;
+    const mark = node.name.inlined ? " [inlined]" : "";
+    return `${node.name.text}${mark} (${node.count} samples, ${this.describeShare(node)})`;
   }
 
-  tell(node) {
+  showDetails(node) {
     if (node) this.view.describe(this.describe(node));
   }
 
+  // The boxes from the root to the focus, which all have the full width.
+  layOutAncestors(width) {
+    const nodes = [];
+    for (let node = this.focus; node; node = node.parent) nodes.push(node);
+    nodes.reverse();
+    return nodes.map((node, depth) => ({ node, depth, left: 0, width, isAncestor: node !== this.focus }));
+  }
+
+  // The visible boxes, row by row.
   layOut() {
-    const boxes = [];
-    const width = this.view.width();
-    for (let node = this.focus; node; node = node.parent) boxes.push({ node, left: 0, width });
-    boxes.reverse().forEach((box, depth) => Object.assign(box, { depth, isAncestor: box.node !== this.focus }));
-    const scale = width / (this.focus.width || 1);
+    const fullWidth = this.view.width();
+    const scale = fullWidth / (this.focus.width || 1);
+    const boxes = this.layOutAncestors(fullWidth);
+    // From the focus on, each box adds its children to the end of the list.
     for (let i = boxes.length - 1; i < boxes.length; i++) {
-      let { left } = boxes[i];
-      for (const node of boxes[i].node.children) {
-        if (node.width * scale >= THINNEST) boxes.push({ node, left, width: node.width * scale, depth: boxes[i].depth + 1 });
-        left += node.width * scale;
+      const parent = boxes[i];
+      let left = parent.left;
+      for (const node of parent.node.children) {
+        const width = node.width * scale;
+        if (width >= THINNEST_FRAME) boxes.push({ node, depth: parent.depth + 1, left, width });
+        left += width;
       }
     }
     return boxes;
   }
 
-  drawBox({ node, left, width, isAncestor }, row, parent) {
-    const { text, inlined } = node.name;
-    const states = { inlined, ancestor: isAncestor, match: node.parent && this.matches?.(node.name), current: node === this.current };
-    const classes = ["frame", `c${node.colour}`, ...Object.keys(states).filter((state) => states[state])];
-    const frame = create("g", { class: classes.join(" "), transform: `translate(${this.view.left + left},${row * ROW})` }, parent);
+  classesOf({ node, isAncestor }) {
+    const classes = ["frame", `c${node.colour}`];
+    if (node.name.inlined) classes.push("inlined");
+    if (isAncestor) classes.push("ancestor");
+    if (this.isMatch(node)) classes.push("match");
+    if (node === this.current) classes.push("current");
+    return classes.join(" ");
+  }
+
+  drawBox(box, row, parent) {
+    const { node, left, width } = box;
+    const transform = `translate(${this.view.left + left},${row * ROW_HEIGHT})`;
+    const frame = create("g", { class: this.classesOf(box), transform }, parent);
     create("title", {}, frame).textContent = this.describe(node);
-    create("rect", { rx: 3, height: ROW - 1, width: width > 2 ? width - 1 : width }, frame);
-    const room = Math.floor((width - 2 * TEXT_INSET) / CHARACTER);
-    if (room >= 3) create("text", { x: TEXT_INSET, y: 14 }, frame).textContent = text.length > room ? `${text.slice(0, room - 1)}…` : text;
+    const gap = width > 2 * FRAME_GAP ? FRAME_GAP : 0;
+    create("rect", { rx: CORNER_RADIUS, height: ROW_HEIGHT - FRAME_GAP, width: width - gap }, frame);
+    const text = caption(node.name.text, width);
+    if (text) create("text", { x: TEXT_INSET, y: TEXT_BASELINE }, frame).textContent = text;
     frame.node = node;
     this.drawn.set(node, frame);
   }
@@ -148,30 +226,47 @@ class FlameGraph {
     const deepest = boxes[boxes.length - 1].depth;
     const frames = document.createDocumentFragment();
     this.drawn.clear();
-    for (const box of boxes) this.drawBox(box, this.hanging ? box.depth : deepest - box.depth, frames);
+    for (const box of boxes) {
+      const row = this.hanging ? box.depth : deepest - box.depth;
+      this.drawBox(box, row, frames);
+    }
     this.group.replaceChildren(frames);
-    this.group.classList.toggle("searching", !!this.matches);
-    this.view.resize((deepest + 1) * ROW);
+    this.group.classList.toggle("searching", this.matches !== null);
+    this.view.resize((deepest + 1) * ROW_HEIGHT);
   }
 
+  visibleChildren(node) {
+    if (!node) return [];
+    return node.children.filter((child) => this.drawn.has(child));
+  }
+
+  // The node that an arrow key leads to, if there is one.
   neighbour(key) {
     const { current } = this;
-    const visible = (node) => (node?.children ?? []).filter((child) => this.drawn.has(child));
-    if (key === (this.hanging ? "ArrowUp" : "ArrowDown")) return current.parent;
-    if (key === "ArrowUp" || key === "ArrowDown") return visible(current).sort((a, b) => b.width - a.width)[0];
-    const siblings = visible(current.parent);
-    return siblings[siblings.indexOf(current) + (key === "ArrowLeft" ? -1 : 1)];
+    const towardsRoot = this.hanging ? "ArrowUp" : "ArrowDown";
+    if (key === towardsRoot) return current.parent;
+    if (key === "ArrowUp" || key === "ArrowDown") {
+      const widestFirst = this.visibleChildren(current).sort((a, b) => b.width - a.width);
+      return widestFirst[0];
+    }
+    const siblings = this.visibleChildren(current.parent);
+    const step = key === "ArrowLeft" ? -1 : 1;
+    return siblings[siblings.indexOf(current) + step];
+  }
+
+  moveTo(node) {
+    if (!node) return;
+    this.drawn.get(this.current)?.classList.remove("current");
+    this.current = node;
+    this.drawn.get(node)?.classList.add("current");
   }
 
   press(event) {
     if (event.key === "Enter" || event.key === " ") this.zoom(this.current);
     else if (event.key === "Escape") this.zoom(this.root);
-    else if (event.key.startsWith("Arrow")) {
-      this.drawn.get(this.current)?.classList.remove("current");
-      this.current = this.neighbour(event.key) ?? this.current;
-      this.drawn.get(this.current)?.classList.add("current");
-    } else return;
-    this.tell(this.current);
+    else if (event.key.startsWith("Arrow")) this.moveTo(this.neighbour(event.key));
+    else return;
+    this.showDetails(this.current);
     event.preventDefault();
   }
 }

@@ -1,30 +1,44 @@
 // The controls of the stand-alone SVG.
 /* global create, createHtml, readTree, FlameGraph, searchOnSlash */
 {
-  const [WIDTH, MARGIN, HEADER, FOOTER] = [1200, 12, 64, 34];
+  // Sizes in pixels. The first four are as in svg.c.
+  const PAGE_WIDTH = 1200;
+  const MARGIN = 12;
+  const HEADER_HEIGHT = 64;
+  const FOOTER_HEIGHT = 34;
+  const PANEL_WIDTH = 400;
+  const PANEL = { x: PAGE_WIDTH - PANEL_WIDTH - MARGIN, y: 4, width: PANEL_WIDTH, height: 34 };
+
   const svg = document.documentElement;
   const frames = document.getElementById("frames");
-  const panel = create("foreignObject", { x: WIDTH - 400 - MARGIN, y: 4, width: 400, height: 34 }, svg);
+  const panel = create("foreignObject", PANEL, svg);
+  // So that Tab reaches the controls before the graph.
   svg.insertBefore(panel, frames);
   const controls = createHtml("div", { class: "controls" }, panel);
-  const search = createHtml("input", { id: "search", type: "search", placeholder: "Search ( / )", "aria-label": "Search" }, controls);
+  const searchAttributes = { id: "search", type: "search", placeholder: "Search ( / )", "aria-label": "Search" };
+  const search = createHtml("input", searchAttributes, controls);
   const reset = createHtml("button", { id: "reset" }, controls, "Reset zoom");
   const details = create("text", { id: "details", x: MARGIN }, svg);
-  const matched = create("text", { id: "matched", x: WIDTH - MARGIN, "text-anchor": "end" }, svg);
+  const matched = create("text", { id: "matched", x: PAGE_WIDTH - MARGIN, "text-anchor": "end" }, svg);
 
   const graph = new FlameGraph(frames, {
     left: MARGIN,
-    width: () => WIDTH - 2 * MARGIN,
-    describe: (text) => (details.textContent = text),
-    resize(height) {
-      const total = HEADER + height + FOOTER;
-      svg.setAttribute("height", total);
-      svg.setAttribute("viewBox", `0 0 ${WIDTH} ${total}`);
-      for (const line of [details, matched]) line.setAttribute("y", total - 12);
+    width: () => PAGE_WIDTH - 2 * MARGIN,
+    describe(text) {
+      details.textContent = text;
+    },
+    resize(graphHeight) {
+      const height = HEADER_HEIGHT + graphHeight + FOOTER_HEIGHT;
+      svg.setAttribute("height", height);
+      svg.setAttribute("viewBox", `0 0 ${PAGE_WIDTH} ${height}`);
+      details.setAttribute("y", height - MARGIN);
+      matched.setAttribute("y", height - MARGIN);
     },
   });
   graph.show(readTree());
   reset.addEventListener("click", () => graph.zoom(graph.root));
-  search.addEventListener("input", () => (matched.textContent = graph.search(search.value)));
+  search.addEventListener("input", () => {
+    matched.textContent = graph.search(search.value);
+  });
   searchOnSlash(search);
 }
