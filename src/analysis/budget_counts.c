@@ -5,8 +5,8 @@
 #include "base/pattern_index.h"
 
 typedef struct {
-    id set;          /* in the batch's `sets`, or NO_ID if no budget matches */
-    bool is_unknown; /* the label's, copied so that the walk reads only this small array */
+    const pattern_set *set; /* in the batch's `sets`, or NULL if no budget matches */
+    bool is_unknown;        /* the label's, copied so that the walk reads only this small array */
 } label_match;
 
 /* The samples for each value of one byte of a set. Counting by byte takes one addition for eight
@@ -41,12 +41,15 @@ static bool match_label(budget_batch *batch, id label_id) {
 
     label_match *result = &batch->labels[label_id];
     result->is_unknown = label_at(batch->shown, label_id)->is_unknown;
-    result->set = NO_ID;
+    result->set = NULL;
     if (memcmp(&matches, &empty, sizeof matches) == 0)
         return true;
     pattern_set_add_all(&batch->named, &matches);
-    result->set = table_add(&batch->sets, &matches, sizeof matches);
-    return result->set != NO_ID;
+    id set_id = table_add(&batch->sets, &matches, sizeof matches);
+    if (set_id == NO_ID)
+        return false;
+    result->set = table_key(&batch->sets, set_id);
+    return true;
 }
 
 /* A budget may be about a function that was never sampled. */
@@ -69,8 +72,8 @@ static void count_path(budget_batch *batch, const call_path *path) {
     for (size_t i = 0; i < path->depth; i++) {
         label_match matched = batch->labels[path->labels[i]];
         is_doubtful |= matched.is_unknown;
-        if (matched.set != NO_ID)
-            pattern_set_add_all(&hit, table_key(&batch->sets, matched.set));
+        if (matched.set)
+            pattern_set_add_all(&hit, matched.set);
     }
     size_t bytes_in_use = batch->histogram_count;
     uint64_t samples = path->total.count;

@@ -62,7 +62,9 @@ static void put_tooltip(text *out, const flame_tree *tree, const flame_node *nod
     put_xml(out, span_of(name->text));
     if (name->inlined)
         text_put(out, " [inlined]");
-    text_format(out, " (%" PRIu64 " samples, ", node->side[AFTER].count);
+    text_put(out, " (");
+    text_number(out, node->side[AFTER].count);
+    text_put(out, " samples, ");
     put_percent(out, node->side[AFTER].weight, root->side[AFTER].weight);
     if (tree->is_differential) {
         text_put(out, ", was ");
@@ -82,7 +84,9 @@ static void put_frame(text *out, const flame_tree *tree, const flame_node *node,
     text_format(out, "<g class=\"frame c%u%s\" transform=\"translate(", flame_colour(tree, node),
                 name->inlined ? " inlined" : "");
     put_decimal(out, MARGIN + left * GRAPH_WIDTH, 1);
-    text_format(out, ",%u)\">", top);
+    text_char(out, ',');
+    text_number(out, top);
+    text_put(out, ")\">");
     put_tooltip(out, tree, node, name);
     text_format(out, "<rect rx=\"3\" height=\"%d\" width=\"", ROW_HEIGHT - FRAME_GAP);
     put_decimal(out, width - gap, 1);
