@@ -11,6 +11,7 @@
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* Room for two long paths, a cause and a remedy. A longer message is cut. */
 enum { DIAG_MESSAGE_SIZE = 2048 };
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     scfw_progress_fn on_progress;
     void *warning_context;
     void *progress_context;
-    scfw_status status;
+    scfw_status status; /* of the first failure, which `error` describes */
     char error[DIAG_MESSAGE_SIZE];
 } diag;
 

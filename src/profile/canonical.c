@@ -4,56 +4,62 @@
  * then a map holds NO_ID for what is unused, and USED for the rest. */
 enum { USED = 0 };
 
+#define LEFT_OUT SIZE_MAX
+
 typedef struct {
     const profile *from;
     profile *to;
-    id *strings, *functions, *frames;
+    profile draft; /* holds the renumbered rows of a table until they are sorted */
+    id *strings, *functions, *frames; /* maps from the old ids to the new */
+    size_t *kept_depths;              /* by stack; LEFT_OUT for one that the filters drop */
+    id_list chain;
     bool keeps_tasks;
-    size_t *depths; /* of the kept stacks, plus one */
-} copying;
+} copier;
 
-static void use_string(const copying *state, id string) {
+static void use_string(const copier *copy, id string) {
     if (string != NO_ID)
-        state->strings[string] = USED;
+        copy->strings[string] = USED;
 }
 
-static id new_string(const copying *state, id string) {
-    return string == NO_ID ? NO_ID : state->strings[string];
+static id new_string(const copier *copy, id string) {
+    return string == NO_ID ? NO_ID : copy->strings[string];
 }
 
-static void use_frame(const copying *state, id index) {
-    const frame *step = frame_at(state->from, index);
-    const function *owner = function_at(state->from, step->function);
+static void use_frame(const copier *copy, id index) {
+    const frame *step = frame_at(copy->from, index);
+    const function *owner = function_at(copy->from, step->function);
     const id strings[] = {step->source, owner->name, owner->symbol, owner->file, owner->image};
-    state->frames[index] = state->functions[step->function] = USED;
+    copy->frames[index] = USED;
+    copy->functions[step->function] = USED;
     for (size_t i = 0; i < COUNT_OF(strings); i++)
-        use_string(state, strings[i]);
+        use_string(copy, strings[i]);
 }
 
-static void use_string_rows(const copying *state, const table *rows) {
+static void use_string_rows(const copier *copy, const table *rows) {
     for (id row = 0; row < table_count(rows); row++)
         for (size_t i = 0; i < table_key_size(rows, row) / sizeof(id); i++)
-            use_string(state, ((const id *)table_key(rows, row))[i]);
+            use_string(copy, ((const id *)table_key(rows, row))[i]);
 }
 
-static bool mark_used(const copying *state, view *shown) {
-    for (id index = 0; index < table_count(&state->from->stacks); index++) {
-        stack each = stack_at(state->from, index);
+static bool mark_used(const copier *copy, view *shown) {
+    for (id index = 0; index < table_count(&copy->from->stacks); index++) {
+        stack original = stack_at(copy->from, index);
         size_t depth;
         bool kept;
-        if (!view_select(shown, &each, &depth, &kept))
+        if (!view_select(shown, &original, &depth, &kept))
             return false;
-        if (!kept || !each.total.count)
+        copy->kept_depths[index] = LEFT_OUT;
+        if (!kept || !original.total.count)
             continue;
-        state->depths[index] = depth + 1;
-        use_string(state, each.owner.thread);
-        if (state->keeps_tasks)
-            use_string(state, each.owner.task);
+        copy->kept_depths[index] = depth;
+        use_string(copy, original.owner.thread);
+        if (copy->keeps_tasks)
+            use_string(copy, original.owner.task);
         for (size_t i = 0; i < depth; i++)
-            use_frame(state, each.frames[i]);
+            use_frame(copy, original.frames[i]);
     }
-    use_string_rows(state, &state->from->firmwares);
-    use_string_rows(state, &state->from->image_functions);
+    use_string_rows(copy, &copy->from->firmwares);
+    use_string_rows(copy, &copy->from->image_functions);
     return true;
 }
 
@@ -62,16 +68,20 @@ typedef struct {
     const void *key;
     size_t size;
     id old;
-} record;
+} table_row;
+
+typedef int row_order(const void *left, const void *right);
 
 static int by_bytes(const void *left, const void *right) {
-    const record *a = left, *b = right;
+    const table_row *a = left;
+    const table_row *b = right;
     int order = memcmp(a->key, b->key, MIN(a->size, b->size));
     return order ? order : ORDER(a->size, b->size);
 }
 
 static int by_fields(const void *left, const void *right) {
-    const record *a = left, *b = right;
+    const table_row *a = left;
+    const table_row *b = right;
     for (size_t at = 0; at < MIN(a->size, b->size); at += sizeof(id)) {
         id x, y;
         memcpy(&x, (const char *)a->key + at, sizeof x);
@@ -82,102 +92,146 @@ static int by_fields(const void *left, const void *right) {
     return ORDER(a->size, b->size);
 }
 
-/* Moves the rows of `unsorted` into `sorted`, and updates `map`, which points into the former. */
-static bool sort_into(table *sorted, table *unsorted, int (*order)(const void *, const void *),
-                      id *map, size_t map_size) {
-    id count = table_count(unsorted), *renumbered = calloc((size_t)count + 1, sizeof(id));
-    record *records = calloc((size_t)count + 1, sizeof *records);
-    bool ok = records && renumbered;
-    for (id i = 0; ok && i < count; i++)
-        records[i] = (record){table_key(unsorted, i), table_key_size(unsorted, i), i};
-    if (ok)
-        qsort(records, count, sizeof *records, order);
-    for (id i = 0; ok && i < count; i++) {
-        ok = (renumbered[records[i].old] = table_add(sorted, records[i].key, records[i].size)) !=
-             NO_ID;
-        if (ok)
-            memcpy(table_value(sorted, i), table_value(unsorted, records[i].old),
-                   sorted->value_size);
+static int by_frame(const void *left, const void *right) {
+    const frame *a = ((const table_row *)left)->key;
+    const frame *b = ((const table_row *)right)->key;
+    if (a->address != b->address)
+        return ORDER(a->address, b->address);
+    if (a->offset != b->offset)
+        return ORDER(a->offset, b->offset);
+    return by_fields(left, right);
+}
+
+/* The caller frees the result, which is NULL when memory runs out. */
+static table_row *sorted_rows(const table *unsorted, row_order *order) {
+    id count = table_count(unsorted);
+    table_row *rows = calloc((size_t)count + 1, sizeof *rows);
+    if (!rows)
+        return NULL;
+    for (id i = 0; i < count; i++)
+        rows[i] = (table_row){
+            .key = table_key(unsorted, i), .size = table_key_size(unsorted, i), .old = i};
+    qsort(rows, count, sizeof *rows, order);
+    return rows;
+}
+
+static bool add_rows(table *sorted, const table *unsorted, const table_row *rows) {
+    for (id i = 0; i < table_count(unsorted); i++) {
+        void *value = table_put(sorted, rows[i].key, rows[i].size);
+        if (!value)
+            return false;
+        memcpy(value, table_value(unsorted, rows[i].old), sorted->value_size);
     }
-    for (size_t i = 0; ok && i < map_size; i++)
+    return true;
+}
+
+/* Makes `map` point to each row's place among the sorted `rows`. */
+static bool renumber(id *map, size_t map_size, const table_row *rows, id row_count) {
+    if (!map_size)
+        return true;
+    id *places = calloc((size_t)row_count + 1, sizeof *places);
+    if (!places)
+        return false;
+    for (id i = 0; i < row_count; i++)
+        places[rows[i].old] = i;
+    for (size_t i = 0; i < map_size; i++)
         if (map[i] != NO_ID)
-            map[i] = renumbered[map[i]];
-    free(records);
-    free(renumbered);
+            map[i] = places[map[i]];
+    free(places);
+    return true;
+}
+
+/* Moves the rows of `unsorted` into `sorted`, and updates `map`, which points into the former. */
+static bool sort_into(table *sorted, table *unsorted, row_order *order, id *map, size_t map_size) {
+    table_row *rows = sorted_rows(unsorted, order);
+    if (!rows)
+        return false;
+    bool ok = add_rows(sorted, unsorted, rows);
+    if (ok)
+        ok = renumber(map, map_size, rows, table_count(unsorted));
+    free(rows);
     table_clear(unsorted);
     return ok;
 }
 
-static bool copy_strings(const copying *state, profile *draft) {
-    const table *strings = &state->from->strings;
-    for (id i = 0; i < table_count(strings); i++)
-        if (state->strings[i] == USED &&
-            (state->strings[i] = profile_string(draft, span_of(table_key(strings, i)))) == NO_ID)
-            return false;
-    return sort_into(&state->to->strings, &draft->strings, by_bytes, state->strings,
-                     table_count(strings));
-}
-
-static bool copy_functions(const copying *state, profile *draft) {
-    for (id i = 0; i < table_count(&state->from->functions); i++) {
-        const function *old = function_at(state->from, i);
-        function renamed = {new_string(state, old->name), new_string(state, old->symbol),
-                            new_string(state, old->file), new_string(state, old->image),
-                            old->flags};
-        if (state->functions[i] == USED &&
-            (state->functions[i] = profile_function(draft, renamed)) == NO_ID)
-            return false;
-    }
-    return sort_into(&state->to->functions, &draft->functions, by_fields, state->functions,
-                     table_count(&state->from->functions));
-}
-
-static int by_frame(const void *left, const void *right) {
-    const frame *a = ((const record *)left)->key, *b = ((const record *)right)->key;
-    if (a->address != b->address)
-        return ORDER(a->address, b->address);
-    return a->offset != b->offset ? ORDER(a->offset, b->offset) : by_fields(left, right);
-}
-
-static bool copy_frames(const copying *state, profile *draft) {
-    for (id i = 0; i < table_count(&state->from->frames); i++) {
-        frame renamed = *frame_at(state->from, i);
-        renamed.function = state->functions[renamed.function];
-        renamed.source = new_string(state, renamed.source);
-        if (state->frames[i] == USED && (state->frames[i] = profile_frame(draft, renamed)) == NO_ID)
-            return false;
-    }
-    return sort_into(&state->to->frames, &draft->frames, by_frame, state->frames,
-                     table_count(&state->from->frames));
-}
-
-static bool copy_stacks(const copying *state, profile *draft) {
-    id_list chain = {0};
-    bool ok = true;
-    for (id index = 0; ok && index < table_count(&state->from->stacks); index++) {
-        if (!state->depths[index])
+static bool copy_strings(copier *copy) {
+    id count = table_count(&copy->from->strings);
+    for (id i = 0; i < count; i++) {
+        if (copy->strings[i] != USED)
             continue;
-        stack each = stack_at(state->from, index);
-        each.owner.thread = new_string(state, each.owner.thread);
-        each.owner.task = state->keeps_tasks ? new_string(state, each.owner.task) : NO_ID;
-        for (chain.count = 0; ok && chain.count + 1 < state->depths[index];) {
-            id renamed = state->frames[each.frames[chain.count]];
-            ok = VEC_PUSH(&chain, renamed);
-        }
-        ok = ok && profile_count(draft, profile_stack(draft, each.owner, chain.at, chain.count),
-                                 each.total);
+        copy->strings[i] = profile_string(&copy->draft, span_of(string_at(copy->from, i)));
+        if (copy->strings[i] == NO_ID)
+            return false;
     }
-    free(chain.at);
-    state->to->total = draft->total;
-    return ok && sort_into(&state->to->stacks, &draft->stacks, by_fields, NULL, 0);
+    return sort_into(&copy->to->strings, &copy->draft.strings, by_bytes, copy->strings, count);
 }
 
-static bool copy_string_rows(const copying *state, const table *rows, table *draft, table *sorted) {
+static bool copy_functions(copier *copy) {
+    id count = table_count(&copy->from->functions);
+    for (id i = 0; i < count; i++) {
+        if (copy->functions[i] != USED)
+            continue;
+        const function *old = function_at(copy->from, i);
+        function renumbered = {.name = new_string(copy, old->name),
+                               .symbol = new_string(copy, old->symbol),
+                               .file = new_string(copy, old->file),
+                               .image = new_string(copy, old->image),
+                               .flags = old->flags};
+        copy->functions[i] = profile_function(&copy->draft, renumbered);
+        if (copy->functions[i] == NO_ID)
+            return false;
+    }
+    return sort_into(&copy->to->functions, &copy->draft.functions, by_fields, copy->functions,
+                     count);
+}
+
+static bool copy_frames(copier *copy) {
+    id count = table_count(&copy->from->frames);
+    for (id i = 0; i < count; i++) {
+        if (copy->frames[i] != USED)
+            continue;
+        frame renumbered = *frame_at(copy->from, i);
+        renumbered.function = copy->functions[renumbered.function];
+        renumbered.source = new_string(copy, renumbered.source);
+        copy->frames[i] = profile_frame(&copy->draft, renumbered);
+        if (copy->frames[i] == NO_ID)
+            return false;
+    }
+    return sort_into(&copy->to->frames, &copy->draft.frames, by_frame, copy->frames, count);
+}
+
+static bool copy_stack(copier *copy, stack original, size_t depth) {
+    stack_owner owner = original.owner;
+    owner.thread = new_string(copy, owner.thread);
+    owner.task = copy->keeps_tasks ? new_string(copy, owner.task) : NO_ID;
+    if (!VEC_RESERVE(&copy->chain, depth))
+        return false;
+    for (size_t i = 0; i < depth; i++)
+        copy->chain.at[i] = copy->frames[original.frames[i]];
+    id added = profile_stack(&copy->draft, owner, copy->chain.at, depth);
+    return profile_count(&copy->draft, added, original.total);
+}
+
+static bool copy_stacks(copier *copy) {
+    for (id index = 0; index < table_count(&copy->from->stacks); index++) {
+        size_t depth = copy->kept_depths[index];
+        if (depth == LEFT_OUT)
+            continue;
+        if (!copy_stack(copy, stack_at(copy->from, index), depth))
+            return false;
+    }
+    copy->to->total = copy->draft.total;
+    return sort_into(&copy->to->stacks, &copy->draft.stacks, by_fields, NULL, 0);
+}
+
+/* For a table whose keys are strings' ids, at most as many as a firmware has. */
+static bool copy_string_rows(const copier *copy, const table *rows, table *draft, table *sorted) {
     for (id row = 0; row < table_count(rows); row++) {
-        id strings[sizeof(firmware) / sizeof(id)];
+        const id *old = table_key(rows, row);
         size_t size = table_key_size(rows, row);
+        id strings[sizeof(firmware) / sizeof(id)];
         for (size_t i = 0; i < size / sizeof(id); i++)
-            strings[i] = new_string(state, ((const id *)table_key(rows, row))[i]);
+            strings[i] = new_string(copy, old[i]);
         if (table_add(draft, strings, size) == NO_ID)
             return false;
     }
@@ -185,35 +239,56 @@ static bool copy_string_rows(const copying *state, const table *rows, table *dra
 }
 
 static id *unused_map(const table *of) {
-    size_t size = ((size_t)table_count(of) + 1) * sizeof(id);
-    id *map = malloc(size);
-    return map ? memset(map, 0xff, size) : NULL;
+    size_t count = (size_t)table_count(of) + 1;
+    id *map = malloc(count * sizeof *map);
+    if (!map)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        map[i] = NO_ID;
+    return map;
 }
 
-bool canonical_copy(view *shown, profile *copy) {
+static bool copy_tables(copier *copy, view *shown) {
+    if (!copy->strings || !copy->functions || !copy->frames || !copy->kept_depths)
+        return false;
+    if (!mark_used(copy, shown))
+        return false;
+    if (!copy_strings(copy))
+        return false;
+    if (!copy_functions(copy))
+        return false;
+    if (!copy_frames(copy))
+        return false;
+    if (!copy_stacks(copy))
+        return false;
+    const profile *from = copy->from;
+    if (!copy_string_rows(copy, &from->firmwares, &copy->draft.firmwares, &copy->to->firmwares))
+        return false;
+    return copy_string_rows(copy, &from->image_functions, &copy->draft.image_functions,
+                            &copy->to->image_functions);
+}
+
+bool canonical_copy(view *shown, profile *to) {
     const profile *from = shown->model;
-    copying state = {from,
-                     copy,
-                     unused_map(&from->strings),
-                     unused_map(&from->functions),
-                     unused_map(&from->frames),
-                     (shown->style & VIEW_SPLIT_TASKS) != 0,
-                     calloc((size_t)table_count(&from->stacks) + 1, sizeof(size_t))};
-    profile draft = profile_empty(from->log);
-    bool ok = state.strings && state.functions && state.frames && state.depths &&
-              mark_used(&state, shown) && copy_strings(&state, &draft) &&
-              copy_functions(&state, &draft) && copy_frames(&state, &draft) &&
-              copy_stacks(&state, &draft) &&
-              copy_string_rows(&state, &from->firmwares, &draft.firmwares, &copy->firmwares) &&
-              copy_string_rows(&state, &from->image_functions, &draft.image_functions,
-                               &copy->image_functions);
-    copy->dumps = from->dumps;
-    copy->rate_millihertz = profile_rate(from) > 0 ? from->rate_millihertz : 0;
-    copy->rated_samples = copy->total.count;
-    profile_free(&draft);
-    free(state.strings);
-    free(state.functions);
-    free(state.frames);
-    free(state.depths);
+    copier copy = {
+        .from = from,
+        .to = to,
+        .draft = profile_empty(from->log),
+        .strings = unused_map(&from->strings),
+        .functions = unused_map(&from->functions),
+        .frames = unused_map(&from->frames),
+        .kept_depths = calloc((size_t)table_count(&from->stacks) + 1, sizeof(size_t)),
+        .keeps_tasks = (shown->style & VIEW_SPLIT_TASKS) != 0,
+    };
+    bool ok = copy_tables(&copy, shown);
+    to->dumps = from->dumps;
+    to->rate_millihertz = profile_rate(from) > 0 ? from->rate_millihertz : 0;
+    to->rated_samples = to->total.count;
+    profile_free(&copy.draft);
+    free(copy.strings);
+    free(copy.functions);
+    free(copy.frames);
+    free(copy.kept_depths);
+    free(copy.chain.at);
     return ok;
 }

@@ -4,7 +4,7 @@
 
 #include "profile/view.h"
 
-/* `copy` starts empty. Free it whether or not this succeeds. */
-bool canonical_copy(view *shown, profile *copy);
+/* `to` starts empty. Free it whether or not this succeeds. */
+bool canonical_copy(view *shown, profile *to);
 
 #endif

@@ -1,9 +1,16 @@
 #include "profile/profile.h"
 
+/* A stack's key is its owner, followed by its frames. */
 enum { OWNER_IDS = sizeof(stack_owner) / sizeof(id) };
 
+/* A dithered timer never gives quite the same rate twice, so rates count as one if they differ by
+ * at most this part: 5%. Rates that a user chose to be different lie further apart. */
+enum { RATE_TOLERANCE_DIVISOR = 20 };
+
 /* Sums stay exact in a double, as JSON and the statistics need. */
-static const uint64_t count_limit = (uint64_t)1 << 48, weight_limit = INT64_MAX;
+static const uint64_t count_limit = (uint64_t)1 << 48;
+/* pprof's values are signed. */
+static const uint64_t weight_limit = INT64_MAX;
 
 profile profile_empty(diag *log) {
     return (profile){.log = log, .stacks = TABLE_OF(tally), .doubts.log = log};
@@ -29,23 +36,30 @@ id profile_string(profile *model, span string) {
 }
 
 bool profile_optional_string(profile *model, const char *chars, id *string) {
-    *string = chars ? profile_string(model, span_of(chars)) : NO_ID;
-    return !chars || *string != NO_ID;
+    *string = NO_ID;
+    if (!chars)
+        return true;
+    *string = profile_string(model, span_of(chars));
+    return *string != NO_ID;
 }
 
 id profile_function(profile *model, function added) {
-    return added.name == NO_ID || added.symbol == NO_ID
-               ? NO_ID
-               : table_add(&model->functions, &added, sizeof added);
+    if (added.name == NO_ID || added.symbol == NO_ID)
+        return NO_ID;
+    return table_add(&model->functions, &added, sizeof added);
 }
 
 id profile_named_function(profile *model, span name, uint32_t flags) {
     id string = profile_string(model, name);
-    return profile_function(model, (function){string, string, NO_ID, NO_ID, flags});
+    function named = {
+        .name = string, .symbol = string, .file = NO_ID, .image = NO_ID, .flags = flags};
+    return profile_function(model, named);
 }
 
 id profile_frame(profile *model, frame added) {
-    return added.function == NO_ID ? NO_ID : table_add(&model->frames, &added, sizeof added);
+    if (added.function == NO_ID)
+        return NO_ID;
+    return table_add(&model->frames, &added, sizeof added);
 }
 
 id profile_stack(profile *model, stack_owner owner, const id *frames, size_t depth) {
@@ -120,7 +134,9 @@ bool profile_add_firmware(profile *model, const char *name, const char *build_id
     firmware added = {.name = profile_string(model, span_of(name))};
     if (added.name == NO_ID)
         return false;
-    if (!profile_optional_string(model, build_id && *build_id ? build_id : NULL, &added.build_id))
+    if (build_id && !*build_id)
+        build_id = NULL;
+    if (!profile_optional_string(model, build_id, &added.build_id))
         return false;
     if (!profile_optional_string(model, checksum, &added.checksum))
         return false;
@@ -129,41 +145,61 @@ bool profile_add_firmware(profile *model, const char *name, const char *build_id
 
 bool profile_add_image_function(profile *model, span name) {
     id string = profile_string(model, name);
-    return string != NO_ID && table_add(&model->image_functions, &string, sizeof string) != NO_ID;
+    if (string == NO_ID)
+        return false;
+    return table_add(&model->image_functions, &string, sizeof string) != NO_ID;
 }
 
 void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples) {
-    uint64_t known = model->rate_millihertz;
-    /* A dithered timer never gives quite the same rate twice. */
-    if (!millihertz || !samples ||
-        (known && MAX(known, millihertz) - MIN(known, millihertz) > known / 20))
+    if (!millihertz || !samples)
         return;
-    double seconds = (double)samples / (double)millihertz +
-                     (known ? (double)model->rated_samples / (double)known : 0);
+    uint64_t known = model->rate_millihertz;
+    if (!known) {
+        model->rated_samples += samples;
+        model->rate_millihertz = millihertz;
+        return;
+    }
+    uint64_t difference = MAX(known, millihertz) - MIN(known, millihertz);
+    if (difference > known / RATE_TOLERANCE_DIVISOR)
+        return;
+    /* The joint rate is all the samples over all the time. */
+    double kiloseconds =
+        (double)samples / (double)millihertz + (double)model->rated_samples / (double)known;
     model->rated_samples += samples;
-    model->rate_millihertz =
-        known ? (uint64_t)((double)model->rated_samples / seconds + 0.5) : millihertz;
+    model->rate_millihertz = (uint64_t)((double)model->rated_samples / kiloseconds + 0.5);
 }
 
 double profile_rate(const profile *model) {
-    return model->rated_samples == model->total.count ? (double)model->rate_millihertz / 1000 : 0;
+    const double millihertz_in_a_hertz = 1000;
+    if (model->rated_samples != model->total.count)
+        return 0;
+    return (double)model->rate_millihertz / millihertz_in_a_hertz;
+}
+
+static void add_to_quality(const profile *model, stack counted, stack_quality *quality) {
+    uint64_t called_frames = 0;
+    uint64_t unknown_frames = 0;
+    for (size_t i = 0; i < counted.depth; i++) {
+        const frame *step = frame_at(model, counted.frames[i]);
+        if (step->kind != FRAME_INLINED)
+            called_frames++;
+        if (function_at(model, step->function)->flags & FUNCTION_UNKNOWN)
+            unknown_frames++;
+    }
+    uint64_t samples = counted.total.count;
+    quality->frames += called_frames * samples;
+    quality->unknown_frames += unknown_frames * samples;
+    if (unknown_frames)
+        quality->unknown_samples += samples;
+    if (counted.owner.flags & STACK_TRUNCATED)
+        quality->truncated += samples;
+    if (counted.owner.flags & STACK_APPROXIMATE)
+        quality->approximate += samples;
 }
 
 stack_quality profile_quality(const profile *model) {
     stack_quality quality = {0};
-    for (id index = 0; index < table_count(&model->stacks); index++) {
-        stack each = stack_at(model, index);
-        uint64_t unknown_before = quality.unknown_frames;
-        for (size_t i = 0; i < each.depth; i++) {
-            const frame *step = frame_at(model, each.frames[i]);
-            uint64_t unknown =
-                function_at(model, step->function)->flags & FUNCTION_UNKNOWN ? each.total.count : 0;
-            quality.frames += step->kind == FRAME_INLINED ? 0 : each.total.count;
-            quality.unknown_frames += unknown;
-        }
-        quality.unknown_samples += quality.unknown_frames > unknown_before ? each.total.count : 0;
-        quality.truncated += each.owner.flags & STACK_TRUNCATED ? each.total.count : 0;
-        quality.approximate += each.owner.flags & STACK_APPROXIMATE ? each.total.count : 0;
-    }
+    for (id index = 0; index < table_count(&model->stacks); index++)
+        add_to_quality(model, stack_at(model, index), &quality);
     return quality;
 }

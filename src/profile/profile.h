@@ -9,7 +9,12 @@
 #include "profile/doubts.h"
 #include "stream/sample.h"
 
-enum { DISTINCT_STACK_LIMIT = 1 << 24, NAME_LIMIT = 1 << 18 };
+enum {
+    /* So many stacks take gigabytes; an error serves the user better than a machine that swaps. */
+    DISTINCT_STACK_LIMIT = 1 << 24,
+    /* In bytes. It leaves room for C++ templates, so a longer name is a sign of damage. */
+    NAME_LIMIT = 1 << 18,
+};
 
 /* What a profile can hold beyond function names. Each costs time and memory, so a session reads
  * only what it is asked for. */
@@ -21,16 +26,16 @@ enum {
 };
 
 enum {
-    FUNCTION_SHOWS_FILE = 1, /* another function has its name */
-    FUNCTION_SHOWS_IMAGE = 2,
+    FUNCTION_SHOWS_FILE = 1,  /* another function has its name */
+    FUNCTION_SHOWS_IMAGE = 2, /* another image has a function of its name */
     FUNCTION_UNKNOWN = 4,
-    FUNCTION_KERNEL = 8,
+    FUNCTION_KERNEL = 8, /* of the Linux kernel */
 };
 
 /* Strings, or NO_ID. The name and the file are its identity; `symbol` is the raw spelling. */
 typedef struct {
     id name, symbol, file, image;
-    uint32_t flags;
+    uint32_t flags; /* FUNCTION_ flags */
 } function;
 
 typedef enum { FRAME_PC, FRAME_RETURN, FRAME_INLINED, FRAME_KIND_COUNT } frame_kind;
@@ -39,20 +44,23 @@ typedef enum { FRAME_PC, FRAME_RETURN, FRAME_INLINED, FRAME_KIND_COUNT } frame_k
 typedef struct {
     uint64_t address;
     uint64_t offset; /* from the function's start */
-    id function, source;
-    uint32_t line, kind;
+    id function;
+    id source; /* the path, a string */
+    uint32_t line;
+    uint32_t kind; /* a frame_kind */
 } frame;
 
 enum {
     STACK_INTERRUPT = 1,
     STACK_TRUNCATED = 2,
-    STACK_APPROXIMATE = 4,
-    STACK_PROCESS = 8, /* the thread is a Linux process, shown as the root */
+    STACK_APPROXIMATE = 4, /* some callers are guessed */
+    STACK_PROCESS = 8,     /* the thread is a Linux process, shown as the root */
 };
 
 typedef struct {
     id thread; /* a string, or NO_ID */
-    uint32_t cpu, flags;
+    uint32_t cpu;
+    uint32_t flags; /* STACK_ flags */
     id task; /* for perf text the string "PID/TID COMMAND", which `thread` is made of; else NO_ID */
 } stack_owner;
 
@@ -63,6 +71,7 @@ typedef struct {
     tally total;
 } stack;
 
+/* Strings; the last two may be NO_ID. */
 typedef struct {
     id name, build_id, checksum;
 } firmware;
@@ -97,6 +106,7 @@ bool profile_add_firmware(profile *model, const char *name, const char *build_id
                           const char *checksum);
 bool profile_add_image_function(profile *model, span name);
 bool profile_count(profile *model, id stack_id, tally added);
+/* Ignores a rate that is 0, or unlike the one so far. */
 void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples);
 /* Samples a second, or 0 if not all samples share a known rate. */
 double profile_rate(const profile *model);
@@ -117,7 +127,9 @@ static inline const frame *frame_at(const profile *model, id index) {
 stack stack_at(const profile *model, id index);
 
 typedef struct {
-    uint64_t frames, unknown_frames, unknown_samples, truncated, approximate;
+    uint64_t frames, unknown_frames; /* summed over all samples */
+    uint64_t unknown_samples;        /* with at least one unknown frame */
+    uint64_t truncated, approximate; /* samples */
 } stack_quality;
 
 stack_quality profile_quality(const profile *model);

@@ -1,10 +1,13 @@
-/* What the writer and the reader of saved profiles agree on; docs/saved-profile.cddl specifies it.
- */
+/* What the writer and the reader of saved profiles share; see docs/saved-profile.cddl. */
 #ifndef SCFW_PROFILE_SAVED_FORMAT_H
 #define SCFW_PROFILE_SAVED_FORMAT_H
 
 #define SAVED_FORMAT_NAME "scfw-profile"
 
-enum { SAVED_FORMAT_VERSION = 1, SELF_DESCRIBED_CBOR = 55799 };
+enum { SAVED_FORMAT_VERSION = 1 };
+
+/* The tag by which RFC 8949 marks a file as CBOR, and the bytes that encode it. */
+enum { SELF_DESCRIBED_CBOR = 55799 };
+#define SELF_DESCRIBED_CBOR_BYTES "\xd9\xd9\xf7"
 
 #endif

@@ -3,9 +3,20 @@
 #include "image/debug_info.h"
 #include "image/names.h"
 
+/* A place's frames, within the namer's `frames`. */
 typedef struct {
     id first, count;
 } frame_run;
+
+/* As much of a place as decides its frames. It is a table's key, so it has no padding. */
+typedef struct {
+    uint64_t symbol;
+    uint64_t raw;
+    uint64_t is_return;
+} place_key;
+
+/* Where addresses do not matter, it still does whether one is 0, which has a name of its own. */
+enum { ANY_ADDRESS_BUT_NULL = 1 };
 
 namer namer_new(profile *model, const image_list *images, unsigned detail) {
     return (namer){
@@ -25,107 +36,170 @@ void namer_free(namer *names) {
 
 static bool is_in_other_image(const namer *names, const image *program, bool *found) {
     *found = false;
-    for (size_t i = 0; !*found && !program->is_list && i < names->images->count; i++) {
+    if (program->is_list)
+        return true;
+    for (size_t i = 0; i < names->images->count; i++) {
         image *other = names->images->at[i];
-        if (other != program && !other->is_list && !image_has_name(other, names->name.at, found))
+        if (other == program || other->is_list)
+            continue;
+        if (!image_has_name(other, names->name.at, found))
             return false;
+        if (*found)
+            break;
     }
     return true;
 }
 
-/* After link-time optimisation only DWARF knows a static function's file. */
-static bool file_of(image *program, const symbol *each, bool is_needed, const char **file) {
-    *file = each->file;
-    if (*file && !strstr(*file, "<artificial>") && !span_ends(span_of(*file), ".o"))
-        return true;
+/* After link-time optimisation the symbol table names the linker's temporary file instead. */
+static bool is_source_file(const char *file) {
+    return file && !strstr(file, "<artificial>") && !span_ends(span_of(file), ".o");
+}
+
+/* Asks DWARF, and else settles for GCC's "lto_priv.N". Leaves *file alone if neither is there. */
+static bool find_lost_file(image *program, const symbol *entry, const char **file) {
     source_position positions[INLINE_DEPTH_LIMIT];
     size_t count = 0;
-    if (is_needed && !image_source_positions(program, each->start, positions, &count))
+    if (!image_source_positions(program, entry->start, positions, &count))
         return false;
-    const char *suffix = strstr(each->name, "lto_priv");
+    const char *suffix = strstr(entry->name, "lto_priv");
     if (count && positions[count - 1].file)
         *file = base_name(positions[count - 1].file);
-    else if (!is_needed || suffix)
-        *file = is_needed ? suffix : NULL;
+    else if (suffix)
+        *file = suffix;
     return true;
 }
 
+/* Only a static function has one. DWARF is slow to read, so it is read only to tell two apart. */
+static bool file_of(image *program, const symbol *entry, name_standing standing,
+                    const char **file) {
+    *file = NULL;
+    if (!standing.is_static)
+        return true;
+    if (is_source_file(entry->file)) {
+        *file = entry->file;
+        return true;
+    }
+    if (!standing.has_namesake)
+        return true;
+    *file = entry->file;
+    return find_lost_file(program, entry, file);
+}
+
+/* Also leaves the readable name in names->name. The result's name is NO_ID on failure. */
 static function spelled(namer *names, const char *symbol_name) {
-    function named = {NO_ID, profile_string(names->model, span_of(symbol_name)), NO_ID, NO_ID, 0};
+    function named = {.name = NO_ID,
+                      .symbol = profile_string(names->model, span_of(symbol_name)),
+                      .file = NO_ID,
+                      .image = NO_ID};
     if (readable_name(symbol_name, &names->name))
         named.name = profile_string(names->model, text_span(&names->name));
     return named;
 }
 
-static id function_of_symbol(namer *names, image *program, const symbol *each) {
-    function named = spelled(names, each->name);
+static id add_function(namer *names, const image *program, function named) {
+    if (!profile_optional_string(names->model, image_label(program), &named.image))
+        return NO_ID;
+    return profile_function(names->model, named);
+}
+
+static id function_of_symbol(namer *names, image *program, const symbol *entry) {
+    function named = spelled(names, entry->name);
+    if (named.name == NO_ID)
+        return NO_ID;
     name_standing standing;
-    const char *file = NULL;
+    if (!name_standing_of(program, entry, names->name.at, &standing))
+        return NO_ID;
     bool is_shared;
-    if (named.name == NO_ID || !name_standing_of(program, each, names->name.at, &standing) ||
-        !is_in_other_image(names, program, &is_shared))
+    if (!is_in_other_image(names, program, &is_shared))
         return NO_ID;
-    if (standing.is_static && !file_of(program, each, standing.has_namesake, &file))
+    const char *file;
+    if (!file_of(program, entry, standing, &file))
         return NO_ID;
-    named.flags = (standing.has_namesake && file ? FUNCTION_SHOWS_FILE : 0U) |
-                  (is_shared ? FUNCTION_SHOWS_IMAGE : 0U);
-    return profile_optional_string(names->model, file, &named.file) &&
-                   profile_optional_string(names->model, image_label(program), &named.image)
-               ? profile_function(names->model, named)
-               : NO_ID;
+    if (!profile_optional_string(names->model, file, &named.file))
+        return NO_ID;
+    if (standing.has_namesake && file)
+        named.flags |= FUNCTION_SHOWS_FILE;
+    if (is_shared)
+        named.flags |= FUNCTION_SHOWS_IMAGE;
+    return add_function(names, program, named);
 }
 
 static id unknown_function(profile *model, uint64_t raw) {
     return profile_named_function(model, span_of(raw ? "[unknown]" : "nullptr"), FUNCTION_UNKNOWN);
 }
 
-static id inlined_function(namer *names, const image *program, const char *symbol_name) {
-    function named = spelled(names, symbol_name);
-    return profile_optional_string(names->model, image_label(program), &named.image)
-               ? profile_function(names->model, named)
-               : NO_ID;
+static bool append_frame(profile *model, frame step, id_list *frames) {
+    id index = profile_frame(model, step);
+    if (index == NO_ID)
+        return false;
+    return VEC_PUSH(frames, index);
 }
 
 static bool push_frame(namer *names, frame step, const source_position *position) {
     step.line = position->file ? position->line : 0;
     if (!profile_optional_string(names->model, step.line ? position->file : NULL, &step.source))
         return false;
-    id index = profile_frame(names->model, step);
-    return index != NO_ID && VEC_PUSH(&names->frames, index);
+    return append_frame(names->model, step, &names->frames);
+}
+
+/* With only those fields that the detail asks for. */
+static frame frame_of_place(const namer *names, const place *at) {
+    frame step = {.kind = FRAME_PC, .source = NO_ID};
+    if (!(names->detail & DETAIL_ADDRESSES))
+        return step;
+    step.address = at->address;
+    if (at->program)
+        step.address += at->program->offset;
+    if (at->symbol)
+        step.offset = at->address - at->symbol->start;
+    if (at->is_return)
+        step.kind = FRAME_RETURN;
+    return step;
 }
 
 static bool make_frames(namer *names, const place *at) {
+    frame step = frame_of_place(names, at);
+    if (!at->program || !at->symbol) {
+        step.function = unknown_function(names->model, at->raw);
+        return append_frame(names->model, step, &names->frames);
+    }
+    /* Innermost first: all but the last are inlined. */
     source_position positions[INLINE_DEPTH_LIMIT];
     size_t count = 0;
-    frame step = {.kind = FRAME_INLINED};
-    bool is_named = at->program && at->symbol;
-    positions[0] = (source_position){0};
-    if (names->detail & DETAIL_ADDRESSES) {
-        step.address = at->address + (at->program ? at->program->offset : 0);
-        step.offset = at->symbol ? at->address - at->symbol->start : 0;
+    if (names->detail & DETAIL_SOURCES) {
+        if (!image_source_positions(at->program, looked_up(at), positions, &count))
+            return false;
     }
-    if (is_named && names->detail & DETAIL_SOURCES &&
-        !image_source_positions(at->program, looked_up(at), positions, &count))
-        return false;
     for (size_t i = 0; i + 1 < count; i++) {
         if (!positions[i].function)
             continue;
-        step.function = inlined_function(names, at->program, positions[i].function);
-        if (!push_frame(names, step, &positions[i]))
+        frame inlined = step;
+        inlined.kind = FRAME_INLINED;
+        inlined.function = add_function(names, at->program, spelled(names, positions[i].function));
+        if (!push_frame(names, inlined, &positions[i]))
             return false;
     }
-    step.kind = at->is_return && names->detail & DETAIL_ADDRESSES ? FRAME_RETURN : FRAME_PC;
-    step.function = is_named ? function_of_symbol(names, at->program, at->symbol)
-                             : unknown_function(names->model, at->raw);
-    return push_frame(names, step, &positions[count ? count - 1 : 0]);
+    step.function = function_of_symbol(names, at->program, at->symbol);
+    if (!count)
+        return append_frame(names->model, step, &names->frames);
+    return push_frame(names, step, &positions[count - 1]);
+}
+
+static place_key key_of_place(const namer *names, const place *at) {
+    place_key key = {.symbol = (uintptr_t)at->symbol};
+    bool has_lines = at->symbol && names->detail & DETAIL_SOURCES;
+    if (has_lines || names->detail & DETAIL_ADDRESSES) {
+        key.raw = at->raw;
+        key.is_return = at->is_return;
+    } else if (at->raw) {
+        key.raw = ANY_ADDRESS_BUT_NULL;
+    }
+    return key;
 }
 
 bool namer_add(namer *names, const place *at, id_list *frames) {
-    bool by_address =
-        names->detail & DETAIL_ADDRESSES || (at->symbol && names->detail & DETAIL_SOURCES);
-    uint64_t key[] = {(uintptr_t)at->symbol, by_address ? at->raw : !at->raw,
-                      by_address && at->is_return};
-    frame_run *run = table_put(&names->known, key, sizeof key);
+    place_key key = key_of_place(names, at);
+    frame_run *run = table_put(&names->known, &key, sizeof key);
     if (!run)
         return false;
     if (!run->count) {
@@ -142,25 +216,34 @@ bool namer_add(namer *names, const place *at, id_list *frames) {
 
 bool namer_add_like_script(namer *names, uint64_t raw, id_list *frames) {
     const symbol *found = NULL;
-    for (size_t i = 0; !found && i < names->images->count; i++)
-        if (!image_script_symbol(names->images->at[i], raw - names->images->at[i]->offset, &found))
+    for (size_t i = 0; !found && i < names->images->count; i++) {
+        image *program = names->images->at[i];
+        if (!image_script_symbol(program, raw - program->offset, &found))
             return false;
+    }
     id owner = found ? profile_named_function(names->model, span_of(found->name), 0)
                      : unknown_function(names->model, raw);
-    id index = profile_frame(names->model, (frame){.function = owner, .source = NO_ID});
-    return index != NO_ID && VEC_PUSH(frames, index);
+    return append_frame(names->model, (frame){.function = owner, .source = NO_ID}, frames);
+}
+
+static bool list_functions_of(namer *names, const image *program) {
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        const symbol *entry = &program->symbols.at[i];
+        if (entry->kind >= SYMBOL_LINKER_LABEL)
+            continue;
+        if (!readable_name(entry->name, &names->name))
+            return false;
+        if (!profile_add_image_function(names->model, text_span(&names->name)))
+            return false;
+    }
+    return true;
 }
 
 bool namer_list_functions(namer *names) {
-    for (size_t i = 0; i < names->images->count; i++) {
-        const image *program = names->images->at[i];
-        for (size_t j = 0; names->detail & DETAIL_ALL_NAMES && j < program->symbols.count; j++) {
-            const symbol *each = &program->symbols.at[j];
-            if (each->kind < SYMBOL_LINKER_LABEL &&
-                !(readable_name(each->name, &names->name) &&
-                  profile_add_image_function(names->model, text_span(&names->name))))
-                return false;
-        }
-    }
+    if (!(names->detail & DETAIL_ALL_NAMES))
+        return true;
+    for (size_t i = 0; i < names->images->count; i++)
+        if (!list_functions_of(names, names->images->at[i]))
+            return false;
     return true;
 }

@@ -9,10 +9,10 @@
 typedef struct {
     profile *model;
     const image_list *images;
-    unsigned detail;
-    table known; /* places, with their run in `frames` */
+    unsigned detail; /* DETAIL_ flags */
+    table known;     /* places, with their run in `frames` */
     id_list frames;
-    text name;
+    text name; /* the readable name of the function at hand */
 } namer;
 
 namer namer_new(profile *model, const image_list *images, unsigned detail);

@@ -4,120 +4,156 @@
 
 #include <stdio.h>
 
+/* No real count or clock rate comes near this, and sums of such numbers cannot overflow. */
 static const uint64_t count_limit = (uint64_t)1 << 40;
 
-uint64_t recording_rate(const recording *facts) {
-    const uint64_t *numbers = facts->numbers;
-    double taken =
-        (double)(numbers[FIELD_SAMPLES] + numbers[FIELD_DROPPED] + numbers[FIELD_WITHOUT_ROOM]);
-    double rate = numbers[FIELD_TICKS] ? 1000 * taken * (double)numbers[FIELD_CLOCK_HZ] /
-                                             (double)numbers[FIELD_TICKS]
-                                       : 0;
+/* Stands for a key that is no number, so that its value is skipped. */
+static const uint64_t unknown_field = UINT64_MAX;
+
+uint64_t recording_rate(const recording *described) {
+    const double millihertz_in_a_hertz = 1000;
+    const uint64_t *numbers = described->numbers;
+    if (!numbers[FIELD_TICKS])
+        return 0;
+    uint64_t taken = numbers[FIELD_SAMPLES] + numbers[FIELD_DROPPED] + numbers[FIELD_WITHOUT_ROOM];
+    double rate = millihertz_in_a_hertz * (double)taken * (double)numbers[FIELD_CLOCK_HZ] /
+                  (double)numbers[FIELD_TICKS];
     return rate < (double)count_limit ? (uint64_t)(rate + 0.5) : 0;
 }
 
-uint64_t recording_period_ns(const recording *facts) {
+uint64_t recording_period_ns(const recording *described) {
     const double nanoseconds_in_a_second = 1e9;
-    if (!facts->numbers[FIELD_CLOCK_HZ])
+    if (!described->numbers[FIELD_CLOCK_HZ])
         return 0;
-    double seconds = (double)facts->numbers[FIELD_PERIOD] / (double)facts->numbers[FIELD_CLOCK_HZ];
+    double seconds =
+        (double)described->numbers[FIELD_PERIOD] / (double)described->numbers[FIELD_CLOCK_HZ];
+    /* 2^32 seconds still fit 64 bits as nanoseconds. */
     return seconds < UINT32_MAX ? (uint64_t)(seconds * nanoseconds_in_a_second + 0.5) : 0;
 }
 
-const char *recording_thread_name(recording *facts, size_t number) {
-    const char *name = facts->thread_names[number];
+const char *recording_thread_name(recording *described, size_t number) {
+    const char *name = described->thread_names[number];
     if (name && *name)
         return name;
-    if (!facts->stand_in_names[number]) {
+    if (!described->stand_in_names[number]) {
         char stand_in[THREAD_NAME_SIZE];
         snprintf(stand_in, sizeof stand_in, "thread-%zu", number);
-        facts->stand_in_names[number] = strdup(stand_in);
+        described->stand_in_names[number] = strdup(stand_in);
     }
-    return facts->stand_in_names[number];
+    return described->stand_in_names[number];
 }
 
-static bool read_code_range(cbor_reader *in, recording *facts) {
+/* [start, size, CRC...]: the range is cut into equal parts, one for each CRC. */
+static bool read_code_range(cbor_reader *in, firmware_identity *identity) {
     cbor_list fields = cbor_open_array(in);
-    uint64_t start = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX - UINT32_MAX),
-             size = cbor_read_uint(cbor_next(in, &fields), UINT32_MAX);
-    uint64_t part_size = fields.left ? (size + fields.left - 1) / fields.left : 0;
+    uint64_t start = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX - UINT32_MAX);
+    uint64_t size = cbor_read_uint(cbor_next(in, &fields), UINT32_MAX);
+    uint64_t part_count = fields.left;
+    uint64_t part_size = part_count ? (size + part_count - 1) / part_count : 0;
     for (uint64_t offset = 0; cbor_has_next(in, &fields); offset += part_size) {
-        code_part part = {start + offset, MIN(part_size, size - offset),
-                          (uint32_t)cbor_read_uint(in, UINT32_MAX), !offset};
-        if (offset < size && part_size && facts->identity.code.count < CODE_PART_LIMIT &&
-            !VEC_PUSH(&facts->identity.code, part))
+        uint32_t crc = (uint32_t)cbor_read_uint(in, UINT32_MAX);
+        if (offset >= size || !part_size || identity->code.count >= CODE_PART_LIMIT)
+            continue;
+        code_part part = {.start = start + offset,
+                          .size = MIN(part_size, size - offset),
+                          .crc = crc,
+                          .starts_range = offset == 0};
+        if (!VEC_PUSH(&identity->code, part))
             return false;
     }
     return true;
 }
 
-static void read_build_id(cbor_reader *in, recording *facts) {
-    span bytes = cbor_read_string(in);
-    *facts->identity.build_id = '\0';
-    for (size_t i = 0; i < bytes.size && 2 * i + 2 < sizeof facts->identity.build_id; i++)
-        snprintf(facts->identity.build_id + 2 * i, 3, "%02x", (uint8_t)bytes.at[i]);
-}
-
-static bool read_description(cbor_reader *in, recording *facts) {
-    for (cbor_list entries = cbor_open_map(in); cbor_has_next(in, &entries);) {
-        uint64_t key;
-        if (!cbor_take_uint(in, &key)) {
-            cbor_skip(in);
-            key = UINT64_MAX;
-        }
-        if (key < NUMBER_FIELD_COUNT) {
-            facts->numbers[key] = cbor_read_uint(in, key == FIELD_TICKS ? UINT64_MAX : count_limit);
-        } else if (key == FIELD_CLOCK) {
-            facts->is_on_kernel_tick = span_is(cbor_read_string(in), "kernel tick");
-        } else if (key == FIELD_BUILD_ID) {
-            read_build_id(in, facts);
-        } else if (key == FIELD_CODE) {
-            facts->identity.code.count = 0;
-            for (cbor_list ranges = cbor_open_array(in); cbor_has_next(in, &ranges);)
-                if (!read_code_range(in, facts))
-                    return false;
-        } else {
-            cbor_skip(in);
-        }
-    }
-    facts->identity.machine = (unsigned)facts->numbers[FIELD_MACHINE];
+static bool read_code_ranges(cbor_reader *in, firmware_identity *identity) {
+    identity->code.count = 0;
+    cbor_list ranges = cbor_open_array(in);
+    while (cbor_has_next(in, &ranges))
+        if (!read_code_range(in, identity))
+            return false;
     return true;
 }
 
-static bool read_thread(cbor_reader *in, cbor_list *fields, recording *facts) {
-    uint64_t number = cbor_read_uint(cbor_next(in, fields), RECORDING_THREAD_LIMIT - 1);
-    span name = cbor_read_string(cbor_next(in, fields));
-    char **known = &facts->thread_names[number];
-    if (!in->failed && !*known)
-        *known = strndup(name.at, MIN(name.size, THREAD_NAME_SIZE));
-    return in->failed || *known;
+static void read_build_id(cbor_reader *in, firmware_identity *identity) {
+    enum { DIGITS_IN_A_BYTE = 2, MOST_BYTES = (BUILD_ID_TEXT_SIZE - 1) / DIGITS_IN_A_BYTE };
+    span bytes = cbor_read_string(in);
+    identity->build_id[0] = '\0';
+    for (size_t i = 0; i < MIN(bytes.size, MOST_BYTES); i++) {
+        char *digits = identity->build_id + DIGITS_IN_A_BYTE * i;
+        snprintf(digits, DIGITS_IN_A_BYTE + 1, "%02x", (uint8_t)bytes.at[i]);
+    }
 }
 
-bool read_record(span bytes, recording *facts, record *found) {
-    cbor_reader in = {bytes, false}, whole = in;
-    cbor_skip(&whole);
-    *found = (record){.type = RECORD_INCOMPLETE};
-    if (whole.failed)
+static bool read_field(cbor_reader *in, recording *described) {
+    uint64_t key;
+    if (!cbor_take_uint(in, &key)) {
+        cbor_skip(in);
+        key = unknown_field;
+    }
+    if (key == FIELD_CODE)
+        return read_code_ranges(in, &described->identity);
+    if (key == FIELD_TICKS) /* a fast clock passes count_limit within hours */
+        described->numbers[key] = cbor_read_uint(in, UINT64_MAX);
+    else if (key < NUMBER_FIELD_COUNT)
+        described->numbers[key] = cbor_read_uint(in, count_limit);
+    else if (key == FIELD_CLOCK)
+        described->is_on_kernel_tick = span_is(cbor_read_string(in), "kernel tick");
+    else if (key == FIELD_BUILD_ID)
+        read_build_id(in, &described->identity);
+    else
+        cbor_skip(in);
+    return true;
+}
+
+static bool read_description(cbor_reader *in, recording *described) {
+    cbor_list entries = cbor_open_map(in);
+    while (cbor_has_next(in, &entries))
+        if (!read_field(in, described))
+            return false;
+    described->identity.machine = (unsigned)described->numbers[FIELD_MACHINE];
+    return true;
+}
+
+static bool read_thread(cbor_reader *in, cbor_list *fields, recording *described) {
+    uint64_t number = cbor_read_uint(cbor_next(in, fields), RECORDING_THREAD_LIMIT - 1);
+    span name = cbor_read_string(cbor_next(in, fields));
+    char **known = &described->thread_names[number];
+    if (in->failed || *known)
         return true;
+    *known = strndup(name.at, MIN(name.size, THREAD_NAME_SIZE));
+    return *known != NULL;
+}
+
+static bool is_whole_item(span bytes) {
+    cbor_reader in = {.rest = bytes};
+    cbor_skip(&in);
+    return !in.failed;
+}
+
+bool read_record(span bytes, recording *described, record *found) {
+    *found = (record){.type = RECORD_INCOMPLETE};
+    if (!is_whole_item(bytes))
+        return true;
+    cbor_reader in = {.rest = bytes};
     cbor_list fields = cbor_open_array(&in);
     uint64_t type = cbor_read_uint(cbor_next(&in, &fields), UINT64_MAX);
     bool ok = true;
     if (type == RECORD_HEADER || type == RECORD_END) {
-        ok = read_description(cbor_next(&in, &fields), facts);
+        ok = read_description(cbor_next(&in, &fields), described);
     } else if (type == RECORD_THREAD) {
-        ok = read_thread(&in, &fields, facts);
+        ok = read_thread(&in, &fields, described);
     } else if (type == RECORD_SAMPLES) {
         found->first_sample = cbor_read_uint(cbor_next(&in, &fields), count_limit);
         found->samples = cbor_read_string(cbor_next(&in, &fields));
     }
-    found->type = in.failed || type > RECORD_END ? RECORD_UNKNOWN : (record_type)type;
+    bool is_known = !in.failed && type <= RECORD_END;
+    found->type = is_known ? (record_type)type : RECORD_UNKNOWN;
     return ok;
 }
 
-void recording_free(recording *facts) {
+void recording_free(recording *described) {
     for (size_t i = 0; i < RECORDING_THREAD_LIMIT; i++) {
-        free(facts->thread_names[i]);
-        free(facts->stand_in_names[i]);
+        free(described->thread_names[i]);
+        free(described->stand_in_names[i]);
     }
-    free(facts->identity.code.at);
+    free(described->identity.code.at);
 }

@@ -7,11 +7,13 @@
 
 enum {
     COMPACT_VERSION = 1,
+    /* These three are far more than a target sends, and bound what a damaged recording costs. */
     RECORDING_THREAD_LIMIT = 256,
     THREAD_NAME_SIZE = 64,
-    CODE_PART_LIMIT = 4096
+    CODE_PART_LIMIT = 4096,
 };
 
+/* The keys of the map in a header or an end record. */
 typedef enum {
     FIELD_VERSION,
     FIELD_MACHINE,
@@ -25,7 +27,7 @@ typedef enum {
     FIELD_DROPPED,
     FIELD_WITHOUT_ROOM,
     FIELD_TICKS,
-    NUMBER_FIELD_COUNT,
+    NUMBER_FIELD_COUNT, /* the fields above hold numbers */
     FIELD_CLOCK = NUMBER_FIELD_COUNT,
     FIELD_CODE,
     FIELD_BUILD_ID,
@@ -35,25 +37,25 @@ typedef struct {
     uint64_t numbers[NUMBER_FIELD_COUNT];
     firmware_identity identity;
     bool is_on_kernel_tick;
-    char *thread_names[RECORDING_THREAD_LIMIT]; /* by number, from 1; NULL where none has come */
-    char *stand_in_names[RECORDING_THREAD_LIMIT];
+    char *thread_names[RECORDING_THREAD_LIMIT];   /* by number, from 1; NULL where none has come */
+    char *stand_in_names[RECORDING_THREAD_LIMIT]; /* "thread-N", made when first needed */
 } recording;
 
 /* A thread whose name was lost, or that has none, is named by its number. The name lasts as long as
  * the recording. NULL when memory runs out. */
-const char *recording_thread_name(recording *facts, size_t number);
+const char *recording_thread_name(recording *described, size_t number);
 /* The period that the target was asked for; 0 if it did not give its clock's rate. */
-uint64_t recording_period_ns(const recording *facts);
+uint64_t recording_period_ns(const recording *described);
 /* Samples a second, times 1000; 0 if the target did not give its clock's rate. */
-uint64_t recording_rate(const recording *facts);
+uint64_t recording_rate(const recording *described);
 
 typedef enum {
     RECORD_HEADER,
     RECORD_THREAD,
     RECORD_SAMPLES,
     RECORD_END,
-    RECORD_UNKNOWN,
-    RECORD_INCOMPLETE
+    RECORD_UNKNOWN,    /* of a later version, or malformed */
+    RECORD_INCOMPLETE, /* the bytes end before the record does */
 } record_type;
 
 typedef struct {
@@ -62,8 +64,8 @@ typedef struct {
     span samples;
 } record;
 
-/* Parses one CBOR record, and takes what it says about the recording into `facts`. */
-bool read_record(span bytes, recording *facts, record *found);
-void recording_free(recording *facts);
+/* Parses one CBOR record, and takes what it says about the recording into `described`. */
+bool read_record(span bytes, recording *described, record *found);
+void recording_free(recording *described);
 
 #endif
