@@ -1,44 +1,85 @@
 #include "import/perf_line.h"
 
 #include "base/splitter.h"
+#include "import/cut.h"
 
-/* A module's path may hold parentheses of its own, as in "(/tmp/a.out (deleted))". */
-static bool take_module(span *line, span *module) {
+/* Linux keeps 15 characters of a command, and names some kernel threads with up to 63. A number
+ * further along a line than that is no process id. */
+enum { COMMAND_SIZE_LIMIT = 64 };
+
+enum { NANOSECONDS_IN_A_SECOND = 1000000000, MILLISECONDS_IN_A_SECOND = 1000 };
+
+/* The parenthesis that the line's last one closes, or NULL. A module's path may hold parentheses of
+ * its own, as in "(/tmp/a.out (deleted))". */
+static const char *find_opening_parenthesis(span line) {
     size_t depth = 0;
-    for (size_t at = span_ends(*line, ")") ? line->size : 0; at-- > 1;) {
-        depth = depth + (line->at[at] == ')') - (line->at[at] == '(');
-        if (depth)
-            continue;
-        if (line->at[at - 1] != ' ')
-            return false;
-        *module = (span){line->at + at + 1, line->size - at - 2};
-        *line = span_trim(span_first(*line, at));
-        return true;
+    for (size_t at = line.size - 1; at > 0; at--) {
+        if (line.at[at] == ')') {
+            depth++;
+        } else if (line.at[at] == '(') {
+            depth--;
+            if (!depth)
+                return line.at + at;
+        }
     }
-    return false;
+    return NULL;
 }
 
+/* Takes " (MODULE)" off the line's end. */
+static bool take_module(span *line, span *module) {
+    if (!span_ends(*line, ")"))
+        return false;
+    const char *opening = find_opening_parenthesis(*line);
+    if (!opening || opening[-1] != ' ')
+        return false;
+    *module = span_after(*line, opening);
+    module->size -= strlen(")");
+    *line = span_trim(span_before(*line, opening));
+    return true;
+}
+
+/* Takes "+0x1c" off the name's end. */
 static void take_offset(perf_frame *out) {
     const char *plus = span_find_last(out->name, '+');
-    span digits = plus ? span_from(out->name, (size_t)(plus - out->name.at) + 1) : span_of("");
-    if (span_starts(digits, "0x") && span_take_hex(&digits, &out->offset) && !digits.size)
-        out->name.size = (size_t)(plus - out->name.at);
+    if (!plus)
+        return;
+    span digits = span_after(out->name, plus);
+    if (!span_starts(digits, "0x") || !span_take_hex(&digits, &out->offset))
+        return;
+    if (!digits.size)
+        out->name = span_before(out->name, plus);
+}
+
+/* "ffff81c0 NAME", as perf script prints it. */
+static bool take_bare_address(span *line, uint64_t *address) {
+    span rest = *line;
+    if (!span_take_hex(&rest, address))
+        return false;
+    /* A lone word of hex digits that starts with a letter is a name, such as "add". */
+    bool is_address = rest.size ? *rest.at == ' ' : is_digit(*line->at);
+    if (is_address)
+        *line = span_trim(rest);
+    return is_address;
+}
+
+/* "[0x7f3a10]", as perf trace prints a frame that has no name. */
+static bool take_bracketed_address(span *line, uint64_t *address) {
+    span rest = *line;
+    if (!span_take(&rest, "[") || !span_take_hex(&rest, address))
+        return false;
+    if (!span_is(rest, "]"))
+        return false;
+    line->size = 0;
+    return true;
 }
 
 bool parse_perf_frame(span line, perf_frame *out) {
     *out = (perf_frame){.module = span_of("")};
     line = span_trim(line);
     bool has_module = take_module(&line, &out->module);
-    span rest = line;
-    if (span_take_hex(&rest, &out->address) &&
-        (span_starts(rest, " ") || (!rest.size && is_digit(*line.at)))) {
-        out->has_address = true;
-        line = span_trim(rest);
-    } else if (rest = line,
-               span_take(&rest, "[") && span_take_hex(&rest, &out->address) && span_is(rest, "]")) {
-        out->has_address = true;
-        line.size = 0;
-    }
+    out->has_address = take_bare_address(&line, &out->address);
+    if (!out->has_address)
+        out->has_address = take_bracketed_address(&line, &out->address);
     out->name = span_is(line, "[unknown]") ? span_first(line, 0) : line;
     take_offset(out);
     return has_module || out->has_address;
@@ -50,19 +91,20 @@ static bool is_number(span field) {
 
 /* "SECONDS.FRACTION". A time of centuries is read past, and gives NO_TIME. */
 static bool take_time(span *rest, uint64_t *time_ns) {
-    enum { NANOSECONDS = 1000000000 };
     span whole = span_first(*rest, span_run(*rest, is_digit));
     span after = span_from(*rest, whole.size);
-    if (!whole.size || !span_take(&after, ".") || !span_run(after, is_digit))
+    if (!whole.size || !span_take(&after, "."))
         return false;
     span fraction = span_first(after, span_run(after, is_digit));
+    if (!fraction.size)
+        return false;
     *rest = span_from(after, fraction.size);
 
     uint64_t seconds;
     *time_ns = NO_TIME;
-    if (!span_take_decimal(&whole, &seconds) || seconds >= NO_TIME / NANOSECONDS)
+    if (!span_take_decimal(&whole, &seconds) || seconds >= NO_TIME / NANOSECONDS_IN_A_SECOND)
         return true;
-    uint64_t place = NANOSECONDS;
+    uint64_t place = NANOSECONDS_IN_A_SECOND;
     *time_ns = seconds * place;
     for (size_t i = 0; i < fraction.size; i++) {
         place /= 10;
@@ -71,93 +113,149 @@ static bool take_time(span *rest, uint64_t *time_ns) {
     return true;
 }
 
+/* "COMMAND/TID CALL", or only "CALL". */
+static void parse_trace_process(span process, perf_header *out) {
+    const char *slash = span_find_last(process, '/');
+    if (!slash)
+        return;
+    span tid = span_after(process, slash);
+    tid.size = span_run(tid, is_digit);
+    if (!tid.size)
+        return;
+    out->command = span_before(process, slash);
+    out->tid = tid;
+}
+
 /* "0.120 ( 0.004 ms): sleep/4321 brk(...) = 0", where duration and process are optional. */
 static bool parse_trace_header(span line, perf_header *out) {
     uint64_t time = NO_TIME;
-    if ((!take_time(&line, &time) && !span_take(&line, "?")) || !span_starts(line, " "))
+    if (!span_take(&line, "?") && !take_time(&line, &time))
         return false;
-    const char *duration_end = span_starts(line, " (") ? span_find(line, "): ") : NULL;
-    if (duration_end)
-        line = span_from(line, (size_t)(duration_end - line.at) + 2);
+    if (!span_starts(line, " "))
+        return false;
+    if (span_starts(line, " ("))
+        span_take_through(&line, "): ");
     const char *arguments = span_find(line, "(");
-    span before = span_trim(span_first(line, arguments ? (size_t)(arguments - line.at) : 0));
-    const char *slash = span_find_last(before, '/');
-    span tid = slash ? span_from(before, (size_t)(slash - before.at) + 1) : span_of("");
-    tid.size = span_run(tid, is_digit);
-    if (tid.size) {
-        out->command = span_first(before, (size_t)(slash - before.at));
-        out->tid = tid;
-    }
+    if (!arguments)
+        return false;
+    *out = (perf_header){.period = 1, .time_ns = NO_TIME, .is_trace = true};
+    parse_trace_process(span_trim(span_before(line, arguments)), out);
     /* perf trace counts in milliseconds. */
-    out->time_ns = time == NO_TIME ? NO_TIME : time / 1000;
-    out->is_trace = true;
-    return arguments != NULL;
+    if (time != NO_TIME)
+        out->time_ns = time / MILLISECONDS_IN_A_SECOND;
+    return true;
 }
 
+/* perf prints -1 for a task that it does not know. */
+static bool is_task_id(span field) {
+    return is_number(field) || span_is(field, "-1");
+}
+
+/* "PID/TID" or "TID". */
 static bool parse_ids(span field, perf_header *out) {
     const char *slash = span_find(field, "/");
-    out->pid = span_first(field, slash ? (size_t)(slash - field.at) : 0);
-    out->tid = span_from(field, slash ? out->pid.size + 1 : 0);
-    return (is_number(out->tid) || span_is(out->tid, "-1")) &&
-           (!slash || is_number(out->pid) || span_is(out->pid, "-1"));
+    if (!slash) {
+        out->pid = span_first(field, 0);
+        out->tid = field;
+        return is_task_id(field);
+    }
+    out->pid = span_before(field, slash);
+    out->tid = span_after(field, slash);
+    return is_task_id(out->pid) && is_task_id(out->tid);
+}
+
+/* "[003]" */
+static bool parse_cpu(span field, uint32_t *cpu) {
+    uint64_t number;
+    if (!span_take(&field, "[") || !span_take_decimal(&field, &number))
+        return false;
+    *cpu = (uint32_t)number;
+    return span_is(field, "]");
+}
+
+/* "12.345678:" */
+static bool parse_time(span field, uint64_t *time_ns) {
+    uint64_t time;
+    if (!take_time(&field, &time) || !span_is(field, ":"))
+        return false;
+    *time_ns = time;
+    return true;
+}
+
+static bool parse_period(span field, uint64_t *period) {
+    if (!is_number(field))
+        return false;
+    return span_take_decimal(&field, period);
 }
 
 /* "[CPU] TIME: PERIOD EVENT:", each part optional. */
 static bool parse_script_fields(span rest, perf_header *out) {
-    span field = span_take_field(&rest), time;
-    uint64_t cpu = 0;
-    bool has_cpu = span_take(&field, "[") && span_take_decimal(&field, &cpu) && span_is(field, "]");
+    span field = span_take_field(&rest);
+    bool has_cpu = parse_cpu(field, &out->cpu);
     if (has_cpu)
         field = span_take_field(&rest);
-    time = field;
-    bool has_time = take_time(&time, &out->time_ns) && span_is(time, ":");
-    if (!has_time)
-        out->time_ns = NO_TIME;
+    bool has_time = parse_time(field, &out->time_ns);
     if (has_time)
         field = span_take_field(&rest);
-    out->cpu = (uint32_t)cpu;
-    out->period = 1;
-    if (is_number(field) && span_take_decimal(&field, &out->period))
+    if (parse_period(field, &out->period))
         field = span_take_field(&rest);
     out->event = span_first(field, span_ends(field, ":") ? field.size - 1 : 0);
     out->rest = rest;
     return out->event.size || has_time || has_cpu || !field.size;
 }
 
+/* A command may hold spaces and numbers, so the ids are the first number that the rest fits. */
+static bool parse_script_header(span line, perf_header *out) {
+    span rest = line;
+    span_take_field(&rest);
+    while (true) {
+        span field = span_take_field(&rest);
+        span command = span_before(line, field.at);
+        if (!field.size || command.size >= COMMAND_SIZE_LIMIT)
+            return false;
+        *out = (perf_header){.period = 1, .time_ns = NO_TIME};
+        if (!parse_ids(field, out) || !parse_script_fields(rest, out))
+            continue;
+        out->command = span_trim(command);
+        return true;
+    }
+}
+
 bool parse_perf_header(span line, perf_header *out) {
-    *out = (perf_header){.period = 1};
     line = span_trim(line);
     if (parse_trace_header(line, out))
         return true;
-    *out = (perf_header){0};
-    /* A command may hold spaces and numbers, so the ids are the first number that the rest fits. */
-    span rest = line;
-    span_take_field(&rest);
-    for (span field; (field = span_take_field(&rest)).size && field.at - line.at < 64;) {
-        perf_header found = {.command = span_trim(span_first(line, (size_t)(field.at - line.at)))};
-        if (!parse_ids(field, &found) || !parse_script_fields(rest, &found))
-            continue;
-        *out = found;
-        return true;
-    }
-    return false;
+    return parse_script_header(line, out);
 }
 
+bool parse_sampled_frame(const perf_header *header, perf_frame *out) {
+    if (!parse_perf_frame(header->rest, out))
+        return false;
+    return out->has_address && out->module.size;
+}
+
+static bool is_frame_with_module(span line) {
+    perf_frame frame;
+    if (!is_blank(*line.at) || !parse_perf_frame(line, &frame))
+        return false;
+    return frame.module.size > 0;
+}
+
+/* Many a log's line passes for a header, so it takes a frame with its module as well. */
 bool looks_like_perf(span start, bool is_all) {
-    bool follows_header = false;
     if (span_find(start, "Perf buf length"))
         return false;
-    for (span line; take_line(&start, is_all, &line);) {
-        perf_header header;
-        perf_frame frame;
-        if (follows_header && line.size && is_blank(*line.at) && parse_perf_frame(line, &frame) &&
-            frame.module.size)
-            return true;
+    bool follows_header = false;
+    span line;
+    while (take_line(&start, is_all, &line)) {
         if (!span_trim(line).size)
             continue;
+        if (follows_header && is_frame_with_module(line))
+            return true;
+        perf_header header;
+        perf_frame frame;
         follows_header = parse_perf_header(line, &header);
-        if (follows_header && header.event.size && parse_perf_frame(header.rest, &frame) &&
-            frame.has_address && frame.module.size)
+        if (follows_header && header.event.size && parse_sampled_frame(&header, &frame))
             return true;
     }
     return false;

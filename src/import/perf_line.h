@@ -18,12 +18,14 @@ typedef struct {
     uint64_t period;
     uint64_t time_ns; /* or NO_TIME */
     uint32_t cpu;
-    bool is_trace;
-    span rest; /* without a call chain, the sampled frame stands here */
+    bool is_trace; /* from perf trace, and not perf script */
+    span rest;     /* without a call chain, the sampled frame stands here */
 } perf_header;
 
 bool parse_perf_frame(span line, perf_frame *out);
 bool parse_perf_header(span line, perf_header *out);
+/* False if the header does not end in a frame. */
+bool parse_sampled_frame(const perf_header *header, perf_frame *out);
 /* `start` is the beginning of the text, and `is_all` says whether it is all of it. */
 bool looks_like_perf(span start, bool is_all);
 

@@ -10,15 +10,18 @@ typedef struct {
     catalog *symbols;
     table modules;          /* by path; the values are images, or NULL */
     table kernel_addresses; /* the distinct ones */
-    uint64_t unlisted, named, renamed;
+    /* These count among the distinct kernel addresses. */
+    uint64_t unlisted; /* in no function of the symbol list */
+    uint64_t named;    /* by both perf and the list */
+    uint64_t renamed;  /* of those, differently */
     text name;
 } perf_symbols;
 
 perf_symbols perf_symbols_new(catalog *symbols);
 /* May replace the frame's name and offset, with a name that lasts until the next call. */
-bool perf_symbols_rename(perf_symbols *state, perf_frame *step, bool is_kernel, bool is_return);
+bool perf_symbols_rename(perf_symbols *names, perf_frame *step, bool is_kernel, bool is_return);
 /* Fails if the symbol list clearly is another kernel's, unless forced. */
-bool perf_symbols_judge(const perf_symbols *state, const reader_input *input);
-void perf_symbols_free(perf_symbols *state);
+bool perf_symbols_check_list(const perf_symbols *names, const reader_input *input);
+void perf_symbols_free(perf_symbols *names);
 
 #endif

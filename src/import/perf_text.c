@@ -1,6 +1,7 @@
 #include "import/perf_text.h"
 
-#include "base/splitter.h"
+#include "import/cut.h"
+#include "import/line_input.h"
 #include "import/perf_line.h"
 #include "import/perf_symbols.h"
 #include "import/task.h"
@@ -12,18 +13,23 @@ typedef struct {
     line_splitter lines;
     perf_symbols symbols;
     profile *model;
-    bool in_sample, is_java, needs_frames;
+    id event;              /* the first one seen; the others would not add up with it */
+    uint64_t other_events; /* samples of those others */
+    uint64_t strange_lines, first_strange_line;
+    text name;
+
+    /* The sample at hand. */
+    bool in_sample; /* false in one of another event too */
+    bool is_java;
+    bool is_trace;      /* perf trace prints calls without a chain too, which are no samples */
     bool chain_is_open; /* perf script ends each chain with an empty line */
     stack_owner owner;
     uint64_t period, time_ns;
-    id event; /* the first one seen; the others would not add up with it */
-    uint64_t other_events, strange_lines, first_strange_line;
     id_list frames;
-    text name;
 } perf_reader;
 
 static bool end_sample(perf_reader *reader) {
-    bool counts = reader->in_sample && (reader->frames.count || !reader->needs_frames);
+    bool counts = reader->in_sample && (reader->frames.count || !reader->is_trace);
     reader->in_sample = false;
     if (!counts)
         return true;
@@ -47,23 +53,28 @@ static span without_arguments(span name) {
     return name;
 }
 
+static void put_module_as_name(text *name, span module) {
+    const char *slash = span_find_last(module, '/');
+    if (slash)
+        module = span_after(module, slash);
+    if (!module.size || span_is(module, "[unknown]"))
+        text_put(name, "[unknown]");
+    else
+        text_format(name, "[%.*s]", (int)module.size, module.at);
+}
+
 static void compose_name(perf_reader *reader, const perf_frame *found) {
     text *name = &reader->name;
     span spelling = without_arguments(found->name);
     name->count = 0;
+    /* The JVM spells a class as "Ljava/lang/Thread". */
     if (reader->is_java && span_find(spelling, "/"))
         span_take(&spelling, "L");
     for (size_t i = 0; i < spelling.size; i++)
         if (spelling.at[i] != '"' && spelling.at[i] != '\'')
             text_char(name, spelling.at[i]);
-    if (name->count)
-        return;
-    const char *slash = span_find_last(found->module, '/');
-    span module = span_from(found->module, slash ? (size_t)(slash - found->module.at) + 1 : 0);
-    if (!module.size || span_is(module, "[unknown]"))
-        text_put(name, "[unknown]");
-    else
-        text_format(name, "[%.*s]", (int)module.size, module.at);
+    if (!name->count)
+        put_module_as_name(name, found->module);
 }
 
 static bool is_kernel_module(span module) {
@@ -72,9 +83,26 @@ static bool is_kernel_module(span module) {
     return span_find(module, "vmlinux") || span_ends(module, ".ko") || span_find(module, ".ko.");
 }
 
+static id function_of(perf_reader *reader, const perf_frame *found, bool is_kernel) {
+    compose_name(reader, found);
+    if (reader->name.failed)
+        return NO_ID;
+    id name = profile_string(reader->model, text_span(&reader->name));
+    id module = profile_string(reader->model, found->module);
+    if (module == NO_ID)
+        return NO_ID;
+    function named = {.name = name, .symbol = name, .file = NO_ID, .image = module};
+    if (is_kernel)
+        named.flags |= FUNCTION_KERNEL;
+    if (!found->name.size)
+        named.flags |= FUNCTION_UNKNOWN;
+    return profile_function(reader->model, named);
+}
+
 static bool add_frame(perf_reader *reader, perf_frame *found) {
     profile *model = reader->model;
-    bool is_kernel = is_kernel_module(found->module), is_return = reader->frames.count > 0;
+    bool is_kernel = is_kernel_module(found->module);
+    bool is_return = reader->frames.count > 0;
     if (reader->frames.count == DEPTH_LIMIT)
         return diag_fail(
             model->log, SCFW_BAD_INPUT,
@@ -83,23 +111,16 @@ static bool add_frame(perf_reader *reader, perf_frame *found) {
             reader->input->file, reader->lines.number, DEPTH_LIMIT);
     if (found->has_address && !perf_symbols_rename(&reader->symbols, found, is_kernel, is_return))
         return false;
-    compose_name(reader, found);
-    id name = reader->name.failed ? NO_ID : profile_string(model, text_span(&reader->name)),
-       module = profile_string(model, found->module);
-    function owner = {name, name, NO_ID, module,
-                      (is_kernel ? FUNCTION_KERNEL : 0U) |
-                          (found->name.size ? 0U : FUNCTION_UNKNOWN)};
-    frame step = {.function = module == NO_ID ? NO_ID : profile_function(model, owner),
-                  .source = NO_ID};
-    if (reader->input->options.detail & DETAIL_ADDRESSES)
-        step = (frame){found->address,
-                       found->offset,
-                       step.function,
-                       NO_ID,
-                       0,
-                       is_return ? FRAME_RETURN : FRAME_PC};
+    frame step = {.function = function_of(reader, found, is_kernel), .source = NO_ID};
+    if (reader->input->options.detail & DETAIL_ADDRESSES) {
+        step.address = found->address;
+        step.offset = found->offset;
+        step.kind = is_return ? FRAME_RETURN : FRAME_PC;
+    }
     id index = profile_frame(model, step);
-    return index != NO_ID && VEC_PUSH(&reader->frames, index);
+    if (index == NO_ID)
+        return false;
+    return VEC_PUSH(&reader->frames, index);
 }
 
 static bool name_process(perf_reader *reader, const perf_header *header) {
@@ -120,40 +141,65 @@ static bool begin_sample(perf_reader *reader, const perf_header *header) {
     if (reader->event == NO_ID)
         reader->event = event;
     reader->in_sample = event == reader->event;
-    reader->other_events += !reader->in_sample;
+    if (!reader->in_sample)
+        reader->other_events++;
     reader->frames.count = 0;
     reader->chain_is_open = false;
     reader->period = header->period;
     reader->time_ns = header->time_ns;
-    reader->needs_frames = header->is_trace;
+    reader->is_trace = header->is_trace;
     reader->is_java = span_starts(header->command, "java");
+    if (!name_process(reader, header))
+        return false;
     perf_frame only;
-    bool has_frame = reader->in_sample && parse_perf_frame(header->rest, &only) &&
-                     only.has_address && only.module.size;
-    return name_process(reader, header) && (!has_frame || add_frame(reader, &only));
+    if (!reader->in_sample || !parse_sampled_frame(header, &only))
+        return true;
+    return add_frame(reader, &only);
 }
 
-static bool read_line(perf_reader *reader, span line) {
-    perf_header header;
-    perf_frame found;
-    reader->chain_is_open &= span_trim(line).size > 0;
-    if (!span_trim(line).size || *line.at == '#')
+static bool read_frame(perf_reader *reader, perf_frame *found) {
+    if (!reader->is_trace)
+        reader->chain_is_open = true;
+    if (!reader->in_sample)
         return true;
-    bool is_frame = is_blank(*line.at) && parse_perf_frame(line, &found);
-    /* A header may be indented too, and may end in a frame. */
-    bool is_header = parse_perf_header(line, &header) &&
-                     (!is_frame || header.is_trace || (header.event.size && *line.at != '\t'));
-    if (is_header)
-        return begin_sample(reader, &header);
-    reader->chain_is_open |= is_frame && !reader->needs_frames;
-    if (is_frame)
-        return !reader->in_sample ||
-               span_starts(found.name, "(") > span_starts(found.name, "(anonymous") ||
-               add_frame(reader, &found);
-    if (!reader->strange_lines++)
+    /* A name in parentheses is the process's, and no function's. */
+    if (span_starts(found->name, "(") && !span_starts(found->name, "(anonymous"))
+        return true;
+    return add_frame(reader, found);
+}
+
+static bool skip_strange_line(perf_reader *reader, span line) {
+    if (!reader->strange_lines)
         reader->first_strange_line = reader->lines.number;
+    reader->strange_lines++;
+    if (is_blank(*line.at))
+        return true;
     /* Frames after an unreadable header must not join the sample before it. */
-    return is_blank(*line.at) || end_sample(reader);
+    return end_sample(reader);
+}
+
+/* A header may be indented too, and may end in a frame. But perf pads it with spaces. */
+static bool is_indented_header(span line, const perf_header *header) {
+    return header->is_trace || (header->event.size && *line.at != '\t');
+}
+
+static bool read_line(void *self, span line) {
+    perf_reader *reader = self;
+    if (!span_trim(line).size) {
+        reader->chain_is_open = false;
+        return true;
+    }
+    if (*line.at == '#')
+        return true;
+    perf_frame found;
+    bool fits_frame = is_blank(*line.at) && parse_perf_frame(line, &found);
+    perf_header header;
+    bool fits_header = parse_perf_header(line, &header);
+    if (fits_header && (!fits_frame || is_indented_header(line, &header)))
+        return begin_sample(reader, &header);
+    if (fits_frame)
+        return read_frame(reader, &found);
+    return skip_strange_line(reader, line);
 }
 
 static void close_perf(void *self) {
@@ -179,19 +225,9 @@ static void *open_perf(reader_input *input) {
     return NULL;
 }
 
-static bool read_lines(perf_reader *reader) {
-    span line;
-    while (splitter_next(&reader->lines, &line))
-        if (!read_line(reader, line))
-            return false;
-    return !reader->lines.failed;
-}
-
 static bool feed_perf(void *self, span bytes) {
     perf_reader *reader = self;
-    if (!splitter_feed(&reader->lines, bytes))
-        return false;
-    return read_lines(reader);
+    return feed_lines(&reader->lines, bytes, read_line, reader);
 }
 
 static bool end_last_sample(perf_reader *reader) {
@@ -233,12 +269,15 @@ static bool doubt_strange_lines(const perf_reader *reader) {
 
 static bool finish_perf(void *self) {
     perf_reader *reader = self;
-    splitter_end(&reader->lines);
-    if (!read_lines(reader) || !end_last_sample(reader))
+    if (!finish_lines(&reader->lines, read_line, reader))
         return false;
-    if (!doubt_other_events(reader) || !doubt_strange_lines(reader))
+    if (!end_last_sample(reader))
         return false;
-    return perf_symbols_judge(&reader->symbols, reader->input);
+    if (!doubt_other_events(reader))
+        return false;
+    if (!doubt_strange_lines(reader))
+        return false;
+    return perf_symbols_check_list(&reader->symbols, reader->input);
 }
 
 static bool has_perf_sample(const input_head *head) {

@@ -7,29 +7,42 @@
 
 #include <inttypes.h>
 
-enum { MAJOR_MAP = 5, SAVED_DEPTH_LIMIT = 16 * DEPTH_LIMIT };
+/* The top three bits of a CBOR item's first byte give its major type. */
+enum { MAJOR_TYPE_SHIFT = 5, MAJOR_TYPE_MAP = 5 };
 
-/* The file's indexes, as ids of the profile. */
+/* A saved stack holds inlined frames too, so it may be deeper than any that a capture gave. */
+enum { SAVED_FRAMES_PER_ADDRESS = 16, SAVED_DEPTH_LIMIT = SAVED_FRAMES_PER_ADDRESS * DEPTH_LIMIT };
+
 typedef struct {
     reader_input *input;
     profile *model;
-    cbor_reader in;
+    cbor_reader in;    /* once it has failed, the file is malformed */
     cbor_reader tasks; /* one for each stack, if the file has them */
     cbor_list task_list;
     text scratch;
-    id_list strings, functions, frames, chain;
+    id_list strings, functions, frames; /* the profile's ids, by the file's indexes */
+    id_list chain;                      /* the frames of the stack at hand */
     uint64_t samples;
 } saved_reader;
 
-static bool is_saved_profile(const input_head *start) {
-    span head = start->bytes;
-    return span_starts(head, "\xd9\xd9\xf7") ||
-           (head.size && (uint8_t)*head.at >> 5 == MAJOR_MAP && span_find(head, SAVED_FORMAT_NAME));
+static bool is_saved_profile(const input_head *head) {
+    span bytes = head->bytes;
+    if (span_starts(bytes, SELF_DESCRIBED_CBOR_BYTES))
+        return true;
+    /* Another program may have dropped the tag in writing the file anew. */
+    bool is_map = bytes.size && (uint8_t)*bytes.at >> MAJOR_TYPE_SHIFT == MAJOR_TYPE_MAP;
+    return is_map && span_find(bytes, SAVED_FORMAT_NAME);
+}
+
+static bool malformed(saved_reader *reader) {
+    reader->in.failed = true;
+    return false;
 }
 
 static id read_index(saved_reader *reader, const id_list *known) {
     uint64_t index = cbor_read_uint(&reader->in, UINT32_MAX);
-    reader->in.failed |= index >= known->count;
+    if (index >= known->count)
+        reader->in.failed = true;
     return reader->in.failed ? NO_ID : known->at[index];
 }
 
@@ -39,8 +52,9 @@ static id next_index(saved_reader *reader, cbor_list *fields, const id_list *kno
 }
 
 static id next_optional_string(saved_reader *reader, cbor_list *fields) {
-    return cbor_take_null(cbor_next(&reader->in, fields)) ? NO_ID
-                                                          : read_index(reader, &reader->strings);
+    if (cbor_take_null(cbor_next(&reader->in, fields)))
+        return NO_ID;
+    return read_index(reader, &reader->strings);
 }
 
 static uint64_t next_uint(saved_reader *reader, cbor_list *fields, uint64_t largest) {
@@ -48,7 +62,9 @@ static uint64_t next_uint(saved_reader *reader, cbor_list *fields, uint64_t larg
 }
 
 static bool push_id(id_list *list, id added) {
-    return added != NO_ID && VEC_PUSH(list, added);
+    if (added == NO_ID)
+        return false;
+    return VEC_PUSH(list, added);
 }
 
 static bool read_string(saved_reader *reader) {
@@ -85,15 +101,25 @@ static bool read_task(saved_reader *reader, stack_owner *owner) {
     if (!cbor_has_next(&reader->tasks, &reader->task_list) || cbor_take_null(&reader->tasks))
         return true;
     uint64_t index = cbor_read_uint(&reader->tasks, UINT32_MAX);
-    if (reader->tasks.failed || index >= reader->strings.count) {
-        reader->in.failed = true;
-        return false;
-    }
+    if (reader->tasks.failed || index >= reader->strings.count)
+        return malformed(reader);
     owner->task = reader->strings.at[index];
     /* Without either option, the thread keeps the name that it was saved with. */
     if (!reader->input->options.shows_pid && !reader->input->options.shows_tid)
         return true;
     return name_task(reader->input, &reader->scratch, owner);
+}
+
+static bool read_chain(saved_reader *reader) {
+    reader->chain.count = 0;
+    cbor_list chain = cbor_open_array(&reader->in);
+    while (cbor_has_next(&reader->in, &chain)) {
+        if (reader->chain.count == SAVED_DEPTH_LIMIT)
+            return malformed(reader);
+        if (!push_id(&reader->chain, read_index(reader, &reader->frames)))
+            return false;
+    }
+    return true;
 }
 
 static bool read_stack(saved_reader *reader) {
@@ -105,18 +131,15 @@ static bool read_stack(saved_reader *reader) {
     owner.flags = (uint32_t)next_uint(reader, &fields, UINT32_MAX);
     total.count = next_uint(reader, &fields, UINT64_MAX);
     total.weight = next_uint(reader, &fields, UINT64_MAX);
-    reader->chain.count = 0;
-    for (cbor_list chain = cbor_open_array(cbor_next(&reader->in, &fields));
-         cbor_has_next(&reader->in, &chain);) {
-        reader->in.failed |= reader->chain.count == SAVED_DEPTH_LIMIT;
-        if (!push_id(&reader->chain, read_index(reader, &reader->frames)))
-            return false;
-    }
-    cbor_close_array(&reader->in, &fields);
-    reader->samples += total.count;
-    reader->in.failed |= !total.count;
-    if (reader->in.failed || !read_task(reader, &owner))
+    cbor_next(&reader->in, &fields);
+    if (!read_chain(reader))
         return false;
+    cbor_close_array(&reader->in, &fields);
+    if (reader->in.failed || !total.count)
+        return malformed(reader);
+    if (!read_task(reader, &owner))
+        return false;
+    reader->samples += total.count;
     sample named = blank_sample();
     named.amount = total;
     named.stack = profile_stack(reader->model, owner, reader->chain.at, reader->chain.count);
@@ -127,70 +150,98 @@ static bool read_stack(saved_reader *reader) {
 
 static bool read_firmware(saved_reader *reader) {
     cbor_list fields = cbor_open_array(&reader->in);
-    id name = next_index(reader, &fields, &reader->strings),
-       identity = next_optional_string(reader, &fields),
-       checksum = next_optional_string(reader, &fields);
+    id name = next_index(reader, &fields, &reader->strings);
+    id build_id = next_optional_string(reader, &fields);
+    id checksum = next_optional_string(reader, &fields);
     cbor_close_array(&reader->in, &fields);
-    const profile *model = reader->model;
-    return !reader->in.failed &&
-           profile_add_firmware(reader->model, string_at(model, name), string_at(model, identity),
+    if (reader->in.failed)
+        return false;
+    profile *model = reader->model;
+    return profile_add_firmware(model, string_at(model, name), string_at(model, build_id),
                                 string_at(model, checksum));
 }
 
 static bool read_image_function(saved_reader *reader) {
     id name = read_index(reader, &reader->strings);
-    return name != NO_ID &&
-           profile_add_image_function(reader->model, span_of(string_at(reader->model, name)));
+    if (name == NO_ID)
+        return false;
+    return profile_add_image_function(reader->model, span_of(string_at(reader->model, name)));
+}
+
+typedef struct {
+    const char *key;
+    bool (*read_item)(saved_reader *reader);
+} saved_section;
+
+/* Each refers only to those before it. */
+static const saved_section sections[] = {
+    {.key = "strings", .read_item = read_string},
+    {.key = "functions", .read_item = read_function},
+    {.key = "frames", .read_item = read_frame},
+    {.key = "stacks", .read_item = read_stack},
+    {.key = "firmware", .read_item = read_firmware},
+    {.key = "image_functions", .read_item = read_image_function},
+};
+
+static bool read_section(saved_reader *reader, cbor_reader file, const saved_section *wanted) {
+    reader->in = saved_value(file, wanted->key);
+    cbor_list items = cbor_open_array(&reader->in);
+    while (cbor_has_next(&reader->in, &items))
+        if (!wanted->read_item(reader))
+            return false;
+    return !reader->in.failed;
 }
 
 static bool read_sections(saved_reader *reader, cbor_reader file) {
-    static const struct {
-        const char *key;
-        bool (*read_item)(saved_reader *reader);
-    } sections[] = {
-        {"strings", read_string},    {"functions", read_function},
-        {"frames", read_frame},      {"stacks", read_stack},
-        {"firmware", read_firmware}, {"image_functions", read_image_function},
-    };
     reader->tasks = saved_value(file, "tasks");
     reader->task_list = cbor_open_array(&reader->tasks);
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        reader->in = saved_value(file, sections[i].key);
-        for (cbor_list items = cbor_open_array(&reader->in); cbor_has_next(&reader->in, &items);)
-            if (!sections[i].read_item(reader))
-                return false;
-        if (reader->in.failed)
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (!read_section(reader, file, &sections[i]))
             return false;
-    }
     return read_saved_health(reader->input, file, reader->samples, &reader->in.failed);
 }
 
-static bool read_content(saved_reader *reader, span content, const char *file_name) {
-    cbor_reader file = {content, false}, name = saved_value(file, "format"),
-                version_value = saved_value(file, "version");
-    uint64_t version = cbor_read_uint(&version_value, UINT64_MAX);
-    diag *log = reader->model->log;
-    bool is_ours = span_is(cbor_read_string(&name), SAVED_FORMAT_NAME);
-    if (is_ours && version > SAVED_FORMAT_VERSION)
-        return diag_fail(log, SCFW_BAD_INPUT,
-                         "%s: this saved profile has format version %" PRIu64
-                         ", and this program reads up to version %d; update stackcollapse-fw",
-                         file_name, version, SAVED_FORMAT_VERSION);
-    reader->in = file;
-    cbor_skip(&reader->in);
-    reader->in.failed |= !is_ours || !version || reader->in.rest.size;
-    if (!reader->in.failed && read_sections(reader, file))
-        return true;
-    return reader->in.failed &&
-           diag_fail(log, SCFW_BAD_INPUT,
+/* 0 if the file is no saved profile. */
+static uint64_t version_of(cbor_reader file) {
+    cbor_reader name = saved_value(file, "format");
+    if (!span_is(cbor_read_string(&name), SAVED_FORMAT_NAME))
+        return 0;
+    cbor_reader version = saved_value(file, "version");
+    return cbor_read_uint(&version, UINT64_MAX);
+}
+
+static bool is_one_whole_item(cbor_reader file) {
+    cbor_skip(&file);
+    return !file.failed && !file.rest.size;
+}
+
+static bool refuse_file(const reader_input *input) {
+    return diag_fail(input->model->log, SCFW_BAD_INPUT,
                      "%s: not a whole saved profile: it is cut off, damaged or of another program; "
                      "copy it again in binary mode, or save it again from the capture",
-                     file_name);
+                     input->file);
+}
+
+static bool read_content(saved_reader *reader, span content) {
+    cbor_reader file = {.rest = content};
+    uint64_t version = version_of(file);
+    if (version > SAVED_FORMAT_VERSION)
+        return diag_fail(reader->model->log, SCFW_BAD_INPUT,
+                         "%s: this saved profile has format version %" PRIu64
+                         ", and this program reads up to version %d; update stackcollapse-fw",
+                         reader->input->file, version, SAVED_FORMAT_VERSION);
+    if (!version || !is_one_whole_item(file))
+        return refuse_file(reader->input);
+    if (read_sections(reader, file))
+        return true;
+    if (reader->in.failed)
+        return refuse_file(reader->input);
+    return false;
 }
 
 static bool read_saved_profile(reader_input *input, span bytes) {
     saved_reader reader = {.input = input, .model = input->model};
-    bool ok = read_content(&reader, bytes, input->file);
+    bool ok = read_content(&reader, bytes);
     free(reader.scratch.at);
     free(reader.strings.at);
     free(reader.functions.at);

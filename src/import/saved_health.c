@@ -80,12 +80,15 @@ static bool read_doubts(cbor_reader file, doubt_list *doubts, bool *is_malformed
     cbor_reader in = saved_value(file, "doubts");
     if (in.failed)
         return true;
-    bool ok = true;
     cbor_list entries = cbor_open_array(&in);
-    while (ok && cbor_has_next(&in, &entries))
-        ok = read_doubt(&in, doubts);
+    while (cbor_has_next(&in, &entries)) {
+        if (!read_doubt(&in, doubts)) {
+            *is_malformed = in.failed;
+            return false;
+        }
+    }
     *is_malformed = in.failed;
-    return ok && !in.failed;
+    return !in.failed;
 }
 
 /* The first release saved no doubts, and a later one may save kinds that this one does not know. */

@@ -1,11 +1,13 @@
 #include "import/task.h"
 
+#include "import/cut.h"
+
 bool name_task(const reader_input *input, text *scratch, stack_owner *owner) {
     span rest = span_of(string_at(input->model, owner->task));
     span ids = span_take_field(&rest);
     span command = span_trim(rest);
     const char *slash = span_find(ids, "/");
-    span pid = span_first(ids, slash ? (size_t)(slash - ids.at) : ids.size);
+    span pid = slash ? span_before(ids, slash) : ids;
     span shown = input->options.shows_tid ? ids : pid;
 
     scratch->count = 0;

@@ -1,3 +1,4 @@
+/* Folded stacks: "root;...;leaf COUNT". */
 #include "report/report.h"
 
 #include "report/sorted_lines.h"
@@ -6,22 +7,24 @@ bool write_folded(const report *job) {
     const view *shown = job->shown;
     text lines = {0};
     for (id index = 0; index < table_count(&shown->paths); index++) {
-        call_path each = path_at(shown, index);
-        put_folded_path(&lines, shown, &each);
+        call_path path = path_at(shown, index);
+        put_folded_path(&lines, shown, &path);
         text_char(&lines, ' ');
-        text_number(&lines, each.total.weight);
+        text_number(&lines, path.total.weight);
         text_char(&lines, '\0');
     }
     return write_sorted_lines(&lines, job->out);
 }
 
+/* As Zephyr's script prints it: a line for each sample, with raw names, and recursion merged. */
 bool write_compat_sample(const report *job, const sample *named) {
     const profile *model = job->model;
     text *out = job->out;
-    stack each = stack_at(model, named->stack);
+    stack sampled = stack_at(model, named->stack);
     id previous = NO_ID;
-    for (size_t i = each.depth; i-- > 0;) {
-        id name = function_at(model, frame_at(model, each.frames[i])->function)->symbol;
+    for (size_t i = sampled.depth; i > 0; i--) {
+        const frame *step = frame_at(model, sampled.frames[i - 1]);
+        id name = function_at(model, step->function)->symbol;
         if (name == previous)
             continue;
         if (previous != NO_ID)

@@ -6,9 +6,23 @@
 
 #include <cbor.h>
 
+/* An item's head is a byte, and a number of up to 64 bits. */
+enum { LARGEST_HEAD = 1 + sizeof(uint64_t) };
+
+/* How many keys or fields each has in docs/saved-profile.cddl. */
+enum {
+    PROFILE_KEYS = 11,
+    HEALTH_KEYS = 5,
+    DOUBT_KEYS = 7,
+    FUNCTION_FIELDS = 5,
+    FRAME_FIELDS = 6,
+    STACK_FIELDS = 6,
+};
+
+/* Appends what one of libcbor's encoders makes of the value. */
 #define PUT(out, encoder, value)                                                                   \
     do {                                                                                           \
-        unsigned char head[9];                                                                     \
+        unsigned char head[LARGEST_HEAD];                                                          \
         text_append(out, head, encoder(value, head, sizeof head));                                 \
     } while (0)
 
@@ -22,15 +36,21 @@ static void put_array(text *out, size_t count) {
 
 /* A text string has to be UTF-8, and a name need not be. */
 static void put_string(text *out, const char *string) {
-    PUT(out, (is_printable(string) ? cbor_encode_string_start : cbor_encode_bytestring_start),
-        strlen(string));
+    if (is_printable(string))
+        PUT(out, cbor_encode_string_start, strlen(string));
+    else
+        PUT(out, cbor_encode_bytestring_start, strlen(string));
     text_put(out, string);
 }
 
+static void put_null(text *out) {
+    unsigned char head[LARGEST_HEAD];
+    text_append(out, head, cbor_encode_null(head, sizeof head));
+}
+
 static void put_index(text *out, id index) {
-    unsigned char null[1];
     if (index == NO_ID)
-        text_append(out, null, cbor_encode_null(null, sizeof null));
+        put_null(out);
     else
         put_uint(out, index);
 }
@@ -46,16 +66,15 @@ static void put_count(text *out, const char *key, uint64_t count) {
     put_uint(out, count);
 }
 
-static id start_section(text *out, const char *key, const table *rows) {
+static void start_section(text *out, const char *key, const table *rows) {
     put_string(out, key);
     put_array(out, table_count(rows));
-    return table_count(rows);
 }
 
 /* The sums are what the first release reads, which knows no doubts. */
 static void put_health(text *out, const profile *model, const doubt_list *doubts) {
     put_string(out, "health");
-    PUT(out, cbor_encode_map_start, 5);
+    PUT(out, cbor_encode_map_start, HEALTH_KEYS);
     put_count(out, "dumps", model->dumps);
     put_count(out, "overflowed_dumps", doubts_occurrences(doubts, DOUBT_OVERFLOW));
     put_count(out, "lost_samples", doubts_lost_samples(doubts));
@@ -69,7 +88,7 @@ static void put_optional_text(text *out, const char *key, const char *string) {
     if (string)
         put_string(out, string);
     else
-        put_index(out, NO_ID);
+        put_null(out);
 }
 
 static bool is_saved(const doubt *entry) {
@@ -77,7 +96,7 @@ static bool is_saved(const doubt *entry) {
 }
 
 static void put_doubt(text *out, const doubt *entry) {
-    PUT(out, cbor_encode_map_start, 7);
+    PUT(out, cbor_encode_map_start, DOUBT_KEYS);
     put_optional_text(out, "kind", doubt_kind_of(entry->kind)->name);
     put_count(out, "samples", entry->samples);
     put_count(out, "occurrences", entry->occurrences);
@@ -110,8 +129,17 @@ static void put_tasks(text *out, const profile *model) {
         put_index(out, stack_at(model, i).owner.task);
 }
 
+static void put_function(text *out, const function *named) {
+    put_array(out, FUNCTION_FIELDS);
+    put_index(out, named->name);
+    put_index(out, named->symbol);
+    put_index(out, named->file);
+    put_index(out, named->image);
+    put_uint(out, named->flags);
+}
+
 static void put_frame(text *out, const frame *step) {
-    put_array(out, 6);
+    put_array(out, FRAME_FIELDS);
     put_uint(out, step->function);
     put_uint(out, step->kind);
     put_uint(out, step->address);
@@ -120,39 +148,51 @@ static void put_frame(text *out, const frame *step) {
     put_uint(out, step->line);
 }
 
-static void put_stack(text *out, stack each) {
-    put_array(out, 6);
-    put_index(out, each.owner.thread);
-    put_uint(out, each.owner.cpu);
-    put_uint(out, each.owner.flags);
-    put_uint(out, each.total.count);
-    put_uint(out, each.total.weight);
-    put_indexes(out, each.frames, each.depth);
+static void put_stack(text *out, stack counted) {
+    put_array(out, STACK_FIELDS);
+    put_index(out, counted.owner.thread);
+    put_uint(out, counted.owner.cpu);
+    put_uint(out, counted.owner.flags);
+    put_uint(out, counted.total.count);
+    put_uint(out, counted.total.weight);
+    put_indexes(out, counted.frames, counted.depth);
+}
+
+static void put_tables(text *out, const profile *model) {
+    start_section(out, "strings", &model->strings);
+    for (id i = 0; i < table_count(&model->strings); i++)
+        put_string(out, string_at(model, i));
+
+    start_section(out, "firmware", &model->firmwares);
+    for (id i = 0; i < table_count(&model->firmwares); i++)
+        put_indexes(out, table_key(&model->firmwares, i), sizeof(firmware) / sizeof(id));
+
+    start_section(out, "image_functions", &model->image_functions);
+    for (id i = 0; i < table_count(&model->image_functions); i++)
+        put_index(out, *(const id *)table_key(&model->image_functions, i));
+
+    start_section(out, "functions", &model->functions);
+    for (id i = 0; i < table_count(&model->functions); i++)
+        put_function(out, function_at(model, i));
+
+    start_section(out, "frames", &model->frames);
+    for (id i = 0; i < table_count(&model->frames); i++)
+        put_frame(out, frame_at(model, i));
+
+    start_section(out, "stacks", &model->stacks);
+    for (id i = 0; i < table_count(&model->stacks); i++)
+        put_stack(out, stack_at(model, i));
 }
 
 static void put_profile(text *out, const profile *model, const doubt_list *doubts) {
     PUT(out, cbor_encode_tag, SELF_DESCRIBED_CBOR);
-    PUT(out, cbor_encode_map_start, 11);
+    PUT(out, cbor_encode_map_start, PROFILE_KEYS);
     put_string(out, "format");
     put_string(out, SAVED_FORMAT_NAME);
     put_count(out, "version", SAVED_FORMAT_VERSION);
     put_health(out, model, doubts);
     put_doubts(out, doubts);
-    for (id i = 0, count = start_section(out, "strings", &model->strings); i < count; i++)
-        put_string(out, string_at(model, i));
-    for (id i = 0, count = start_section(out, "firmware", &model->firmwares); i < count; i++)
-        put_indexes(out, table_key(&model->firmwares, i), sizeof(firmware) / sizeof(id));
-    for (id i = 0, count = start_section(out, "image_functions", &model->image_functions);
-         i < count; i++)
-        put_index(out, *(const id *)table_key(&model->image_functions, i));
-    for (id i = 0, count = start_section(out, "functions", &model->functions); i < count; i++) {
-        const function *each = function_at(model, i);
-        put_indexes(out, (id[]){each->name, each->symbol, each->file, each->image, each->flags}, 5);
-    }
-    for (id i = 0, count = start_section(out, "frames", &model->frames); i < count; i++)
-        put_frame(out, frame_at(model, i));
-    for (id i = 0, count = start_section(out, "stacks", &model->stacks); i < count; i++)
-        put_stack(out, stack_at(model, i));
+    put_tables(out, model);
     put_tasks(out, model);
 }
 

@@ -1,32 +1,85 @@
+/* The table of output formats, and the ways to find a row. */
 #include "report/report.h"
 
 #include <strings.h>
 
 /* The first suffix that fits wins. */
 static const writer writers[] = {
-    {SCFW_FORMAT_FOLDED, ROLE_PROFILE, "folded", ".folded", 0, VIEW_FOLDED_NAMES, write_folded,
-     NULL},
-    {SCFW_FORMAT_SCRIPT, ROLE_PROFILE, "script", ".script", DETAIL_ADDRESSES, 0, NULL,
-     write_script_sample},
-    {SCFW_FORMAT_SVG, ROLE_PROFILE, "svg", ".svg", 0, VIEW_SPLIT_INLINED, write_svg, NULL},
-    {SCFW_FORMAT_HTML, ROLE_PROFILE, "html", ".html", 0, VIEW_SPLIT_INLINED | VIEW_SPLIT_THREADS,
-     write_html, NULL},
-    {SCFW_FORMAT_PPROF, ROLE_PROFILE, "pprof", ".pb.gz", DETAIL_ADDRESSES | DETAIL_SOURCES, 0,
-     write_pprof, NULL},
-    {SCFW_FORMAT_SPEEDSCOPE, ROLE_PROFILE, "speedscope", ".speedscope.json", 0, VIEW_SPLIT_THREADS,
-     write_speedscope, NULL},
-    {SCFW_FORMAT_JSON, ROLE_PROFILE, "json", ".json", 0, VIEW_SPLIT_THREADS, write_json, NULL},
-    {SCFW_FORMAT_CBOR, ROLE_PROFILE, "cbor", ".cbor", EVERY_DETAIL, VIEW_SPLIT_TASKS, write_saved,
-     NULL},
-    {SCFW_FORMAT_TOP, ROLE_PROFILE, NULL, NULL, 0, VIEW_SPLIT_THREADS, write_top, NULL},
-    {SCFW_FORMAT_DIFF, ROLE_DIFF, NULL, NULL, 0, 0, write_diff, NULL},
-    {SCFW_FORMAT_DIFF_SVG, ROLE_DIFF, NULL, NULL, 0, VIEW_SPLIT_INLINED, write_svg, NULL},
-    {SCFW_FORMAT_DIFF_FOLDED, ROLE_DIFF, NULL, NULL, 0, VIEW_FOLDED_NAMES, write_diff_folded, NULL},
-    {SCFW_FORMAT_CHECK, ROLE_CHECK, NULL, NULL, DETAIL_ALL_NAMES, 0, write_check, NULL},
-    {SCFW_FORMAT_CHECK_JUNIT, ROLE_CHECK, NULL, NULL, DETAIL_ALL_NAMES, 0, write_check_junit, NULL},
-    {SCFW_FORMAT_CHECK_MARKDOWN, ROLE_CHECK, NULL, NULL, DETAIL_ALL_NAMES, 0, write_check_markdown,
-     NULL},
-    {SCFW_FORMAT_DOCTOR, ROLE_PROFILE, NULL, NULL, 0, 0, write_doctor, NULL},
+    {.format = SCFW_FORMAT_FOLDED,
+     .role = ROLE_PROFILE,
+     .name = "folded",
+     .suffix = ".folded",
+     .style = VIEW_FOLDED_NAMES,
+     .write = write_folded},
+    {.format = SCFW_FORMAT_SCRIPT,
+     .role = ROLE_PROFILE,
+     .name = "script",
+     .suffix = ".script",
+     .detail = DETAIL_ADDRESSES,
+     .write_sample = write_script_sample},
+    {.format = SCFW_FORMAT_SVG,
+     .role = ROLE_PROFILE,
+     .name = "svg",
+     .suffix = ".svg",
+     .style = VIEW_SPLIT_INLINED,
+     .write = write_svg},
+    {.format = SCFW_FORMAT_HTML,
+     .role = ROLE_PROFILE,
+     .name = "html",
+     .suffix = ".html",
+     .style = VIEW_SPLIT_INLINED | VIEW_SPLIT_THREADS,
+     .write = write_html},
+    {.format = SCFW_FORMAT_PPROF,
+     .role = ROLE_PROFILE,
+     .name = "pprof",
+     .suffix = ".pb.gz",
+     .detail = DETAIL_ADDRESSES | DETAIL_SOURCES,
+     .write = write_pprof},
+    {.format = SCFW_FORMAT_SPEEDSCOPE,
+     .role = ROLE_PROFILE,
+     .name = "speedscope",
+     .suffix = ".speedscope.json",
+     .style = VIEW_SPLIT_THREADS,
+     .write = write_speedscope},
+    {.format = SCFW_FORMAT_JSON,
+     .role = ROLE_PROFILE,
+     .name = "json",
+     .suffix = ".json",
+     .style = VIEW_SPLIT_THREADS,
+     .write = write_json},
+    {.format = SCFW_FORMAT_CBOR,
+     .role = ROLE_PROFILE,
+     .name = "cbor",
+     .suffix = ".cbor",
+     .detail = EVERY_DETAIL,
+     .style = VIEW_SPLIT_TASKS,
+     .write = write_saved},
+    {.format = SCFW_FORMAT_TOP,
+     .role = ROLE_PROFILE,
+     .style = VIEW_SPLIT_THREADS,
+     .write = write_top},
+    {.format = SCFW_FORMAT_DIFF, .role = ROLE_DIFF, .write = write_diff},
+    {.format = SCFW_FORMAT_DIFF_SVG,
+     .role = ROLE_DIFF,
+     .style = VIEW_SPLIT_INLINED,
+     .write = write_svg},
+    {.format = SCFW_FORMAT_DIFF_FOLDED,
+     .role = ROLE_DIFF,
+     .style = VIEW_FOLDED_NAMES,
+     .write = write_diff_folded},
+    {.format = SCFW_FORMAT_CHECK,
+     .role = ROLE_CHECK,
+     .detail = DETAIL_ALL_NAMES,
+     .write = write_check},
+    {.format = SCFW_FORMAT_CHECK_JUNIT,
+     .role = ROLE_CHECK,
+     .detail = DETAIL_ALL_NAMES,
+     .write = write_check_junit},
+    {.format = SCFW_FORMAT_CHECK_MARKDOWN,
+     .role = ROLE_CHECK,
+     .detail = DETAIL_ALL_NAMES,
+     .write = write_check_markdown},
+    {.format = SCFW_FORMAT_DOCTOR, .role = ROLE_PROFILE, .write = write_doctor},
 };
 
 const writer *writer_of(scfw_format format) {
@@ -48,14 +101,18 @@ bool scfw_format_by_name(const char *name, scfw_format *format) {
     return false;
 }
 
+static bool ends_in_any_case(const char *path, const char *suffix) {
+    size_t size = strlen(path);
+    size_t suffix_size = strlen(suffix);
+    return size >= suffix_size && strcasecmp(path + size - suffix_size, suffix) == 0;
+}
+
 bool scfw_format_by_path(const char *path, scfw_format *format) {
     if (!path || !format)
         return false;
-    size_t size = strlen(path);
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         const char *suffix = writers[i].suffix;
-        if (!suffix || size < strlen(suffix) ||
-            strcasecmp(path + size - strlen(suffix), suffix) != 0)
+        if (!suffix || !ends_in_any_case(path, suffix))
             continue;
         *format = writers[i].format;
         return true;

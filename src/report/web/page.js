@@ -2,9 +2,13 @@
 /* global createHtml, newNode, readTree, walk, percent, matcher, FlameGraph, searchOnSlash */
 {
   const ROWS_AT_A_TIME = 200;
+  // Most nodes have a child or two, for which a Map costs more than a search.
+  const FEWEST_CHILDREN_TO_INDEX = 8;
   const byId = (name) => document.getElementById(name);
   const byThread = readTree();
-  const state = { inverted: false, sort: "self", reversed: false, rows: ROWS_AT_A_TIME, functions: [], samples: 0 };
+  const choices = { inverted: false, sort: "self", reversed: false, rows: ROWS_AT_A_TIME };
+  // The table's content, for the chosen thread.
+  const table = { functions: [], samples: 0 };
 
   function describeDoubt({ file, line, cause, remedy }) {
     const place = [file, line].filter((part) => part !== null).join(":");
@@ -12,23 +16,41 @@
     return place ? `${place}: ${sentence}` : sentence;
   }
 
-  function showHealth(health) {
-    const add = (term, value, isAlert) => {
-      const card = createHtml("div", {}, byId("health"));
-      createHtml("dt", {}, card, term);
-      createHtml("dd", isAlert ? { class: "alert" } : {}, card, value);
-    };
-    const names = [...new Set(health.firmware.map((each) => each.name))];
-    if (names.length) document.title = document.querySelector("h1").textContent = `Profile of ${names.join(", ")}`;
-    add("Samples", health.samples);
-    add("Rate", health.rate_hz ? `${health.rate_hz.toFixed(1)} Hz` : "not recorded");
-    for (const kind of ["Lost", "Unknown", "Truncated"]) {
-      const count = health[`${kind.toLowerCase()}_samples`];
-      add(kind, count, count > 0);
+  function addCard(term, value, attributes = {}) {
+    const card = createHtml("div", {}, byId("health"));
+    createHtml("dt", {}, card, term);
+    createHtml("dd", attributes, card, value);
+  }
+
+  function addFaultCard(term, count) {
+    addCard(term, count, count > 0 ? { class: "alert" } : {});
+  }
+
+  function showTitle(firmware) {
+    const names = [...new Set(firmware.map((image) => image.name))];
+    if (!names.length) return;
+    const title = `Profile of ${names.join(", ")}`;
+    document.title = title;
+    document.querySelector("h1").textContent = title;
+  }
+
+  function showIdentities(firmware) {
+    const identified = firmware.filter((image) => image.build_id || image.checksum);
+    if (!identified.length) addCard("Firmware identity", "not recorded");
+    for (const image of identified) {
+      if (image.build_id) addCard(`Build id of ${image.name}`, image.build_id);
+      else addCard(`Code checksum of ${image.name}`, image.checksum);
     }
-    const identified = health.firmware.filter((each) => each.build_id || each.checksum);
-    for (const each of identified) add(`${each.build_id ? "Build id" : "Code checksum"} of ${each.name}`, each.build_id ?? each.checksum);
-    if (!identified.length) add("Firmware identity", "not recorded");
+  }
+
+  function showHealth(health) {
+    showTitle(health.firmware);
+    addCard("Samples", health.samples);
+    addCard("Rate", health.rate_hz ? `${health.rate_hz.toFixed(1)} Hz` : "not recorded");
+    addFaultCard("Lost", health.lost_samples);
+    addFaultCard("Unknown", health.unknown_samples);
+    addFaultCard("Truncated", health.truncated_samples);
+    showIdentities(health.firmware);
     for (const doubt of health.doubts) createHtml("li", {}, byId("cautions"), describeDoubt(doubt));
   }
 
@@ -38,7 +60,10 @@
     for (const thread of chosen ? [byThread.children[chosen]] : byThread.children) {
       walk(thread, (node) => {
         let { count, width } = node;
-        for (const child of node.children) [count, width] = [count - child.count, width - child.width];
+        for (const child of node.children) {
+          count -= child.count;
+          width -= child.width;
+        }
         if (!count) return;
         const names = [];
         for (let frame = node; frame !== thread; frame = frame.parent) names.push(frame.name);
@@ -48,66 +73,103 @@
   }
 
   function childNamed(node, name) {
-    if (node.children.length < 8) return node.children.find((child) => child.name === name) ?? newNode(name, node);
+    if (node.children.length < FEWEST_CHILDREN_TO_INDEX) {
+      const found = node.children.find((child) => child.name === name);
+      return found ?? newNode(name, node);
+    }
     node.index ??= new Map(node.children.map((child) => [child.name, child]));
     if (!node.index.has(name)) node.index.set(name, newNode(name, node));
     return node.index.get(name);
   }
 
+  function countFunctions(functions, names, count) {
+    names.forEach((name, depth) => {
+      if (!functions.has(name.text)) functions.set(name.text, { name, self: 0, total: 0 });
+      const row = functions.get(name.text);
+      if (depth === 0) row.self += count;
+      // A recursive function counts once for each stack.
+      if (row.countedIn !== names) row.total += count;
+      row.countedIn = names;
+    });
+  }
+
+  function addPath(root, names, count, width) {
+    root.count += count;
+    root.width += width;
+    let node = root;
+    for (const name of names) {
+      node = childNamed(node, name);
+      node.count += count;
+      node.width += width;
+    }
+  }
+
+  function sortChildrenByWidth(node) {
+    node.children.sort((a, b) => b.width - a.width);
+  }
+
+  // Returns the tree of the chosen thread, and fills `table` on the way.
   function mergeStacks() {
     const root = newNode(byThread.name);
     const functions = new Map();
     eachStack((names, count, width) => {
-      names.forEach((name, depth) => {
-        if (!functions.has(name.text)) functions.set(name.text, { name, self: 0, total: 0 });
-        const row = functions.get(name.text);
-        if (!depth) row.self += count;
-        if (row.countedIn !== names) row.total += count;
-        row.countedIn = names;
-      });
-      if (!state.inverted) names.reverse();
-      for (let node = root, depth = 0; node; node = names[depth] && childNamed(node, names[depth++])) {
-        node.count += count;
-        node.width += width;
-      }
+      countFunctions(functions, names, count);
+      if (!choices.inverted) names.reverse();
+      addPath(root, names, count, width);
     });
-    if (state.inverted) walk(root, (node) => void node.children.sort((a, b) => b.width - a.width));
-    Object.assign(state, { functions: [...functions.values()], samples: root.count });
+    if (choices.inverted) walk(root, sortChildrenByWidth);
+    table.functions = [...functions.values()];
+    table.samples = root.count;
     return root;
   }
 
   function addShare(row, count) {
-    const share = percent(count, state.samples);
+    const share = percent(count, table.samples);
     const cell = createHtml("td", {}, row, `${share} `);
     cell.style.setProperty("--share", share);
     createHtml("span", {}, cell, `${count} samples`);
   }
 
+  function compareRows(a, b) {
+    if (choices.sort !== "name") {
+      if (a[choices.sort] !== b[choices.sort]) return b[choices.sort] - a[choices.sort];
+      if (a.total !== b.total) return b.total - a.total;
+    }
+    return a.name.text < b.name.text ? -1 : 1;
+  }
+
+  // Names start from A, and numbers from the largest.
+  function sortDirection() {
+    if (choices.sort === "name") return choices.reversed ? "descending" : "ascending";
+    return choices.reversed ? "ascending" : "descending";
+  }
+
   function showTable() {
     const query = byId("search").value;
     const matches = matcher(query);
-    const rows = state.functions.filter((row) => !query || matches(row.name));
-    const byName = (a, b) => (a.name.text < b.name.text ? -1 : 1);
-    rows.sort(state.sort === "name" ? byName : (a, b) => b[state.sort] - a[state.sort] || b.total - a.total || byName(a, b));
-    if (state.reversed) rows.reverse();
+    const rows = table.functions.filter((row) => !query || matches(row.name));
+    rows.sort(compareRows);
+    if (choices.reversed) rows.reverse();
     byId("functions").replaceChildren();
-    for (const { name, self, total } of rows.slice(0, state.rows)) {
+    for (const { name, self, total } of rows.slice(0, choices.rows)) {
       const row = createHtml("tr", {}, byId("functions"));
       createHtml("button", { title: "Find in the graph" }, createHtml("td", {}, row), name.text);
       addShare(row, self);
       addShare(row, total);
     }
-    byId("more").hidden = rows.length <= state.rows;
+    byId("more").hidden = rows.length <= choices.rows;
     for (const button of document.querySelectorAll("[data-sort]")) {
-      const direction = (state.sort === "name") === state.reversed ? "descending" : "ascending";
-      button.parentNode.setAttribute("aria-sort", button.dataset.sort === state.sort ? direction : "none");
+      const direction = button.dataset.sort === choices.sort ? sortDirection() : "none";
+      button.parentNode.setAttribute("aria-sort", direction);
     }
   }
 
   const graph = new FlameGraph(byId("frames"), {
     left: 0,
     width: () => byId("graph").getBoundingClientRect().width,
-    describe: (text) => (byId("details").textContent = text),
+    describe: (text) => {
+      byId("details").textContent = text;
+    },
     resize: (height) => byId("graph").setAttribute("height", height),
   });
 
@@ -117,25 +179,28 @@
   }
 
   function rebuild() {
-    graph.show(mergeStacks(), state.inverted);
+    graph.show(mergeStacks(), choices.inverted);
     if (byId("search").value) search();
     else showTable();
   }
 
   showHealth(JSON.parse(byId("capture").textContent));
-  byThread.children.forEach((thread, value) => createHtml("option", { value }, byId("thread"), `${thread.name.text} (${percent(thread.count, byThread.count)})`));
+  byThread.children.forEach((thread, value) => {
+    const share = percent(thread.count, byThread.count);
+    createHtml("option", { value }, byId("thread"), `${thread.name.text} (${share})`);
+  });
   rebuild();
 
   byId("thread").addEventListener("change", rebuild);
   byId("search").addEventListener("input", search);
   byId("reset").addEventListener("click", () => graph.zoom(graph.root));
   byId("invert").addEventListener("click", () => {
-    state.inverted = !state.inverted;
-    byId("invert").setAttribute("aria-pressed", state.inverted);
+    choices.inverted = !choices.inverted;
+    byId("invert").setAttribute("aria-pressed", choices.inverted);
     rebuild();
   });
   byId("more").addEventListener("click", () => {
-    state.rows += ROWS_AT_A_TIME;
+    choices.rows += ROWS_AT_A_TIME;
     showTable();
   });
   byId("functions").addEventListener("click", ({ target }) => {
@@ -146,8 +211,8 @@
   });
   document.querySelector("thead").addEventListener("click", ({ target }) => {
     if (!target.dataset.sort) return;
-    state.reversed = state.sort === target.dataset.sort && !state.reversed;
-    state.sort = target.dataset.sort;
+    choices.reversed = choices.sort === target.dataset.sort && !choices.reversed;
+    choices.sort = target.dataset.sort;
     showTable();
   });
   window.addEventListener("resize", () => graph.draw());
