@@ -14,23 +14,31 @@ typedef uint32_t id;
 
 typedef VEC(id) id_list;
 
+/* The value comes next, and then the key. */
+typedef struct {
+    uint64_t key_size;
+} table_entry;
+
 typedef struct {
     uint32_t hash;
-    id entry;
+    id id_plus_one; /* so that zeroed memory is empty */
 } table_slot;
 
 typedef struct {
-    size_t value_size; /* a multiple of 8 */
-    VEC(char *) entries;
-    VEC(char *) blocks;
+    size_t value_size;          /* a multiple of TABLE_ALIGNMENT */
+    VEC(table_entry *) entries; /* by id */
     table_slot *slots;
-    size_t slot_count;
-    char *spare;
+    size_t slot_count; /* a power of two, or 0 */
+
+    VEC(char *) blocks; /* from which the entries are cut */
+    char *spare;        /* the unused end of the last block */
     size_t spare_size;
-    size_t bytes;
+    size_t bytes; /* in all blocks */
 } table;
 
-#define TABLE_OF(type) ((table){.value_size = (sizeof(type) + 7) / 8 * 8})
+enum { TABLE_ALIGNMENT = 8 };
+#define TABLE_ALIGNED(size) (((size) + TABLE_ALIGNMENT - 1) / TABLE_ALIGNMENT * TABLE_ALIGNMENT)
+#define TABLE_OF(type) ((table){.value_size = TABLE_ALIGNED(sizeof(type))})
 
 /* The key's id, adding it with a zeroed value if need be. NO_ID when memory runs out. */
 id table_add(table *map, const void *key, size_t size);
@@ -40,12 +48,25 @@ id table_find(const table *map, const void *key, size_t size);
 /* Leaves the table empty and usable. */
 void table_clear(table *map);
 
+/* Few enough for what is fetched to stay in the first-level cache. */
+enum { TABLE_GROUP_LIMIT = 32 };
+
+typedef struct {
+    const void *key;
+    size_t size;
+    void *value; /* the result */
+} table_request;
+
+/* table_put for up to TABLE_GROUP_LIMIT keys. In a table that outgrows the CPU's caches this is
+ * much faster, since the waits for memory overlap. */
+bool table_put_group(table *map, table_request *requests, size_t count);
+
 static inline id table_count(const table *map) {
     return (id)map->entries.count;
 }
 
 static inline void *table_value(const table *map, id entry) {
-    return map->entries.at[entry] + sizeof(uint64_t);
+    return map->entries.at[entry] + 1;
 }
 
 static inline const void *table_key(const table *map, id entry) {
@@ -53,7 +74,7 @@ static inline const void *table_key(const table *map, id entry) {
 }
 
 static inline size_t table_key_size(const table *map, id entry) {
-    return (size_t) * (const uint64_t *)(const void *)map->entries.at[entry];
+    return (size_t)map->entries.at[entry]->key_size;
 }
 
 #endif

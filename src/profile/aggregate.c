@@ -1,9 +1,15 @@
 #include "profile/aggregate.h"
 
 static bool take_batch(void *self, sample_batch batch) {
-    for (size_t i = 0; i < batch.count; i++)
-        if (!profile_count(self, batch.samples[i].stack, batch.samples[i].amount))
+    /* A large profile outgrows the CPU's caches, so sums are fetched this far ahead. */
+    enum { LOOK_AHEAD = 16 };
+    profile *model = self;
+    for (size_t i = 0; i < batch.count; i++) {
+        if (i + LOOK_AHEAD < batch.count)
+            __builtin_prefetch(table_value(&model->stacks, batch.samples[i + LOOK_AHEAD].stack));
+        if (!profile_count(model, batch.samples[i].stack, batch.samples[i].amount))
             return false;
+    }
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool append_bytes(word_list *key, const void *bytes, size_t size) {
+bool append_words(word_list *key, const void *bytes, size_t size) {
     size_t count = size / sizeof *key->at;
     if (!count)
         return true;
@@ -16,12 +16,12 @@ static bool append_bytes(word_list *key, const void *bytes, size_t size) {
 bool sample_append_key(const sample *raw, word_list *key) {
     /* A snapshot's depth is 0, which keeps the two forms apart. */
     uint32_t head[] = {raw->flags, raw->depth};
-    if (!append_bytes(key, head, sizeof head))
+    if (!append_words(key, head, sizeof head))
         return false;
     const stack_snapshot *snapshot = raw->snapshot;
     if (!snapshot)
-        return append_bytes(key, raw->addresses, raw->depth * sizeof *raw->addresses);
-    if (!append_bytes(key, &snapshot->registers, sizeof snapshot->registers))
+        return append_words(key, raw->addresses, raw->depth * sizeof *raw->addresses);
+    if (!append_words(key, &snapshot->registers, sizeof snapshot->registers))
         return false;
-    return append_bytes(key, snapshot->words, snapshot->word_count * sizeof *snapshot->words);
+    return append_words(key, snapshot->words, snapshot->word_count * sizeof *snapshot->words);
 }

@@ -83,6 +83,8 @@ static inline sample blank_sample(void) {
     return (sample){.time_ns = NO_TIME, .amount = {.count = 1, .weight = 1}, .stack = NO_ID};
 }
 
+/* For making keys. `size` is in bytes, and a multiple of a word's. */
+bool append_words(word_list *key, const void *bytes, size_t size);
 /* Appends the sample's flags and its addresses or snapshot: all that decides its frames. */
 bool sample_append_key(const sample *raw, word_list *key);
 

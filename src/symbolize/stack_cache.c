@@ -3,147 +3,140 @@
 #include "match/evidence.h"
 #include "unwind/repair.h"
 
-/* A key is a head of the sample's flags and owner, then what stands for its PC, then its callers.
- */
-enum { KEY_HEAD = 2, LONGEST_KEY = KEY_HEAD + 2 + DEPTH_LIMIT };
-
-enum { WINDOW_BITS = 7, WINDOW_STACKS = 3 };
-
-/* The stacks seen so far with the same callers and a PC in the same 128 bytes. Finding a sample
- * here takes one look-up, and touches neither the symbols nor the code. */
-typedef struct {
-    uint64_t pcs[WINDOW_STACKS]; /* a bit for each half-word */
-    cached_stack stacks[WINDOW_STACKS];
-} pc_window;
-
 bool stack_cache_init(stack_cache *cache, namer names, bool like_script) {
-    *cache = (stack_cache){.names = names,
-                           .like_script = like_script,
-                           .known = TABLE_OF(cached_stack),
-                           .windows = TABLE_OF(pc_window),
-                           .key = malloc(LONGEST_KEY * sizeof(uint64_t))};
-    return cache->key && chain_init(&cache->frames);
+    *cache =
+        (stack_cache){.names = names, .like_script = like_script, .known = TABLE_OF(cached_stack)};
+    return chain_init(&cache->frames);
 }
 
 void stack_cache_free(stack_cache *cache) {
     namer_free(&cache->names);
-    table_clear(&cache->windows);
     table_clear(&cache->known);
-    free(cache->key);
+    free(cache->key.at);
     chain_free(&cache->frames);
     free(cache->frame_ids.at);
 }
 
 void stack_cache_forget(stack_cache *cache) {
-    table_clear(&cache->windows);
     table_clear(&cache->known);
     namer_forget(&cache->names);
 }
 
-static bool name_frames(stack_cache *cache, const sample *walked) {
+static bool name_like_script(stack_cache *cache, const sample *walked) {
+    for (size_t i = 0; i < walked->depth; i++)
+        if (!namer_add_like_script(&cache->names, walked->addresses[i], &cache->frame_ids))
+            return false;
+    return true;
+}
+
+static bool repair(chain *frames) {
+    if (frames->flags & SAMPLE_UNWOUND)
+        return true;
+    bool ok = frames->flags & SAMPLE_SCANNED ? prune_scan(frames) : drop_stale_link(frames);
+    if (!ok)
+        return false;
+    return cut_at_handler(frames);
+}
+
+static bool repair_and_name(stack_cache *cache) {
     chain *frames = &cache->frames;
-    bool ok = true;
-    cache->frame_ids.count = 0;
-    if (cache->like_script) {
-        for (size_t i = 0; ok && i < walked->depth; i++)
-            ok = namer_add_like_script(&cache->names, walked->addresses[i], &cache->frame_ids);
-        return ok;
-    }
-    if (!(frames->flags & SAMPLE_UNWOUND))
-        ok = (frames->flags & SAMPLE_SCANNED ? prune_scan(frames) : drop_stale_link(frames)) &&
-             cut_at_handler(frames);
-    for (size_t i = 0; ok && i < frames->count; i++)
-        ok = namer_add(&cache->names, &frames->at[i], &cache->frame_ids);
-    return ok;
+    if (!repair(frames))
+        return false;
+    for (size_t i = 0; i < frames->count; i++)
+        if (!namer_add(&cache->names, &frames->at[i], &cache->frame_ids))
+            return false;
+    return true;
+}
+
+static uint32_t stack_flags_of(uint32_t sample_flags) {
+    uint32_t flags = 0;
+    if (sample_flags & SAMPLE_INTERRUPT)
+        flags |= STACK_INTERRUPT;
+    if (sample_flags & SAMPLE_TRUNCATED)
+        flags |= STACK_TRUNCATED;
+    if (sample_flags & (SAMPLE_SCANNED | SAMPLE_GUESSED))
+        flags |= STACK_APPROXIMATE;
+    return flags;
 }
 
 static bool resolve(stack_cache *cache, const sample *walked, id thread, cached_stack *entry) {
+    const image_list *images = cache->names.images;
     chain *frames = &cache->frames;
-    if (!locate_chain(cache->names.images, walked, frames) ||
-        (!(walked->flags & SAMPLE_UNWOUND) &&
-         !evidence_add(NULL, cache->names.images, frames, &entry->is_flawed)) ||
-        !name_frames(cache, walked))
+    if (!locate_chain(images, walked, frames))
         return false;
-    stack_owner owner = {
-        thread, walked->cpu,
-        (frames->flags & SAMPLE_INTERRUPT ? STACK_INTERRUPT : 0U) |
-            (frames->flags & SAMPLE_TRUNCATED ? STACK_TRUNCATED : 0U) |
-            (frames->flags & (SAMPLE_SCANNED | SAMPLE_GUESSED) ? STACK_APPROXIMATE : 0U),
-        NO_ID};
+    /* Unwinding has kept only what fits, so there is no flaw to find. */
+    bool may_be_flawed = !(walked->flags & SAMPLE_UNWOUND);
+    if (may_be_flawed && !evidence_add(NULL, images, frames, &entry->is_flawed))
+        return false;
+
+    cache->frame_ids.count = 0;
+    bool is_named = cache->like_script ? name_like_script(cache, walked) : repair_and_name(cache);
+    if (!is_named)
+        return false;
+    stack_owner owner = {.thread = thread,
+                         .cpu = walked->cpu,
+                         .flags = stack_flags_of(frames->flags),
+                         .task = NO_ID};
     entry->stack =
         profile_stack(cache->names.model, owner, cache->frame_ids.at, cache->frame_ids.count);
     entry->is_filled = entry->stack != NO_ID;
     return entry->is_filled;
 }
 
-/* PCs vary far more than callers do. Those that must give the same result share a key. */
-static bool leaf_key(const stack_cache *cache, const sample *walked, uint64_t key[2]) {
-    uint64_t raw = walked->addresses[0];
-    place leaf = locate(cache->names.images, raw, false);
-    link_worth worth = LINK_IRRELEVANT;
-    address_fit result = FIT_UNTESTED;
-    key[0] = 0;
-    key[1] = raw;
-    if (!leaf.symbol || cache->like_script ||
-        cache->names.detail & (DETAIL_ADDRESSES | DETAIL_SOURCES))
+bool stack_cache_shares_leaves(const stack_cache *cache) {
+    return !cache->like_script && !(cache->names.detail & (DETAIL_ADDRESSES | DETAIL_SOURCES));
+}
+
+bool stack_cache_classify(const stack_cache *cache, uint64_t pc, uint32_t flags,
+                          leaf_class *found) {
+    *found = (leaf_class){.traits = pc};
+    /* Which of a scan's candidates are kept depends on the very PC. */
+    if (!stack_cache_shares_leaves(cache) || flags & SAMPLE_SCANNED)
         return true;
-    if (walked->flags & SAMPLE_SCANNED)
+    place leaf = locate(cache->names.images, pc, false);
+    if (!leaf.symbol)
         return true;
-    if (!(walked->flags & SAMPLE_UNWOUND) &&
-        (!frame_fit(&leaf, &result) || !link_worth_at(&leaf, &worth)))
+    *found = (leaf_class){.function = (uintptr_t)leaf.symbol};
+    if (flags & SAMPLE_UNWOUND)
+        return true;
+
+    address_fit fit;
+    link_worth worth;
+    if (!frame_fit(&leaf, &fit) || !link_worth_at(&leaf, &worth))
         return false;
-    key[0] = (uintptr_t)leaf.symbol;
-    key[1] = (uint64_t)worth << 2 | result;
+    found->traits = (uint64_t)worth << 32 | fit;
     return true;
 }
 
-static size_t fill_key(uint64_t *key, const sample *walked, id thread, size_t leaf_words) {
-    size_t callers = walked->depth - 1;
-    key[0] = walked->flags | (uint64_t)thread << 32;
-    key[1] = walked->cpu;
-    memcpy(key + KEY_HEAD + leaf_words, walked->addresses + 1, callers * sizeof *key);
-    return (KEY_HEAD + leaf_words + callers) * sizeof *key;
-}
+/* The callers follow this. */
+typedef struct {
+    leaf_class leaf;
+    uint64_t thread, cpu, flags;
+} key_head;
 
-static bool find_by_leaf(stack_cache *cache, const sample *walked, id thread, cached_stack *found) {
-    size_t size = fill_key(cache->key, walked, thread, 2);
-    if (!leaf_key(cache, walked, cache->key + KEY_HEAD))
+static bool make_key(stack_cache *cache, const sample *walked, id thread) {
+    key_head head = {.thread = thread, .cpu = walked->cpu, .flags = walked->flags};
+    if (!stack_cache_classify(cache, walked->addresses[0], walked->flags, &head.leaf))
         return false;
-    if (cache->known.bytes > CACHE_BYTES)
-        table_clear(&cache->known);
-    cached_stack *entry = table_put(&cache->known, cache->key, size);
-    if (!entry || (!entry->is_filled && !resolve(cache, walked, thread, entry)))
+    word_list *key = &cache->key;
+    key->count = 0;
+    if (!append_words(key, &head, sizeof head))
         return false;
-    *found = *entry;
-    return true;
+    return append_words(key, walked->addresses + 1,
+                        (walked->depth - 1) * sizeof *walked->addresses);
 }
 
 bool stack_cache_find(stack_cache *cache, const sample *walked, id thread, cached_stack *found) {
-    /* With addresses, no two PCs share a stack. */
-    if (cache->names.detail & DETAIL_ADDRESSES)
-        return find_by_leaf(cache, walked, thread, found);
-    uint64_t pc = walked->addresses[0], bit = (uint64_t)1 << (pc >> 1 & 63);
-    size_t size = fill_key(cache->key, walked, thread, 1);
-    cache->key[KEY_HEAD] = pc >> WINDOW_BITS << 1 | (pc & 1);
-    if (cache->windows.bytes > CACHE_BYTES)
-        table_clear(&cache->windows);
-    pc_window *window = table_put(&cache->windows, cache->key, size);
-    if (!window)
+    if (!make_key(cache, walked, thread))
         return false;
-    size_t at = (window->pcs[1] & bit ? 1U : 0U) + (window->pcs[2] & bit ? 2U : 0U);
-    *found = window->stacks[at];
-    if (window->pcs[at] & bit)
-        return true;
-    if (!find_by_leaf(cache, walked, thread, found))
+    if (cache->known.bytes > CACHE_BYTES)
+        table_clear(&cache->known);
+    cached_stack *entry =
+        table_put(&cache->known, cache->key.at, cache->key.count * sizeof *cache->key.at);
+    if (!entry)
         return false;
-    for (at = 0; at < WINDOW_STACKS; at++) {
-        cached_stack *known = &window->stacks[at];
-        if (!known->is_filled ||
-            (known->stack == found->stack && known->is_flawed == found->is_flawed)) {
-            *known = *found;
-            window->pcs[at] |= bit;
-            break;
-        }
-    }
+    if (!entry->is_filled && !resolve(cache, walked, thread, entry))
+        return false;
+    *found = *entry;
     return true;
 }

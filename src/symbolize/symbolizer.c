@@ -1,13 +1,18 @@
 #include "symbolize/symbolizer.h"
 
+/* Snapshots repeat less than stacks do, so a large cache of them would gain little. */
+enum { SNAPSHOT_CACHE_BYTES = CACHE_BYTES / 4 };
+
 bool symbolizer_init(symbolizer *naming, profile *model, symbolizer_options options) {
-    *naming = (symbolizer){.unwinding = unwinder_new(&naming->images),
+    *naming = (symbolizer){.windows = window_cache_new(&naming->stacks),
+                           .unwinding = unwinder_new(&naming->images),
                            .snapshots = TABLE_OF(cached_stack)};
     namer names = namer_new(model, &naming->images, options.detail);
     return stack_cache_init(&naming->stacks, names, options.like_script);
 }
 
 void symbolizer_free(symbolizer *naming) {
+    window_cache_free(&naming->windows);
     stack_cache_free(&naming->stacks);
     unwinder_forget(&naming->unwinding);
     table_clear(&naming->snapshots);
@@ -18,6 +23,7 @@ void symbolizer_free(symbolizer *naming) {
 bool symbolizer_use_images(symbolizer *naming, const image_list *images) {
     if (is_same_image_list(&naming->images, images))
         return true;
+    window_cache_forget(&naming->windows);
     stack_cache_forget(&naming->stacks);
     unwinder_forget(&naming->unwinding);
     table_clear(&naming->snapshots);
@@ -31,7 +37,7 @@ static cached_stack *snapshot_entry(symbolizer *naming, const sample *raw, id th
     key->count = 0;
     if (!VEC_PUSH(key, thread) || !VEC_PUSH(key, raw->cpu) || !sample_append_key(raw, key))
         return NULL;
-    if (naming->snapshots.bytes > CACHE_BYTES)
+    if (naming->snapshots.bytes > SNAPSHOT_CACHE_BYTES)
         table_clear(&naming->snapshots);
     return table_put(&naming->snapshots, key->at, key->count * sizeof *key->at);
 }
@@ -59,27 +65,44 @@ static bool name_sample(symbolizer *naming, sample *raw, id thread) {
                             : stack_cache_find(&naming->stacks, raw, thread, &found);
     if (!ok)
         return false;
-    raw->stack = found.stack;
-    if (found.is_flawed)
-        raw->flags |= SAMPLE_FLAWED;
+    apply_stack(raw, found);
     return true;
+}
+
+static bool name_run(symbolizer *naming, sample *samples, size_t count) {
+    id thread;
+    if (!profile_optional_string(naming->stacks.names.model, samples->thread, &thread))
+        return false;
+    /* With addresses in the frames, no two PCs of a window share a stack. */
+    bool windows_help = !(naming->stacks.names.detail & DETAIL_ADDRESSES);
+    if (samples->addresses && windows_help)
+        return window_cache_name(&naming->windows, samples, count, thread);
+    for (size_t i = 0; i < count; i++)
+        if (!name_sample(naming, &samples[i], thread))
+            return false;
+    return true;
+}
+
+/* How many samples from the first on have its thread and its form. */
+static size_t run_length(const sample *samples, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        bool has_same_form = !samples[i].addresses == !samples->addresses;
+        if (samples[i].thread != samples->thread || !has_same_form)
+            return i;
+    }
+    return count;
 }
 
 static bool take_batch(void *self, sample_batch batch) {
     symbolizer *naming = self;
     if (!symbolizer_use_images(naming, batch.images))
         return false;
-    /* Threads run for many samples on end, so a name is looked up only when it changes. */
-    const char *thread_name = NULL;
-    id thread = NO_ID;
-    for (size_t i = 0; i < batch.count; i++) {
-        sample *raw = &batch.samples[i];
-        if (raw->thread != thread_name &&
-            !profile_optional_string(naming->stacks.names.model, raw->thread, &thread))
+    size_t done = 0;
+    while (done < batch.count) {
+        size_t count = run_length(batch.samples + done, batch.count - done);
+        if (!name_run(naming, batch.samples + done, count))
             return false;
-        thread_name = raw->thread;
-        if (!name_sample(naming, raw, thread))
-            return false;
+        done += count;
     }
     return sink_take(&naming->next, batch);
 }

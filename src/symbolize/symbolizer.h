@@ -3,7 +3,7 @@
 #define SCFW_SYMBOLIZE_SYMBOLIZER_H
 
 #include "stream/sink.h"
-#include "symbolize/stack_cache.h"
+#include "symbolize/window_cache.h"
 #include "unwind/unwind.h"
 
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     sample_sink next;  /* the caller sets this */
     image_list images; /* for which the caches hold */
     stack_cache stacks;
+    window_cache windows;
     unwinder unwinding;
     table snapshots; /* the values are of type cached_stack */
     word_list key;
