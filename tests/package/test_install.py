@@ -71,6 +71,18 @@ def test_tarball_with_pkg_config(prefix):
     assert all(name.startswith("scfw_") for name in exported.split())
 
 
+def test_the_example_in_the_manual(prefix):
+    [source] = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
+    [description] = prefix.glob("lib*/**/scfw.pc")
+    flags = call("pkg-config", "--cflags", "--libs", description).split()
+    flags += ["-Wall", "-Werror", f"-Wl,-rpath,{description.parents[1]}"]
+    call("cc", write("live.c", source), *flags, "-o", "live")
+    printed = call("./live", SAMPLE_ELF, input=SAMPLE_LOG.read_text())
+    samples = run(SAMPLE_LOG, SAMPLE_ELF).stacks.total()
+    assert len(re.findall("^in ", printed, re.MULTILINE)) == samples
+    assert printed.endswith(run("top", SAMPLE_LOG, SAMPLE_ELF).text)
+
+
 def test_find_package(prefix):
     write("client.c", CLIENT)
     build_project(
