@@ -56,6 +56,7 @@ enum {
     /* A reader adds these. */
     SAMPLE_MARKED = 1 << 4,  /* the last address is no frame, but the word that held those flags */
     SAMPLE_SUSPECT = 1 << 5, /* lost lines may have joined two samples into this one */
+    SAMPLE_TIMED = 1 << 9,   /* the weight is the number of nominal periods that it stands for */
 
     /* Later stages add these. */
     SAMPLE_UNWOUND = 1 << 6, /* on the host, so it needs no repair */
