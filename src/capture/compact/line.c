@@ -1,66 +1,103 @@
 #include "capture/compact/line.h"
 
 #include "base/cursor.h"
-#include "base/vec.h"
 
+#include <limits.h>
 #include <scfw/scfw.h>
 #include <zlib.h>
 
-enum { CRC_SIZE = 4, SHORTEST_LINE = 4 + 1 + CRC_SIZE };
-
-/* A digit's value plus one, from '+' to 'z'. */
-static const uint8_t digit_values[256] = {
-    ['+'] = 63, ['/'] = 64, ['0'] = 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, ['A'] = 1,
-    2,          3,          4,          5,  6,  7,  8,  9,  10, 11, 12, 13, 14,
-    15,         16,         17,         18, 19, 20, 21, 22, 23, 24, 25, 26, ['a'] = 27,
-    28,         29,         30,         31, 32, 33, 34, 35, 36, 37, 38, 39, 40,
-    41,         42,         43,         44, 45, 46, 47, 48, 49, 50, 51, 52,
+enum {
+    RECORDING_ID_SIZE = 4,
+    SHORTEST_VARINT = 1,
+    CRC_SIZE = 4,
+    SHORTEST_LINE = RECORDING_ID_SIZE + SHORTEST_VARINT + CRC_SIZE,
+    BITS_IN_DIGIT = 6,
 };
 
-static size_t decode_base64(span digits, uint8_t bytes[COMPACT_LINE_BYTES]) {
+/* The alphabet of RFC 4648, by character. Any other character's entry is zero. */
+#define DIGIT(character, number) [character] = {.is_digit = true, .value = (number)}
+static const struct {
+    bool is_digit;
+    uint8_t value;
+} base64_digits[UINT8_MAX + 1] = {
+    /* clang-format off */
+    DIGIT('A', 0),  DIGIT('B', 1),  DIGIT('C', 2),  DIGIT('D', 3),
+    DIGIT('E', 4),  DIGIT('F', 5),  DIGIT('G', 6),  DIGIT('H', 7),
+    DIGIT('I', 8),  DIGIT('J', 9),  DIGIT('K', 10), DIGIT('L', 11),
+    DIGIT('M', 12), DIGIT('N', 13), DIGIT('O', 14), DIGIT('P', 15),
+    DIGIT('Q', 16), DIGIT('R', 17), DIGIT('S', 18), DIGIT('T', 19),
+    DIGIT('U', 20), DIGIT('V', 21), DIGIT('W', 22), DIGIT('X', 23),
+    DIGIT('Y', 24), DIGIT('Z', 25), DIGIT('a', 26), DIGIT('b', 27),
+    DIGIT('c', 28), DIGIT('d', 29), DIGIT('e', 30), DIGIT('f', 31),
+    DIGIT('g', 32), DIGIT('h', 33), DIGIT('i', 34), DIGIT('j', 35),
+    DIGIT('k', 36), DIGIT('l', 37), DIGIT('m', 38), DIGIT('n', 39),
+    DIGIT('o', 40), DIGIT('p', 41), DIGIT('q', 42), DIGIT('r', 43),
+    DIGIT('s', 44), DIGIT('t', 45), DIGIT('u', 46), DIGIT('v', 47),
+    DIGIT('w', 48), DIGIT('x', 49), DIGIT('y', 50), DIGIT('z', 51),
+    DIGIT('0', 52), DIGIT('1', 53), DIGIT('2', 54), DIGIT('3', 55),
+    DIGIT('4', 56), DIGIT('5', 57), DIGIT('6', 58), DIGIT('7', 59),
+    DIGIT('8', 60), DIGIT('9', 61), DIGIT('+', 62), DIGIT('/', 63),
+    /* clang-format on */
+};
+
+/* Stops at the first character that is no digit. Returns the number of bytes. */
+static size_t decode_base64(span chars, uint8_t bytes[COMPACT_LINE_BYTES]) {
     size_t size = 0;
-    unsigned bits = 0, count = 0;
-    for (size_t i = 0;
-         i < digits.size && digit_values[(uint8_t)digits.at[i]] && size < COMPACT_LINE_BYTES; i++) {
-        bits = bits << 6 | (digit_values[(uint8_t)digits.at[i]] - 1U);
-        if ((count += 6) >= 8)
-            bytes[size++] = (uint8_t)(bits >> (count -= 8));
+    unsigned bits = 0;
+    unsigned waiting_bits = 0; /* the lowest of `bits`, which are in no byte yet */
+    for (size_t i = 0; i < chars.size; i++) {
+        uint8_t character = (uint8_t)chars.at[i];
+        if (!base64_digits[character].is_digit)
+            break;
+        bits = bits << BITS_IN_DIGIT | base64_digits[character].value;
+        waiting_bits += BITS_IN_DIGIT;
+        if (waiting_bits < CHAR_BIT)
+            continue;
+        waiting_bits -= CHAR_BIT;
+        bytes[size] = (uint8_t)(bits >> waiting_bits);
+        size++;
+        if (size == COMPACT_LINE_BYTES)
+            break;
     }
     return size;
 }
 
-/* Foreign text may touch the line's end. Returns the size up to the end of the CRC, or 0. */
+/* Returns the size up to the end of the CRC, or 0 if no CRC is right. */
 static size_t checked_size(const uint8_t *bytes, size_t size) {
-    static const uLong residue = 0x2144df1c; /* of any bytes followed by their own CRC */
+    static const uLong residue = 0x2144df1c; /* the CRC of any bytes followed by their own CRC */
     if (crc32(0, bytes, (uInt)size) == residue)
         return size;
+    /* Foreign text that touches the line's end has been decoded with it, so try each end. */
     uLong crc = 0;
-    for (size_t end = 1; end < size; end++)
-        if ((crc = crc32(crc, bytes + end - 1, 1)) == residue && end >= SHORTEST_LINE)
+    for (size_t end = 1; end < size; end++) {
+        crc = crc32(crc, &bytes[end - 1], 1);
+        if (crc == residue && end >= SHORTEST_LINE)
             return end;
+    }
     return 0;
 }
 
 bool decode_compact_line(span rest, compact_line *line) {
-    size_t size = checked_size(line->bytes, decode_base64(rest, line->bytes));
+    size_t decoded_size = decode_base64(rest, line->bytes);
+    size_t size = checked_size(line->bytes, decoded_size);
     if (size < SHORTEST_LINE)
         return false;
-    cursor trailer = {line->bytes + size - CRC_SIZE, CRC_SIZE, false, false},
-           body = {line->bytes, size - CRC_SIZE, false, false};
+    cursor trailer = {.at = line->bytes + size - CRC_SIZE, .left = CRC_SIZE};
     line->crc = (uint32_t)cursor_uint(&trailer, CRC_SIZE);
 
-    line->recording_id = (uint32_t)cursor_uint(&body, 4);
-    uint64_t number = cursor_varint(&body);
-    line->number = number >> 1;
-    line->continues_record = number & 1;
-    line->payload = (span){(const char *)body.at, body.left};
+    cursor body = {.at = line->bytes, .left = size - CRC_SIZE};
+    line->recording_id = (uint32_t)cursor_uint(&body, RECORDING_ID_SIZE);
+    uint64_t number_field = cursor_varint(&body);
+    line->number = number_field / 2;
+    line->continues_record = number_field % 2 == 1;
+    line->payload = (span){.at = (const char *)body.at, .size = body.left};
     return !body.overrun;
 }
 
 scfw_line_kind scfw_kind_of_line(const char *line, size_t size) {
     /* CBOR for an array of two items, the first of which is the record's type, 3. */
     static const char end_record_start[] = "\x82\x03";
-    span rest = {line, line ? size : 0};
+    span rest = {.at = line, .size = line ? size : 0};
     if (!span_take_through(&rest, COMPACT_MARKER))
         return SCFW_LINE_OTHER;
     compact_line decoded;

@@ -1,4 +1,9 @@
-/* One line of the compact format: a marker, then base64 with a CRC-32. */
+/* One line of the compact format: a marker, then these bytes in unpadded base64.
+ *
+ *     recording id   4 bytes, little-endian
+ *     number         a varint: twice the line's number, plus 1 if it continues a record
+ *     payload        part of one record
+ *     CRC-32         4 bytes, little-endian, of all the above */
 #ifndef SCFW_CAPTURE_COMPACT_LINE_H
 #define SCFW_CAPTURE_COMPACT_LINE_H
 
@@ -6,6 +11,7 @@
 
 #define COMPACT_MARKER "@scfw:"
 
+/* What 1,024 base64 digits hold. The sampler closes a group of samples at 480 bytes. */
 enum { COMPACT_LINE_BYTES = 768 };
 
 typedef struct {

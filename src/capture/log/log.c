@@ -37,7 +37,7 @@ static bool start_pass(log_reader *reader) {
     input->dump_count = 0;
     input->may_read_again = true;
     reader->printbuf =
-        (printbuf_reader){.reading = input, .uses_bare_words = reader->uses_bare_words};
+        (printbuf_reader){.input = input, .uses_bare_words = reader->uses_bare_words};
     reader->compact = (compact_reader){.input = input};
     return splitter_open(&reader->screen.lines, input->head, input->file, input->log);
 }
@@ -68,15 +68,15 @@ static void *open_log(reader_input *input) {
 static bool take_similar_lines(log_reader *reader, const word_layout *layout) {
     line_splitter *lines = &reader->screen.lines;
     printbuf_reader *printbuf = &reader->printbuf;
-    while (printbuf->state == PRINTBUF_READING) {
+    while (printbuf->phase == PRINTBUF_READING) {
         size_t room;
-        uint64_t *space = framer_space(&printbuf->frames, &room);
+        uint64_t *space = framer_space(&printbuf->dump.frames, &room);
         if (!space)
             return false;
         size_t count = word_run_decode(layout, lines->unread, space, room);
         if (!count)
             break;
-        if (!framer_added(&printbuf->frames, count, lines->number + 1))
+        if (!framer_added(&printbuf->dump.frames, count, lines->number + 1))
             return false;
         splitter_skip(lines, count * layout->size, count);
         if (!printbuf_end_if_complete(printbuf))
@@ -92,7 +92,7 @@ static bool take_printbuf_line(log_reader *reader, span line) {
     if (!printbuf_take(&reader->printbuf, line, reader->screen.number, &digits))
         return false;
     word_layout layout;
-    span word = {digits, reader->printbuf.around.digits};
+    span word = {digits, reader->printbuf.dump.around.digits};
     if (!digits || !word_layout_of(reader->screen.raw, word, &layout))
         return true;
     return take_similar_lines(reader, &layout);

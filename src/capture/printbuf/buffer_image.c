@@ -6,31 +6,45 @@
 #include <inttypes.h>
 
 /* As in target/include/scfw_printbuf.h. */
-enum { MAGIC = 0x77666373, LAYOUT_VERSION = 1, HEADER_SIZE = 24 };
+enum {
+    MAGIC = 0x77666373, /* "scfw" on a little-endian target, "wfcs" on a big-endian one */
+    LAYOUT_VERSION = 1,
+    HEADER_SIZE = 24,
+    HEADER_ALIGNMENT = 4,
+};
 
 typedef struct {
-    uint64_t version, word_size, capacity, used, dropped;
+    uint64_t version, word_size;
+    uint64_t capacity, used; /* in words */
+    uint64_t dropped;        /* samples that found the buffer full */
     cursor words;
 } buffer_header;
 
-static bool parse_header(cursor bytes, buffer_header *header) {
-    uint64_t magic = cursor_uint(&bytes, 4), inverted_magic = cursor_uint(&bytes, 4);
+static bool parse_header(span bytes, buffer_header *header) {
+    bool is_little_endian = bytes.at[0] == 's';
+    bool is_big_endian = bytes.at[0] == 'w';
+    if (!is_little_endian && !is_big_endian)
+        return false;
+    cursor fields = {
+        .at = (const uint8_t *)bytes.at, .left = bytes.size, .big_endian = is_big_endian};
+    uint64_t magic = cursor_uint(&fields, sizeof(uint32_t));
+    uint64_t inverted_magic = cursor_uint(&fields, sizeof(uint32_t));
     if (magic != MAGIC || inverted_magic != (uint32_t)~MAGIC)
         return false;
-    header->version = cursor_uint(&bytes, 2);
-    header->word_size = cursor_uint(&bytes, 2);
-    header->capacity = cursor_uint(&bytes, 4);
-    header->used = cursor_uint(&bytes, 4);
-    header->dropped = cursor_uint(&bytes, 4);
-    header->words = (cursor){bytes.at, bytes.left, true, false};
-    return !bytes.overrun && header->version && (header->word_size == 4 || header->word_size == 8);
+    header->version = cursor_uint(&fields, sizeof(uint16_t));
+    header->word_size = cursor_uint(&fields, sizeof(uint16_t));
+    header->capacity = cursor_uint(&fields, sizeof(uint32_t));
+    header->used = cursor_uint(&fields, sizeof(uint32_t));
+    header->dropped = cursor_uint(&fields, sizeof(uint32_t));
+    header->words = (cursor){.at = fields.at, .left = fields.left, .big_endian = true};
+    if (fields.overrun || !header->version)
+        return false;
+    return header->word_size == sizeof(uint32_t) || header->word_size == sizeof(uint64_t);
 }
 
 static bool find_header(span bytes, buffer_header *header) {
-    for (; bytes.size >= HEADER_SIZE; bytes = span_from(bytes, 4))
-        if ((*bytes.at == 's' || *bytes.at == 'w') &&
-            parse_header((cursor){(const uint8_t *)bytes.at, bytes.size, *bytes.at == 'w', false},
-                         header))
+    for (size_t offset = 0; offset + HEADER_SIZE <= bytes.size; offset += HEADER_ALIGNMENT)
+        if (parse_header(span_from(bytes, offset), header))
             return true;
     return false;
 }
@@ -40,37 +54,49 @@ static bool is_buffer_image(const input_head *head) {
     return find_header(head->bytes, &header);
 }
 
-static bool read_buffer(reader_input *reading, buffer_header *header) {
+static bool check_header(const reader_input *input, const buffer_header *header) {
     if (header->version > LAYOUT_VERSION)
-        return diag_fail(reading->log, SCFW_BAD_INPUT,
+        return diag_fail(input->log, SCFW_BAD_INPUT,
                          "%s: the buffer has layout version %" PRIu64
                          ", and this program reads version %d; update stackcollapse-fw",
-                         reading->file, header->version, LAYOUT_VERSION);
+                         input->file, header->version, LAYOUT_VERSION);
     if (header->used > header->capacity)
         return diag_fail(
-            reading->log, SCFW_BAD_INPUT,
+            input->log, SCFW_BAD_INPUT,
             "%s: the buffer's header is damaged; halt the target and copy the buffer again",
-            reading->file);
-    dump_info dump;
-    framer frames = {0};
-    if (reading->options.wanted_dump == LAST_DUMP)
-        reading->options.wanted_dump = 1;
-    bool wanted = number_next_dump(reading, 0, &dump);
-    bool ok = framer_begin(&frames, reading, &dump, wanted);
-    frames.overflowed = header->dropped != 0;
-    frames.declared = header->used;
-    /* In a warning, a word's number stands where a log has its line. */
-    for (uint64_t i = 0; ok && i < header->used && header->words.left >= header->word_size; i++)
-        ok = framer_add(&frames, cursor_uint(&header->words, (size_t)header->word_size), i + 1,
-                        false);
-    ok = ok && framer_end(&frames);
-    framer_free(&frames);
-    return ok;
+            input->file);
+    return true;
 }
 
-static bool read_buffer_image(reader_input *reading, span bytes) {
+static bool read_words(reader_input *input, buffer_header *header, framer *frames) {
+    dump_start start = {.declared_words = header->used, .overflowed = header->dropped != 0};
+    start.is_wanted = number_next_dump(input, 0, &start.dump);
+    if (!framer_begin(frames, input, &start))
+        return false;
+    size_t word_size = (size_t)header->word_size;
+    uint64_t count = MIN(header->used, header->words.left / word_size);
+    /* In a warning, a word's number stands where a log has its line. */
+    for (uint64_t number = 1; number <= count; number++) {
+        uint64_t word = cursor_uint(&header->words, word_size);
+        if (!framer_add(frames, word, number))
+            return false;
+    }
+    return framer_end(frames);
+}
+
+static bool read_buffer_image(reader_input *input, span bytes) {
     buffer_header header;
-    return find_header(bytes, &header) && read_buffer(reading, &header);
+    if (!find_header(bytes, &header))
+        return false;
+    if (!check_header(input, &header))
+        return false;
+    /* A buffer holds one dump. */
+    if (input->options.wanted_dump == LAST_DUMP)
+        input->options.wanted_dump = 1;
+    framer frames = {0};
+    bool ok = read_words(input, &header, &frames);
+    framer_free(&frames);
+    return ok;
 }
 
 const input_format buffer_image_format = {

@@ -1,286 +1,271 @@
 #include "capture/printbuf/framer.h"
 
-#include "capture/dump_doubts.h"
-#include "capture/printbuf/salvage.h"
-
-#include <inttypes.h>
 #include <string.h>
 
-/* Longer dumps are framed in parts of this many words. */
-enum { CHUNK_WORDS = 1 << 18, WARNING_LIMIT = 10 };
+/* Words to make room for at a time, so that the fast path gets long runs. */
+enum { LEAST_ROOM = 4096 };
 
-bool framer_begin(framer *frames, reader_input *reading, const dump_info *dump, bool wanted) {
-    framer_free(frames);
-    *frames = (framer){.reading = reading,
-                       .dump = *dump,
-                       .wanted = wanted,
-                       .declared = UNKNOWN_LENGTH,
-                       .last_line = dump->line};
-    return !wanted || sink_begin_dump(reading->sink, &frames->dump);
+/* Our sampler ends a sample with this word plus its flags. No code lies there. */
+static const uint64_t flag_word_base = 0xfffffc00;
+
+/* Forgets all that refers to the words by their index, but for their lines. */
+static void forget_indexes(framer *frames) {
+    frames->intact = (intact_prefix){0};
+    frames->uncertain.count = 0;
+    frames->gaps.count = 0;
+}
+
+bool framer_begin(framer *frames, reader_input *input, const dump_start *start) {
+    frames->input = input;
+    frames->dump = start->dump;
+    frames->is_wanted = start->is_wanted;
+    frames->totals = (dump_totals){.declared_words = start->declared_words,
+                                   .last_line = start->dump.line,
+                                   .overflowed = start->overflowed};
+    /* The lists keep their memory, since a rig prints thousands of dumps alike. */
+    frames->words.count = 0;
+    frames->runs.count = 0;
+    forget_indexes(frames);
+    if (!frames->is_wanted)
+        return true;
+    return sink_begin_dump(input->sink, &frames->dump);
 }
 
 void framer_free(framer *frames) {
-    free(frames->batch.at);
     free(frames->words.at);
-    free(frames->kept.at);
     free(frames->runs.at);
-    free(frames->doubtful.at);
+    free(frames->uncertain.at);
     free(frames->gaps.at);
+    free(frames->kept.at);
+    free(frames->batch.at);
 }
 
-static uint64_t line_of(const framer *frames, size_t index) {
-    for (size_t i = frames->runs.count; i-- > 0;) {
-        const line_run *run = &frames->runs.at[i];
+static uint64_t line_of_word(const framer *frames, size_t index) {
+    for (size_t i = frames->runs.count; i > 0; i--) {
+        const line_run *run = &frames->runs.at[i - 1];
         if (run->index <= index)
             return run->line + (index - run->index);
     }
     return frames->dump.line;
 }
 
-static salvage_input chunk_of(const framer *frames) {
-    return (salvage_input){.words = frames->words.at,
-                           .count = frames->words.count,
-                           .lowest_code = frames->reading->lowest_code,
-                           .gaps = frames->gaps.at,
-                           .gap_count = frames->gaps.count};
+static word_chunk current_chunk(const framer *frames) {
+    return word_chunk_of(&frames->words, frames->input->lowest_code);
 }
 
-/* Our sampler ends a sample with this word plus its flags. No code lies there. */
-static const uint64_t marker_base = 0xfffffc00;
-
-static sample sample_at(const uint64_t *count_word, uint32_t flags) {
-    sample found = blank_sample();
-    found.addresses = count_word + 1;
-    found.depth = (uint32_t)*count_word;
-    found.flags = flags;
-    uint64_t last = found.addresses[found.depth - 1];
-    uint32_t marked = (uint32_t)last & SAMPLE_TARGET_FLAGS;
-    if (found.depth > 1 && marked && last - marked == marker_base)
-        found.flags |= marked | SAMPLE_MARKED;
-    return found;
+/* The flags that a sample's last word stands for; 0 if that word is an address. */
+static uint32_t marked_flags(const uint64_t *addresses, uint32_t depth) {
+    uint64_t last = addresses[depth - 1];
+    bool is_flag_word = last > flag_word_base && last <= flag_word_base + SAMPLE_TARGET_FLAGS;
+    if (!is_flag_word || depth == 1)
+        return 0;
+    return (uint32_t)(last - flag_word_base) | SAMPLE_MARKED;
 }
 
 /* `words` are whole samples, each a count and its addresses. */
-static bool deliver(framer *frames, const uint64_t *words, size_t count, size_t samples,
-                    uint32_t flags) {
-    frames->samples += samples;
-    frames->kept_words += count;
-    if (!frames->wanted)
-        return true;
-    if (!VEC_RESERVE(&frames->batch, samples))
-        return false;
-    for (size_t i = 0; i < samples; i++) {
-        frames->batch.at[i] = sample_at(words, flags);
-        words += 1 + *words;
+static void fill_samples(sample *samples, size_t count, const uint64_t *words, uint32_t flags) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t depth = (uint32_t)words[0];
+        const uint64_t *addresses = words + 1;
+        samples[i] = blank_sample();
+        samples[i].addresses = addresses;
+        samples[i].depth = depth;
+        samples[i].flags = flags | marked_flags(addresses, depth);
+        words = addresses + depth;
     }
-    sample_batch batch = {.samples = frames->batch.at, .count = samples, .dump = &frames->dump};
-    return sink_take(frames->reading->sink, batch);
 }
 
-static void note_damage(void *context, const damage *found) {
+static bool deliver(framer *frames, const uint64_t *words, size_t word_count, size_t sample_count,
+                    uint32_t flags) {
+    frames->totals.kept_samples += sample_count;
+    frames->totals.kept_words += word_count;
+    if (!frames->is_wanted)
+        return true;
+    if (!VEC_RESERVE(&frames->batch, sample_count))
+        return false;
+    fill_samples(frames->batch.at, sample_count, words, flags);
+    sample_batch batch = {
+        .samples = frames->batch.at, .count = sample_count, .dump = &frames->dump};
+    return sink_take(frames->input->sink, batch);
+}
+
+static bool copy_certain_words(const framer *frames, word_list *certain) {
+    certain->count = 0;
+    if (!VEC_RESERVE(certain, frames->words.count))
+        return false;
+    size_t skipped = 0;
+    for (size_t i = 0; i < frames->words.count; i++) {
+        if (skipped < frames->uncertain.count && frames->uncertain.at[skipped] == i) {
+            skipped++;
+            continue;
+        }
+        certain->at[certain->count] = frames->words.at[i];
+        certain->count++;
+    }
+    return true;
+}
+
+/* Uncertain words stay only if more samples are whole with them than without. */
+static bool decide_uncertain_words(framer *frames) {
+    if (!frames->uncertain.count)
+        return true;
+    word_list *certain = &frames->kept;
+    if (!copy_certain_words(frames, certain))
+        return false;
+    word_chunk with = current_chunk(frames);
+    word_chunk without = word_chunk_of(certain, frames->input->lowest_code);
+    if (count_whole_samples(&with) > count_whole_samples(&without)) {
+        frames->uncertain.count = 0;
+        return true;
+    }
+    memcpy(frames->words.at, certain->at, certain->count * sizeof *certain->at);
+    frames->words.count = certain->count;
+    frames->totals.received_words -= frames->uncertain.count;
+    forget_indexes(frames);
+    return true;
+}
+
+/* Moves the words that were not used to the start of the next chunk. */
+static void carry_over(framer *frames, size_t used_words) {
+    frames->runs.at[0] = (line_run){.index = 0, .line = line_of_word(frames, used_words)};
+    frames->runs.count = 1;
+    forget_indexes(frames);
+    word_list *words = &frames->words;
+    words->count -= used_words;
+    memmove(words->at, words->at + used_words, words->count * sizeof *words->at);
+}
+
+static bool deliver_intact_prefix(framer *frames) {
+    intact_prefix intact = frames->intact;
+    if (!deliver(frames, frames->words.at, intact.words, intact.samples, 0))
+        return false;
+    carry_over(frames, intact.words);
+    return true;
+}
+
+static bool note_damage(void *context, const damage *found) {
     framer *frames = context;
     frames->dump.is_damaged = true;
-    frames->lost_samples += found->samples;
-    frames->accounted += found->missing;
-    if (!frames->wanted)
-        return;
-    if (frames->warnings++ >= WARNING_LIMIT) {
-        frames->unlisted_lost_samples += found->samples;
-        return;
-    }
-    doubt damaged = {.kind = DOUBT_DAMAGED_WORDS,
-                     .samples = found->samples,
-                     .file = frames->dump.file,
-                     .line = line_of(frames, found->index)};
-    if (!doubts_add(frames->reading->doubts, damaged, "%s; dropped %zu word%s, %zu sample%s lost",
-                    found->cause, found->size, plural(found->size), found->samples,
-                    plural(found->samples)))
-        frames->failed = true;
+    count_damage(&frames->totals, found);
+    if (!frames->is_wanted)
+        return true;
+    return report_damage(frames->input->doubts, &frames->dump, &frames->totals, found,
+                         line_of_word(frames, found->index));
 }
 
-/* Doubtful words stay only if the dump is in better shape with them than without. */
-static bool settle_doubts(framer *frames) {
-    word_list *sure = &frames->kept;
-    sure->count = 0;
-    if (!VEC_RESERVE(sure, frames->words.count))
+/* The caller fills in `missing_words` and `is_last`. */
+static bool deliver_recovered(framer *frames, recovery_input damaged) {
+    damaged.chunk = current_chunk(frames);
+    damaged.gaps = &frames->gaps;
+    damaged.on_damage = note_damage;
+    damaged.context = frames;
+    recovery_result result;
+    if (!recover_samples(&damaged, &frames->kept, &result))
         return false;
-    for (size_t i = 0, next = 0; i < frames->words.count; i++) {
-        if (next < frames->doubtful.count && frames->doubtful.at[next] == i)
-            next++;
-        else
-            sure->at[sure->count++] = frames->words.at[i];
-    }
-    salvage_input with = chunk_of(frames), without = with;
-    without.words = sure->at;
-    without.count = sure->count;
-    if (count_whole_samples(&with) <= count_whole_samples(&without)) {
-        memcpy(frames->words.at, sure->at, sure->count * sizeof *sure->at);
-        frames->words.count = sure->count;
-        frames->received -= frames->doubtful.count;
-        frames->gaps.count = 0;
-    }
-    frames->doubtful.count = 0;
+    uint32_t flags = result.may_be_spliced ? SAMPLE_SUSPECT : 0;
+    if (!deliver(frames, frames->kept.at, frames->kept.count, result.samples, flags))
+        return false;
+    carry_over(frames, result.used_words);
     return true;
 }
 
-static void carry_over(framer *frames, size_t used) {
-    word_list *words = &frames->words;
-    frames->runs.at[0] = (line_run){0, line_of(frames, used)};
-    frames->runs.count = 1;
-    frames->gaps.count = 0;
-    words->count -= used;
-    memmove(words->at, words->at + used, words->count * sizeof *words->at);
+static size_t words_after_intact_prefix(framer *frames) {
+    word_chunk chunk = current_chunk(frames);
+    extend_intact_prefix(&chunk, &frames->intact);
+    return chunk.count - frames->intact.words;
 }
 
-static bool frame_chunk(framer *frames, bool is_last) {
+static bool cut_full_chunk(framer *frames) {
+    if (!decide_uncertain_words(frames))
+        return false;
+    /* So few words may be the start of a sample that goes on in the next chunk. */
+    if (words_after_intact_prefix(frames) <= DEPTH_LIMIT)
+        return deliver_intact_prefix(frames);
+    return deliver_recovered(frames, (recovery_input){.missing_words = UNKNOWN_LENGTH});
+}
+
+/* The words that never came, and that no damage in an earlier chunk accounts for. */
+static uint64_t unplaced_missing_words(const dump_totals *totals) {
+    uint64_t known_words = totals->received_words + totals->placed_missing_words;
+    if (totals->declared_words == UNKNOWN_LENGTH || totals->declared_words < known_words)
+        return UNKNOWN_LENGTH;
+    return totals->declared_words - known_words;
+}
+
+static bool cut_last_chunk(framer *frames) {
     if (!frames->words.count)
         return true;
-    if (frames->doubtful.count && !settle_doubts(frames))
+    if (!decide_uncertain_words(frames))
         return false;
-    salvage_input chunk = chunk_of(frames);
-    bool knows_length = is_last && frames->declared != UNKNOWN_LENGTH &&
-                        frames->declared >= frames->received + frames->accounted;
-    chunk.missing =
-        knows_length ? frames->declared - frames->received - frames->accounted : UNKNOWN_LENGTH;
-    chunk.is_last = is_last;
-
-    size_t samples = 0, used = intact_prefix(&chunk, &samples);
-    bool is_intact =
-        is_last ? used == chunk.count && !chunk.missing : chunk.count - used <= DEPTH_LIMIT;
-    const uint64_t *words = chunk.words;
-    size_t count = used;
-    bool may_be_spliced = false;
-    if (!is_intact) {
-        if (!salvage(&chunk, note_damage, frames, &frames->kept, &samples, &used,
-                     &may_be_spliced) ||
-            frames->failed)
-            return false;
-        words = frames->kept.at;
-        count = frames->kept.count;
-    }
-    if (!deliver(frames, words, count, samples, may_be_spliced ? SAMPLE_SUSPECT : 0))
-        return false;
-    carry_over(frames, used);
-    return true;
+    uint64_t missing = unplaced_missing_words(&frames->totals);
+    if (missing == 0 && words_after_intact_prefix(frames) == 0)
+        return deliver_intact_prefix(frames);
+    return deliver_recovered(frames, (recovery_input){.missing_words = missing, .is_last = true});
 }
 
 uint64_t *framer_space(framer *frames, size_t *room) {
     word_list *words = &frames->words;
-    if (words->count >= CHUNK_WORDS && !frame_chunk(frames, false))
+    if (words->count >= CHUNK_WORDS && !cut_full_chunk(frames))
         return NULL;
-    if (!VEC_RESERVE(words, 4096))
+    if (!VEC_RESERVE(words, LEAST_ROOM))
         return NULL;
     *room = MIN(words->capacity, CHUNK_WORDS) - words->count;
-    if (frames->declared > frames->received)
-        *room = (size_t)MIN(*room, frames->declared - frames->received);
+    /* The caller has to stop at the declared end, to see whether the dump is complete. */
+    const dump_totals *totals = &frames->totals;
+    if (totals->declared_words > totals->received_words)
+        *room = (size_t)MIN(*room, totals->declared_words - totals->received_words);
     return words->at + words->count;
 }
 
 bool framer_added(framer *frames, size_t count, uint64_t line) {
     if (!count)
         return true;
-    line_run run = {frames->words.count, line};
-    bool continues = frames->runs.count && line_of(frames, run.index) == line;
+    line_run run = {.index = frames->words.count, .line = line};
+    bool continues_last_run = frames->runs.count && line_of_word(frames, run.index) == line;
     frames->words.count += count;
-    frames->received += count;
-    frames->last_line = line + count - 1;
-    return continues || VEC_PUSH(&frames->runs, run);
+    frames->totals.received_words += count;
+    frames->totals.last_line = line + count - 1;
+    if (continues_last_run)
+        return true;
+    return VEC_PUSH(&frames->runs, run);
 }
 
-bool framer_add(framer *frames, uint64_t word, uint64_t line, bool doubtful) {
+bool framer_add(framer *frames, uint64_t word, uint64_t line) {
     size_t room;
     uint64_t *space = framer_space(frames, &room);
-    if (!space || (doubtful && !VEC_PUSH(&frames->doubtful, frames->words.count)))
+    if (!space)
         return false;
     *space = word;
     return framer_added(frames, 1, line);
 }
 
+bool framer_add_uncertain(framer *frames, uint64_t word, uint64_t line) {
+    if (!framer_add(frames, word, line))
+        return false;
+    return VEC_PUSH(&frames->uncertain, frames->words.count - 1);
+}
+
 bool framer_add_gap(framer *frames) {
     index_list *gaps = &frames->gaps;
-    return (gaps->count && gaps->at[gaps->count - 1] == frames->words.count) ||
-           VEC_PUSH(gaps, frames->words.count);
-}
-
-bool framer_is_complete(const framer *frames) {
-    if (frames->received != frames->declared)
-        return false;
-    salvage_input chunk = chunk_of(frames);
-    size_t samples;
-    chunk.is_last = true;
-    return intact_prefix(&chunk, &samples) == chunk.count;
-}
-
-static bool doubt_missing_words(framer *frames) {
-    const dump_info *dump = &frames->dump;
-    uint64_t missing = frames->declared - frames->received;
-    uint64_t unplaced = missing - MIN(missing, frames->accounted);
-    /* Words lost in one run took whole samples with them, of about the usual size. */
-    uint64_t usual_size = frames->samples ? frames->kept_words / frames->samples : 8;
-    uint64_t lost = MAX(frames->lost_samples + MIN(unplaced / usual_size, UINT32_MAX), 1);
-    doubt found = {.kind = DOUBT_MISSING_LINES,
-                   .samples = lost - frames->lost_samples,
-                   .file = dump->file,
-                   .line = dump->line};
-    found.remedy = doubt_remedy(&found);
-    return doubts_add(
-        frames->reading->doubts, found,
-        "dump %" PRIu64 " ends at line %" PRIu64 " with %" PRIu64 " of its %" PRIu64
-        " words missing, about %" PRIu64 " sample%s lost%s",
-        dump->number, frames->last_line, missing, frames->declared, lost, plural(lost),
-        unplaced ? "; a run of lost lines may have spliced two samples into one unnoticed" : "");
-}
-
-static bool doubt_length(framer *frames) {
-    dump_info *dump = &frames->dump;
-    if (frames->declared == UNKNOWN_LENGTH || frames->declared == frames->received)
+    size_t next_word = frames->words.count;
+    if (gaps->count && gaps->at[gaps->count - 1] == next_word)
         return true;
-    dump->is_damaged = true;
-    if (frames->declared > frames->received)
-        return doubt_missing_words(frames);
-    doubt found = {.kind = DOUBT_WRONG_LENGTH, .file = dump->file, .line = dump->line};
-    return doubts_add(frames->reading->doubts, found,
-                      "dump %" PRIu64 " has %" PRIu64 " words where its length line says %" PRIu64
-                      "; lines were repeated, or a length line was damaged",
-                      dump->number, frames->received, frames->declared);
+    return VEC_PUSH(gaps, next_word);
 }
 
-static bool doubt_unlisted_damage(const framer *frames) {
-    if (frames->warnings <= WARNING_LIMIT)
-        return true;
-    doubt found = {.kind = DOUBT_DAMAGED_WORDS,
-                   .samples = frames->unlisted_lost_samples,
-                   .file = frames->dump.file};
-    return doubts_add(frames->reading->doubts, found,
-                      "dump %" PRIu64 " is damaged in %u more places", frames->dump.number,
-                      frames->warnings - WARNING_LIMIT);
-}
-
-static bool doubt_dump(framer *frames) {
-    doubt_list *doubts = frames->reading->doubts;
-    const dump_info *dump = &frames->dump;
-    if (!doubt_unlisted_damage(frames) || !doubt_length(frames))
+bool framer_is_complete(framer *frames) {
+    if (frames->totals.received_words != frames->totals.declared_words)
         return false;
-    if (frames->overflowed &&
-        !doubt_overflow(doubts, dump,
-                        "raise the buffer size (Zephyr: CONFIG_PROFILING_PERF_BUFFER_SIZE), or "
-                        "lower the rate or the duration"))
-        return false;
-    if (!frames->samples && !dump->is_damaged &&
-        !doubt_emptiness(doubts, dump,
-                         "run \"perf record\" and wait for \"Perf done!\" first, and note that "
-                         "printing erases the buffer"))
-        return false;
-    return doubts_add_fixed_period(doubts);
+    return words_after_intact_prefix(frames) == 0;
 }
 
 bool framer_end(framer *frames) {
-    if (!frame_chunk(frames, true))
+    if (!cut_last_chunk(frames))
         return false;
-    if (!frames->wanted)
+    if (!frames->is_wanted)
         return true;
-    if (!doubt_dump(frames))
+    if (!report_dump_end(frames->input->doubts, &frames->dump, &frames->totals))
         return false;
-    frames->dump.sample_count = frames->samples;
-    return sink_end_dump(frames->reading->sink, &frames->dump);
+    frames->dump.sample_count = frames->totals.kept_samples;
+    return sink_end_dump(frames->input->sink, &frames->dump);
 }

@@ -1,10 +1,14 @@
-/* Cuts a printbuf's words into samples, and saves what is whole when words are missing. */
+/* Collects the words of one dump, cuts them into samples and hands those to the sink.
+ *
+ * Words wait until the dump ends, because only its length shows whether any were lost. A very long
+ * dump is cut chunk by chunk. chunk.h shows how words form samples. */
 #ifndef SCFW_CAPTURE_PRINTBUF_FRAMER_H
 #define SCFW_CAPTURE_PRINTBUF_FRAMER_H
 
-#include "stream/reader.h"
+#include "capture/printbuf/damage_report.h"
 
-#define UNKNOWN_LENGTH UINT64_MAX
+/* 2 MiB of words. That bounds the memory, and is more than a microcontroller's buffer holds. */
+enum { CHUNK_WORDS = 1 << 18 };
 
 /* Words on consecutive lines, from `index` to the next run. */
 typedef struct {
@@ -12,37 +16,47 @@ typedef struct {
     uint64_t line;
 } line_run;
 
-typedef VEC(size_t) index_list;
-
+/* A dump as it is known before its first word. */
 typedef struct {
-    reader_input *reading;
     dump_info dump;
-    bool wanted;
-    bool overflowed; /* the caller sets this after framer_begin */
-    bool failed;     /* a doubt could not be noted */
-    uint64_t lost_samples, unlisted_lost_samples;
-    VEC(sample) batch;
-    uint64_t declared, received;
-    uint64_t accounted; /* missing words whose place is known */
-    uint64_t samples, kept_words;
-    uint64_t last_line;
-    unsigned warnings;
-    word_list words, kept;
+    uint64_t declared_words; /* or UNKNOWN_LENGTH */
+    bool is_wanted;          /* if not, its samples are only counted */
+    bool overflowed;
+} dump_start;
+
+/* Starts zeroed, and can be used for one dump after another. */
+typedef struct {
+    reader_input *input;
+    dump_info dump;
+    bool is_wanted;
+    dump_totals totals;
+
+    /* The chunk that is being collected. The indexes are into `words`. */
+    word_list words;
+    intact_prefix intact; /* as far as it has been checked */
     VEC(line_run) runs;
-    index_list doubtful; /* words that may be foreign */
-    index_list gaps;     /* words that follow a garbled one */
+    index_list uncertain; /* words that may be foreign text */
+    index_list gaps;      /* words that follow an unreadable one */
+
+    /* Scratch space. */
+    word_list kept;
+    VEC(sample) batch;
 } framer;
 
-/* An unwanted dump is framed silently and goes nowhere. */
-bool framer_begin(framer *frames, reader_input *reading, const dump_info *dump, bool wanted);
-/* Room for up to *room words, to be followed by framer_added. NULL on failure. */
+bool framer_begin(framer *frames, reader_input *input, const dump_start *start);
+bool framer_add(framer *frames, uint64_t word, uint64_t line);
+/* Adds what may be a word, or a hex number in foreign text. */
+bool framer_add_uncertain(framer *frames, uint64_t word, uint64_t line);
+/* Notes that an unreadable word came here. */
+bool framer_add_gap(framer *frames);
+
+/* To add many words: room for up to *room, to be followed by framer_added. NULL on failure. */
 uint64_t *framer_space(framer *frames, size_t *room);
 /* The words stood on consecutive lines from `line` on. */
 bool framer_added(framer *frames, size_t count, uint64_t line);
-bool framer_add(framer *frames, uint64_t word, uint64_t line, bool doubtful);
-bool framer_add_gap(framer *frames);
+
 /* Whether the declared words have all come and form whole samples. */
-bool framer_is_complete(const framer *frames);
+bool framer_is_complete(framer *frames);
 bool framer_end(framer *frames);
 void framer_free(framer *frames);
 

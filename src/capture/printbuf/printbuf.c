@@ -1,308 +1,287 @@
 #include "capture/printbuf/printbuf.h"
 
-#include <inttypes.h>
+#include "capture/printbuf/learning.h"
 
-enum {
-    LINES_TO_LEARN_FROM = 96,
-    HELD_TEXT_LIMIT = 1 << 20,
-    HELD_LINE_LIMIT = 1 << 14,
-    CONVINCING_SAMPLES = 3
-};
+/* A foreign hex dump can form a sample or two by chance, but hardly this many. */
+enum { CONVINCING_SAMPLES = 3 };
 
 static bool has_length_line(const printbuf_reader *reader) {
-    return reader->opening.kind == LANDMARK_LENGTH;
+    return reader->opening.kind == BOUNDARY_LENGTH;
 }
 
-static bool add_mended(printbuf_reader *reader, mend_result mended, uint64_t number) {
-    if (mended.kind == MEND_GARBLED)
-        return framer_add_gap(&reader->frames);
-    return !mended.kind ||
-           framer_add(&reader->frames, mended.word, number, mended.kind == MEND_DOUBTFUL);
+static bool has_final_length(const printbuf_reader *reader) {
+    return has_length_line(reader) && !reader->opening.length_is_open;
+}
+
+static bool words_are_leftovers(const printbuf_reader *reader) {
+    return !has_length_line(reader) && !reader->uses_bare_words;
+}
+
+static void count_leftovers(leftover_words *leftovers, const framer *frames) {
+    if (!leftovers->words)
+        leftovers->first_line = frames->dump.line;
+    leftovers->words += frames->totals.received_words;
+    leftovers->samples += frames->totals.kept_samples;
+}
+
+static bool dump_proves_decoration(const printbuf_reader *reader) {
+    const framer *frames = &reader->dump.frames;
+    if (!has_length_line(reader) || frames->dump.is_damaged)
+        return false;
+    return frames->totals.kept_samples >= CONVINCING_SAMPLES &&
+           reader->dump.around.fit == FIT_NUMBERS_VARY;
 }
 
 static bool end_dump(printbuf_reader *reader) {
-    framer *frames = &reader->frames;
-    bool ok =
-        add_mended(reader, mender_flush(&reader->pieces), frames->last_line) && framer_end(frames);
-    if (!has_length_line(reader) && !reader->uses_bare_words) {
-        if (!reader->leftovers.words)
-            reader->leftovers.first_line = frames->dump.line;
-        reader->leftovers.words += frames->received;
-        reader->leftovers.samples += frames->samples;
-    }
-    bool is_proven = has_length_line(reader) && !frames->dump.is_damaged &&
-                     frames->samples >= CONVINCING_SAMPLES &&
-                     reader->around.fit == FIT_NUMBERS_VARY;
-    reader->proven_header = is_proven ? reader->opening.around : (decoration){0};
-    reader->state = PRINTBUF_IDLE;
-    reader->opening = (landmark){0};
-    return ok;
-}
-
-bool printbuf_end_if_complete(printbuf_reader *reader) {
-    return reader->opening.length_is_open && !reader->frames.received
-               ? true
-               : !framer_is_complete(&reader->frames) || end_dump(reader);
-}
-
-static bool take_rest_of_length(printbuf_reader *reader, span body) {
-    framer *frames = &reader->frames;
-    size_t digits = body.size;
-    uint64_t rest;
-    if (!reader->opening.length_is_open || frames->received || digits >= 8 ||
-        !span_take_decimal(&body, &rest) || body.size)
+    if (!dump_lines_end(&reader->dump))
         return false;
-    /* A word's first digits are zeros; a length's are not. */
-    if (reader->pieces.head_count && reader->pieces.heads[0].digits[0] == '0')
-        return false;
-    if (frames->declared >> 32)
-        frames->declared = 0;
-    while (digits--)
-        frames->declared *= 10;
-    frames->declared += rest;
-    reader->opening.length_is_open = false;
+    if (words_are_leftovers(reader))
+        count_leftovers(&reader->leftovers, &reader->dump.frames);
+    reader->proven_header =
+        dump_proves_decoration(reader) ? reader->opening.around : (decoration){0};
+    reader->phase = PRINTBUF_IDLE;
+    reader->opening = (boundary){.kind = BOUNDARY_NONE};
     return true;
 }
 
-static bool take_word(printbuf_reader *reader, const char *digits, uint64_t number) {
-    uint64_t word = hex_value((span){digits, reader->around.digits});
-    mender_remember(&reader->pieces, word);
-    return add_mended(reader, mender_flush(&reader->pieces), number - 1) &&
-           framer_add(&reader->frames, word, number, false) && printbuf_end_if_complete(reader);
-}
-
-static bool take_other_line(printbuf_reader *reader, span line, uint64_t number) {
-    span body;
-    if (!decoration_strip(&reader->around, line, &body) || take_rest_of_length(reader, body))
+bool printbuf_end_if_complete(printbuf_reader *reader) {
+    if (!dump_lines_are_complete(&reader->dump))
         return true;
-    mend_result mended = mender_take(&reader->pieces, body);
-    return add_mended(reader, mended, number) &&
-           (mended.kind != MEND_WORD || printbuf_end_if_complete(reader));
+    return end_dump(reader);
 }
 
-static bool doubt_leftovers(printbuf_reader *reader, const char *where, uint64_t lost_samples) {
-    uint64_t words = reader->leftovers.words;
-    reader->leftovers.words = reader->leftovers.samples = 0;
-    if (!words || reader->reading->options.wanted_dump != EVERY_DUMP)
-        return true;
-    doubt found = {.kind = DOUBT_LEFTOVER_WORDS,
-                   .samples = lost_samples,
-                   .file = reader->reading->file,
-                   .line = reader->leftovers.first_line};
-    return doubts_add(reader->reading->doubts, found,
-                      "skipped %" PRIu64 " leftover word%s with no length line %s", words,
-                      plural(words), where);
+static bool report_unusable_length(const printbuf_reader *reader, dump_info *dump) {
+    if (!has_length_line(reader))
+        return report_no_length(reader->input->doubts, dump);
+    if (reader->opening.length_is_absurd)
+        return report_absurd_length(reader->input->doubts, dump);
+    return true;
 }
 
-static bool doubt_length_line(const printbuf_reader *reader, dump_info *dump) {
-    doubt found = {.file = dump->file, .line = dump->line};
-    if (!has_length_line(reader)) {
-        found.kind = DOUBT_NO_LENGTH;
-        found.remedy = "save the log from before that line";
-        return doubts_add(reader->reading->doubts, found,
-                          "words with no \"Perf buf length\" line are used, but lost lines cannot "
-                          "be counted and may have spliced samples");
-    }
-    if (!reader->opening.length_is_absurd)
-        return true;
-    dump->is_damaged = true;
-    found.kind = DOUBT_WRONG_LENGTH;
-    return doubts_add(reader->reading->doubts, found,
-                      "no target has a buffer of this length; the length line is damaged, so lost "
-                      "lines cannot be counted");
-}
-
+/* Leftovers are read like a dump that nobody wants, in order to count them. */
 static bool begin_dump(printbuf_reader *reader, uint64_t line) {
-    if (has_length_line(reader)) {
-        if (!doubt_leftovers(reader, "before a dump", 0))
-            return false;
-        reader->length_lines++;
-    }
-    reader_input *reading = reader->reading;
-    dump_info dump = {.file = reading->file, .line = line};
-    bool is_dump = has_length_line(reader) || reader->uses_bare_words;
-    bool wanted = is_dump && number_next_dump(reading, line, &dump);
-    if (wanted && !doubt_length_line(reader, &dump))
-        return false;
-    reader->state = PRINTBUF_READING;
-    reader->pieces = (mender){.digits = reader->around.digits, .images = &reading->symbols->given};
-    if (!framer_begin(&reader->frames, reading, &dump, wanted))
-        return false;
-    reader->frames.overflowed = reader->overflowed;
-    reader->overflowed &= !is_dump;
+    dump_start start = {.dump = {.file = reader->input->file, .line = line},
+                        .declared_words = UNKNOWN_LENGTH};
     if (has_length_line(reader) && !reader->opening.length_is_absurd)
-        reader->frames.declared = reader->opening.length;
+        start.declared_words = reader->opening.length;
+    if (!words_are_leftovers(reader)) {
+        start.is_wanted = number_next_dump(reader->input, line, &start.dump);
+        start.overflowed = reader->next_dump_overflowed;
+        reader->next_dump_overflowed = false;
+    }
+    if (start.is_wanted && !report_unusable_length(reader, &start.dump))
+        return false;
+    reader->phase = PRINTBUF_READING;
+    reader->dump.length_is_open = reader->opening.length_is_open;
+    if (!dump_lines_begin(&reader->dump, reader->input, &start))
+        return false;
     return printbuf_end_if_complete(reader);
 }
 
-static bool hold(printbuf_reader *reader, span line, uint64_t number) {
-    held_line held = {reader->held_text.count, line.size, number};
-    reader->state = PRINTBUF_LEARNING;
-    reader->held_with_words += may_hold_word(line);
-    text_append(&reader->held_text, line.at, line.size);
-    return !reader->held_text.failed && VEC_PUSH(&reader->held, held);
+static bool begin_dump_at_length_line(printbuf_reader *reader) {
+    if (!report_leftovers_before_dump(reader->input, &reader->leftovers))
+        return false;
+    reader->leftovers = (leftover_words){0};
+    reader->has_seen_length_line = true;
+    return begin_dump(reader, reader->opening_line);
 }
 
-static bool feed(printbuf_reader *reader, span line, uint64_t number) {
-    if (reader->state == PRINTBUF_READING) {
-        const char *digits = decoration_find_word(&reader->around, line);
-        return digits ? take_word(reader, digits, number) : take_other_line(reader, line, number);
+/* NULL unless the line is one whole word of a dump that is being read. */
+static const char *find_word(const printbuf_reader *reader, span line) {
+    if (reader->phase != PRINTBUF_READING)
+        return NULL;
+    return decoration_find_word(&reader->dump.around, line);
+}
+
+static bool take_word(printbuf_reader *reader, const char *digits, uint64_t number) {
+    if (!dump_lines_take_word(&reader->dump, digits, number))
+        return false;
+    return printbuf_end_if_complete(reader);
+}
+
+/* Takes a line that is no boundary, and in which find_word finds nothing. */
+static bool take_other_line(printbuf_reader *reader, span line, uint64_t number) {
+    if (reader->phase == PRINTBUF_READING) {
+        bool completes_word;
+        if (!dump_lines_take_other(&reader->dump, line, number, &completes_word))
+            return false;
+        return completes_word ? printbuf_end_if_complete(reader) : true;
     }
-    return (reader->state == PRINTBUF_IDLE && !may_hold_word(line)) || hold(reader, line, number);
+    if (reader->phase == PRINTBUF_IDLE && !may_hold_word(line))
+        return true;
+    reader->phase = PRINTBUF_LEARNING;
+    return held_lines_add(&reader->held, line, number);
+}
+
+static bool replay_from(printbuf_reader *reader, const held_lines *held, size_t first) {
+    for (size_t i = first; i < held->lines.count; i++) {
+        span line = held_line_at(held, i);
+        uint64_t number = held->lines.at[i].number;
+        const char *digits = find_word(reader, line);
+        bool ok =
+            digits ? take_word(reader, digits, number) : take_other_line(reader, line, number);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+static bool replay_dump_from(printbuf_reader *reader, const held_lines *held, size_t first) {
+    for (size_t i = 0; i < held->lines.count; i++)
+        dump_lines_preview(&reader->dump, held_line_at(held, i));
+    return replay_from(reader, held, first);
 }
 
 /* Hex numbers with no length line are a dump only if they are laid out like one. */
-static bool is_convincing(const printbuf_reader *reader, size_t samples) {
-    if (has_length_line(reader) || samples >= CONVINCING_SAMPLES)
+static bool bare_words_are_convincing(const printbuf_reader *reader, size_t samples) {
+    const decoration *around = &reader->dump.around;
+    if (samples >= CONVINCING_SAMPLES)
         return true;
-    bool is_bare = decoration_is_bare(&reader->around);
-    if (samples)
-        return is_bare || reader->opening.kind == LANDMARK_START || reader->around.digits == 16;
-    return is_bare && !reader->uses_bare_words;
+    /* Without a whole sample they can at most be counted as leftovers. */
+    if (!samples)
+        return decoration_is_bare(around) && !reader->uses_bare_words;
+    return decoration_is_bare(around) || reader->opening.kind == BOUNDARY_START ||
+           around->digits == WIDE_WORD_DIGITS;
 }
 
-static size_t first_word_line(const printbuf_reader *reader, const span *lines, size_t count) {
+/* The number of held lines if none is a word. */
+static size_t first_word_line(const decoration *around, const held_lines *held) {
     size_t first = 0;
-    while (first < count && !decoration_find_word(&reader->around, lines[first]))
+    while (first < held->lines.count && !decoration_find_word(around, held_line_at(held, first)))
         first++;
     return first;
 }
 
-static bool replay(printbuf_reader *reader, const span *lines, const held_line *held, size_t count,
-                   bool more_will_come) {
+/* Returns how many well-formed samples the lines hold. */
+static size_t learn_from(printbuf_reader *reader, const held_lines *held) {
     reader->proven_header = (decoration){0};
-    size_t samples = decoration_learn(
-        lines, count, has_length_line(reader) ? &reader->opening.around : NULL, &reader->around);
+    const decoration *header = has_length_line(reader) ? &reader->opening.around : NULL;
+    size_t samples = learn_decoration(held, header, &reader->dump.around);
     /* The bare phrase, with neither a number nor samples, is a quotation or a firmware's string. */
-    if (reader->opening.length == UNKNOWN_LENGTH && !reader->opening.length_is_absurd && !samples)
-        reader->opening = (landmark){0};
-    size_t first = has_length_line(reader) ? 0 : first_word_line(reader, lines, count);
-    bool ok = true;
-    if (has_length_line(reader) || (first < count && is_convincing(reader, samples))) {
-        ok =
-            begin_dump(reader, has_length_line(reader) ? reader->opening_line : held[first].number);
-        for (size_t i = 0; ok && i < count; i++) {
-            const char *digits = decoration_find_word(&reader->around, lines[i]);
-            if (digits)
-                mender_remember(&reader->pieces, hex_value((span){digits, reader->around.digits}));
-        }
-    } else {
-        /* A dump may have only just begun. */
-        reader->state = PRINTBUF_IDLE;
-        first = more_will_come ? count - count / 2 : count;
-    }
-    for (size_t i = first; ok && i < count; i++)
-        ok = feed(reader, lines[i], held[i].number);
-    return ok;
+    bool lacks_number =
+        reader->opening.length == UNKNOWN_LENGTH && !reader->opening.length_is_absurd;
+    if (lacks_number && !samples)
+        reader->opening = (boundary){.kind = BOUNDARY_NONE};
+    return samples;
 }
 
-static bool learn_and_replay(printbuf_reader *reader, bool more_will_come) {
-    text chars = reader->held_text;
-    held_line *held = reader->held.at;
-    size_t count = reader->held.count;
-    span *lines = calloc(count + 1, sizeof *lines);
-    if (!lines)
-        return false;
-    reader->held_text = (text){0};
-    memset(&reader->held, 0, sizeof reader->held);
-    reader->held_with_words = 0;
-    for (size_t i = 0; i < count; i++)
-        lines[i] = (span){text_string(&chars) + held[i].offset, held[i].size};
-    bool ok = replay(reader, lines, held, count, more_will_come);
-    free(lines);
-    free(held);
-    free(chars.at);
-    return ok;
-}
+typedef enum { MORE_LINES_MAY_COME, NO_MORE_LINES } continuation;
 
-static bool close_words(printbuf_reader *reader) {
-    while (reader->state == PRINTBUF_LEARNING)
-        if (!learn_and_replay(reader, false))
+static bool learn_and_replay(printbuf_reader *reader, const held_lines *held, continuation next) {
+    size_t samples = learn_from(reader, held);
+    if (has_length_line(reader)) {
+        if (!begin_dump_at_length_line(reader))
             return false;
-    return reader->state == PRINTBUF_IDLE || end_dump(reader);
+        return replay_dump_from(reader, held, 0);
+    }
+    size_t count = held->lines.count;
+    size_t first = first_word_line(&reader->dump.around, held);
+    if (first < count && bare_words_are_convincing(reader, samples)) {
+        if (!begin_dump(reader, held->lines.at[first].number))
+            return false;
+        return replay_dump_from(reader, held, first);
+    }
+    reader->phase = PRINTBUF_IDLE;
+    if (next == NO_MORE_LINES)
+        return true;
+    /* A dump may have only just begun, so the later half of the lines gets another chance. */
+    return replay_from(reader, held, count - count / 2);
 }
 
-static bool take_landmark(printbuf_reader *reader, const landmark *found, uint64_t number) {
-    if (found->kind == LANDMARK_START && has_length_line(reader) &&
-        reader->state == PRINTBUF_LEARNING && !reader->held_with_words)
+static bool release_held_lines(printbuf_reader *reader, continuation next) {
+    /* The replay may hold lines anew, so these are moved out of its way. */
+    held_lines held = reader->held;
+    reader->held = (held_lines){0};
+    bool ok = learn_and_replay(reader, &held, next);
+    held_lines_free(&held);
+    return ok;
+}
+
+static bool end_any_dump(printbuf_reader *reader) {
+    while (reader->phase == PRINTBUF_LEARNING)
+        if (!release_held_lines(reader, NO_MORE_LINES))
+            return false;
+    if (reader->phase == PRINTBUF_IDLE)
         return true;
-    if (!close_words(reader))
+    return end_dump(reader);
+}
+
+static bool awaits_first_word(const printbuf_reader *reader) {
+    return reader->phase == PRINTBUF_LEARNING && has_length_line(reader) &&
+           !reader->held.lines_with_words;
+}
+
+static bool take_boundary(printbuf_reader *reader, const boundary *found, uint64_t number) {
+    /* A start marker right after a length line belongs to the same dump. */
+    if (found->kind == BOUNDARY_START && awaits_first_word(reader))
+        return true;
+    if (!end_any_dump(reader))
         return false;
     reader->opening = *found;
     reader->opening_line = number;
-    if (found->kind == LANDMARK_OVERFLOW || found->kind == LANDMARK_CLEARED)
-        reader->overflowed = found->kind == LANDMARK_OVERFLOW;
-    if (found->kind == LANDMARK_LENGTH)
-        reader->state = PRINTBUF_LEARNING;
+    if (found->kind == BOUNDARY_OVERFLOW)
+        reader->next_dump_overflowed = true;
+    else if (found->kind == BOUNDARY_CLEARED)
+        reader->next_dump_overflowed = false;
+    else if (found->kind == BOUNDARY_LENGTH)
+        reader->phase = PRINTBUF_LEARNING;
     return true;
 }
 
-/* A rig prints thousands of dumps alike, and learning anew from each would take most of the time.
- */
+/* A rig prints thousands of dumps alike, and learning from each would take most of the time. */
 static bool starts_like_last_dump(const printbuf_reader *reader, span line) {
-    return reader->state == PRINTBUF_LEARNING && !reader->held.count && has_length_line(reader) &&
-           !reader->opening.length_is_open &&
-           decoration_equals(&reader->proven_header, &reader->opening.around) &&
-           decoration_find_word(&reader->around, line);
+    bool is_first_line = reader->phase == PRINTBUF_LEARNING && !reader->held.lines.count;
+    if (!is_first_line || !has_final_length(reader))
+        return false;
+    if (!decoration_equals(&reader->proven_header, &reader->opening.around))
+        return false;
+    return decoration_find_word(&reader->dump.around, line) != NULL;
 }
 
 bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const char **word) {
-    if (starts_like_last_dump(reader, line) && !begin_dump(reader, reader->opening_line))
+    if (starts_like_last_dump(reader, line) && !begin_dump_at_length_line(reader))
         return false;
-    *word = reader->state == PRINTBUF_READING ? decoration_find_word(&reader->around, line) : NULL;
+    *word = find_word(reader, line);
     if (*word)
         return take_word(reader, *word, number);
-    landmark found = find_landmark(&reader->finder, line);
-    if (found.kind)
-        return take_landmark(reader, &found, number);
-    if (!feed(reader, line, number))
+    boundary found = find_boundary(&reader->finder, line);
+    if (found.kind != BOUNDARY_NONE)
+        return take_boundary(reader, &found, number);
+    if (!take_other_line(reader, line, number))
         return false;
-    bool has_enough = reader->held_with_words >= LINES_TO_LEARN_FROM ||
-                      reader->held_text.count > HELD_TEXT_LIMIT ||
-                      reader->held.count > HELD_LINE_LIMIT;
-    return !has_enough || learn_and_replay(reader, true);
+    if (!held_lines_are_enough(&reader->held))
+        return true;
+    return release_held_lines(reader, MORE_LINES_MAY_COME);
 }
 
-/* Foreign lines with hex numbers are held too, so only lines that are decorated like the length
- * line are counted here. */
 bool printbuf_end_if_all_held(printbuf_reader *reader) {
-    bool knows_length = has_length_line(reader) && !reader->opening.length_is_open;
-    if (reader->state != PRINTBUF_LEARNING || !knows_length || !reader->opening.length ||
-        reader->held_with_words != reader->opening.length)
+    if (reader->phase != PRINTBUF_LEARNING || !has_final_length(reader))
         return true;
-    decoration narrow = reader->opening.around;
-    narrow.digits = 8;
-    uint64_t words = 0;
-    for (size_t i = 0; i < reader->held.count; i++) {
-        const held_line *held = &reader->held.at[i];
-        span line = {text_string(&reader->held_text) + held->offset, held->size};
-        if (decoration_find_word(&reader->opening.around, line) ||
-            decoration_find_word(&narrow, line))
-            words++;
-    }
-    if (words != reader->opening.length)
+    uint64_t length = reader->opening.length;
+    if (!length || reader->held.lines_with_words != length)
         return true;
-    return learn_and_replay(reader, true);
+    /* Foreign lines with hex numbers are held too, and must not be taken for the last words. */
+    if (count_words_decorated_like(&reader->held, &reader->opening.around) != length)
+        return true;
+    return release_held_lines(reader, MORE_LINES_MAY_COME);
 }
 
 bool printbuf_settle(printbuf_reader *reader) {
-    return reader->state != PRINTBUF_LEARNING || !has_length_line(reader) ||
-           learn_and_replay(reader, true);
+    if (reader->phase != PRINTBUF_LEARNING || !has_length_line(reader))
+        return true;
+    return release_held_lines(reader, MORE_LINES_MAY_COME);
 }
 
 bool printbuf_finish(printbuf_reader *reader) {
-    if (!close_words(reader))
+    if (!end_any_dump(reader))
         return false;
-    if (!reader->length_lines)
+    /* In a log with no length line at all, the caller reads the leftovers again as dumps. */
+    if (!reader->has_seen_length_line)
         return true;
-    /* Whole samples after the last dump are a dump that has lost its length line. */
-    return doubt_leftovers(reader,
-                           "after the last dump; to use them, cut them into a file of their own",
-                           reader->leftovers.samples);
+    return report_leftovers_at_end(reader->input, &reader->leftovers);
 }
 
 void printbuf_free(printbuf_reader *reader) {
-    free(reader->held_text.at);
-    free(reader->held.at);
-    framer_free(&reader->frames);
+    held_lines_free(&reader->held);
+    framer_free(&reader->dump.frames);
 }

@@ -1,39 +1,46 @@
-/* Reads the dumps of Zephyr's `perf printbuf` from a log's lines. */
+/* Finds the dumps of Zephyr's `perf printbuf` among a log's lines. A dump is a length line and then
+ * one hex word a line:
+ *
+ *     Perf buf length 3         the number of words
+ *     0000000000000002          a sample: the number of its addresses,
+ *     0000000080001f3a          its leaf,
+ *     00000000800004c0          and its root
+ *
+ * A logger may decorate every line, other output may land anywhere, and lines may be lost. The
+ * lines pass through these files:
+ *
+ *     boundary                  where does a dump start and end?
+ *     held_lines, learning      which decoration do its first lines show?
+ *     dump_lines, word_joiner   lines -> words; word_run is the fast path
+ *     framer, chunk, recovery   words -> samples
+ *     damage_report             what was lost? */
 #ifndef SCFW_CAPTURE_PRINTBUF_PRINTBUF_H
 #define SCFW_CAPTURE_PRINTBUF_PRINTBUF_H
 
-#include "base/text.h"
-#include "capture/printbuf/framer.h"
-#include "capture/printbuf/landmark.h"
-#include "capture/printbuf/mender.h"
+#include "capture/printbuf/boundary.h"
+#include "capture/printbuf/dump_lines.h"
+#include "capture/printbuf/held_lines.h"
 
-typedef enum { PRINTBUF_IDLE, PRINTBUF_LEARNING, PRINTBUF_READING } printbuf_state;
-
-typedef struct {
-    size_t offset, size;
-    uint64_t number;
-} held_line;
+typedef enum {
+    PRINTBUF_IDLE,     /* between dumps */
+    PRINTBUF_LEARNING, /* a dump may have begun, and its lines are held */
+    PRINTBUF_READING,  /* the decoration is known, and lines go to `dump` */
+} printbuf_phase;
 
 /* Starts zeroed but for the first two fields. */
 typedef struct {
-    reader_input *reading;
+    reader_input *input;
     bool uses_bare_words; /* words with no length line are dumps, not leftovers */
-    printbuf_state state;
-    landmark_finder finder;
-    landmark opening;
+    printbuf_phase phase;
+    boundary_finder finder;
+    boundary opening; /* the last boundary, until the dump after it ends */
     uint64_t opening_line;
-    bool overflowed;
-    text held_text; /* the lines from which the decoration will be learned */
-    VEC(held_line) held;
-    size_t held_with_words;
-    decoration around;
-    decoration proven_header; /* of the last dump, if `around` read it without damage */
-    mender pieces;
-    framer frames;
-    uint64_t length_lines;
-    struct {
-        uint64_t words, samples, first_line;
-    } leftovers;
+    bool next_dump_overflowed;
+    held_lines held;
+    dump_lines dump;
+    decoration proven_header; /* of the last dump's length line, if it was read without damage */
+    bool has_seen_length_line;
+    leftover_words leftovers; /* since the last length line */
 } printbuf_reader;
 
 /* Sets *word to the digits if the line was one whole word of a dump, else to NULL. */

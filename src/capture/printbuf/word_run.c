@@ -1,8 +1,13 @@
 #include "capture/printbuf/word_run.h"
 
+#include "base/vec.h"
+#include "capture/printbuf/decoration.h"
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+enum { ESCAPE = 0x1b };
 
 /* Cleaning may have moved the digits, so they are looked for again; they must occur once. */
 static bool find_only(span raw, span word, size_t *offset) {
@@ -17,30 +22,34 @@ static bool find_only(span raw, span word, size_t *offset) {
 }
 
 bool word_layout_of(span raw, span word, word_layout *layout) {
-    if (raw.size > LAYOUT_LIMIT || !find_only(raw, word, &layout->word_offset))
+    if (raw.size > LAYOUT_LIMIT)
+        return false;
+    if (!find_only(raw, word, &layout->word_offset))
         return false;
     layout->size = raw.size;
     layout->digits = word.size;
 
-    memset(layout->range, UINT8_MAX, sizeof layout->range);
     memset(layout->lowest, 0, sizeof layout->lowest);
+    memset(layout->range, UINT8_MAX, sizeof layout->range);
     /* The digits of an escape sequence change what a line shows. */
-    bool has_escape = memchr(raw.at, 0x1b, raw.size) != NULL;
+    bool has_escape = memchr(raw.at, ESCAPE, raw.size) != NULL;
     for (size_t i = 0; i < raw.size; i++) {
-        if (i - layout->word_offset < word.size)
+        if (i >= layout->word_offset && i < layout->word_offset + word.size)
             continue;
-        bool varies = is_digit(raw.at[i]) && !has_escape;
-        layout->lowest[i] = (uint8_t)(varies ? '0' : raw.at[i]);
-        layout->range[i] = varies ? 9 : 0;
+        bool may_vary = is_digit(raw.at[i]) && !has_escape;
+        layout->lowest[i] = (uint8_t)(may_vary ? '0' : raw.at[i]);
+        layout->range[i] = may_vary ? '9' - '0' : 0;
     }
     return true;
 }
 
 static bool decode_line(const word_layout *layout, const char *line, uint64_t *word) {
-    for (size_t i = 0; i < layout->size; i++)
-        if ((uint8_t)((uint8_t)line[i] - layout->lowest[i]) > layout->range[i])
+    for (size_t i = 0; i < layout->size; i++) {
+        int above_lowest = (uint8_t)line[i] - layout->lowest[i];
+        if (above_lowest < 0 || above_lowest > layout->range[i])
             return false;
-    span digits = {line + layout->word_offset, layout->digits};
+    }
+    span digits = {.at = line + layout->word_offset, .size = layout->digits};
     if (span_run(digits, is_hex) < digits.size)
         return false;
     *word = hex_value(digits);
@@ -50,58 +59,125 @@ static bool decode_line(const word_layout *layout, const char *line, uint64_t *w
 size_t word_run_decode_plainly(const word_layout *layout, span ahead, uint64_t *words,
                                size_t room) {
     size_t count = 0;
-    for (;
-         count < room && ahead.size > layout->size && decode_line(layout, ahead.at, &words[count]);
-         count++)
+    while (count < room && ahead.size > layout->size) {
+        if (!decode_line(layout, ahead.at, &words[count]))
+            break;
         ahead = span_from(ahead, layout->size);
+        count++;
+    }
     return count;
 }
 
 /* NOLINTBEGIN(portability-simd-intrinsics): the plain path serves other machines. */
 #if defined(__SSE2__) && defined(__x86_64__)
 
+/* The lines of a group share the loads of the layout, and one test of whether they all fit. */
+enum { GROUP_LINES = 8 };
+
+/* Each use gets a copy for its constant arguments, with the loops unrolled. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
 static __m128i load(const void *bytes) {
     return _mm_loadu_si128(bytes);
 }
 
-/* Not zero in each byte that lies outside its range. */
-static __m128i excess(__m128i bytes, __m128i lowest, __m128i range) {
-    return _mm_subs_epu8(_mm_sub_epi8(bytes, lowest), range);
+/* By how much each byte exceeds its limit, or 0. */
+static __m128i excess(__m128i bytes, __m128i limits) {
+    return _mm_subs_epu8(bytes, limits);
 }
 
-static __m128i excess_at(const word_layout *layout, const char *line, size_t offset) {
-    return excess(load(line + offset), load(layout->lowest + offset), load(layout->range + offset));
+static bool is_all_zero(__m128i bytes) {
+    const int bit_for_every_byte = 0xffff;
+    __m128i is_zero = _mm_cmpeq_epi8(bytes, _mm_setzero_si128());
+    return _mm_movemask_epi8(is_zero) == bit_for_every_byte;
 }
 
-/* Reads up to 16 bytes past the line. The compiler makes one copy for each constant `digits`. */
-static inline bool decode_line_at_once(const word_layout *layout, size_t digits, const char *line,
-                                       uint64_t *word) {
-    __m128i chars = load(line + layout->word_offset);
-    if (digits == 8)
+/* The value of each of a word's 16 digits. Makes *misfit non-zero if one is no hex digit. */
+SPECIALISED __m128i digit_values(const char *word, size_t digits, __m128i *misfit) {
+    __m128i chars = load(word);
+    /* Eight zeros in front make a narrow word wide, and push out what follows it. */
+    if (digits == NARROW_WORD_DIGITS)
         chars = _mm_unpacklo_epi64(_mm_set1_epi8('0'), chars);
-    __m128i as_digit = _mm_sub_epi8(chars, _mm_set1_epi8('0')),
-            as_letter = _mm_sub_epi8(_mm_or_si128(chars, _mm_set1_epi8(0x20)), _mm_set1_epi8('a'));
-    __m128i misfit = _mm_min_epu8(_mm_subs_epu8(as_digit, _mm_set1_epi8(9)),
-                                  _mm_subs_epu8(as_letter, _mm_set1_epi8(5)));
-    for (size_t offset = layout->word_offset ? 0 : digits; offset < layout->size; offset += 16)
-        misfit = _mm_or_si128(misfit, excess_at(layout, line, offset));
-    __m128i values = _mm_min_epu8(as_digit, _mm_add_epi8(as_letter, _mm_set1_epi8(10)));
-    __m128i pairs = _mm_srli_epi16(_mm_or_si128(_mm_slli_epi16(values, 12), values), 8);
-    *word = __builtin_bswap64((uint64_t)_mm_cvtsi128_si64(_mm_packus_epi16(pairs, pairs)));
-    return _mm_movemask_epi8(_mm_cmpeq_epi8(misfit, _mm_setzero_si128())) == 0xffff;
+
+    /* Take each character both ways: '0'-'9' as 0-9, and 'a'-'f' or 'A'-'F' as 0-5. A character
+     * below the range wraps around, and so ends up above it. */
+    __m128i as_digit = _mm_sub_epi8(chars, _mm_set1_epi8('0'));
+    __m128i lower_case = _mm_or_si128(chars, _mm_set1_epi8('a' - 'A'));
+    __m128i as_letter = _mm_sub_epi8(lower_case, _mm_set1_epi8('a'));
+
+    /* A hex digit is within one of the two ranges, so its smaller excess is 0. */
+    __m128i digit_excess = excess(as_digit, _mm_set1_epi8('9' - '0'));
+    __m128i letter_excess = excess(as_letter, _mm_set1_epi8('f' - 'a'));
+    *misfit = _mm_or_si128(*misfit, _mm_min_epu8(digit_excess, letter_excess));
+
+    /* Taken the wrong way, a hex digit comes to more than 15, so the smaller value is right. */
+    __m128i letter_value = _mm_add_epi8(as_letter, _mm_set1_epi8(0xa));
+    return _mm_min_epu8(as_digit, letter_value);
 }
 
-size_t word_run_decode(const word_layout *shared_layout, span ahead, uint64_t *words, size_t room) {
-    /* A copy cannot alias `words`, so its fields stay in registers. */
-    const word_layout layout = *shared_layout;
-    size_t count = 0, safe = ahead.size > 16 ? (ahead.size - 16) / layout.size : 0;
-    const char *line = ahead.at;
-    for (safe = safe < room ? safe : room; count < safe; count++, line += layout.size)
-        if (!(layout.digits == 8 ? decode_line_at_once(&layout, 8, line, &words[count])
-                                 : decode_line_at_once(&layout, 16, line, &words[count])))
-            return count;
-    return count + word_run_decode_plainly(shared_layout, span_from(ahead, count * layout.size),
-                                           words + count, room - count);
+static uint64_t word_of_digits(__m128i values) {
+    /* A 16-bit lane holds a high digit H and then a low one L, which reads as 0x0L0H. Times 0x1001
+     * that is 0xHL0H, and shifted down 0x00HL. */
+    __m128i spread = _mm_mullo_epi16(values, _mm_set1_epi16(0x1001));
+    __m128i lanes = _mm_srli_epi16(spread, 8);
+    /* Narrow the eight lanes to eight bytes. */
+    __m128i bytes = _mm_packus_epi16(lanes, lanes);
+    /* The text has the highest byte first, and x86 the lowest. */
+    return __builtin_bswap64((uint64_t)_mm_cvtsi128_si64(bytes));
+}
+
+/* Decodes `count` lines, and says whether they all fit. Reads up to a vector past the last. */
+SPECIALISED bool decode_group(const word_layout *layout, size_t digits, const char *lines,
+                              size_t count, uint64_t *restrict words) {
+    __m128i misfit = _mm_setzero_si128();
+    for (size_t i = 0; i < count; i++) {
+        const char *word = lines + i * layout->size + layout->word_offset;
+        words[i] = word_of_digits(digit_values(word, digits, &misfit));
+    }
+    /* Check the text around the words, a vector at a time. A word at the start needs no check. */
+    size_t start = layout->word_offset == 0 ? digits : 0;
+    for (size_t offset = start; offset < layout->size; offset += VECTOR_BYTES) {
+        __m128i lowest = load(layout->lowest + offset);
+        /* Keep the farthest that any of the lines lies above the lowest. Here too, a byte below its
+         * range wraps around. */
+        __m128i farthest = _mm_setzero_si128();
+        for (size_t i = 0; i < count; i++) {
+            __m128i chars = load(lines + i * layout->size + offset);
+            farthest = _mm_max_epu8(farthest, _mm_sub_epi8(chars, lowest));
+        }
+        misfit = _mm_or_si128(misfit, excess(farthest, load(layout->range + offset)));
+    }
+    return is_all_zero(misfit);
+}
+
+/* Goes by groups, and then singly up to the line that does not fit. */
+SPECIALISED size_t decode_lines(const word_layout *layout, size_t digits, const char *lines,
+                                size_t limit, uint64_t *words) {
+    size_t count = 0;
+    while (count + GROUP_LINES <= limit) {
+        if (!decode_group(layout, digits, lines + count * layout->size, GROUP_LINES, words + count))
+            break;
+        count += GROUP_LINES;
+    }
+    while (count < limit) {
+        if (!decode_group(layout, digits, lines + count * layout->size, 1, words + count))
+            break;
+        count++;
+    }
+    return count;
+}
+
+size_t word_run_decode(const word_layout *layout, span ahead, uint64_t *words, size_t room) {
+    /* The last lines are left to the plain path, so that no load reaches past the bytes. */
+    size_t safe_bytes = ahead.size - MIN(ahead.size, VECTOR_BYTES);
+    size_t limit = MIN(safe_bytes / layout->size, room);
+    size_t count = layout->digits == NARROW_WORD_DIGITS
+                       ? decode_lines(layout, NARROW_WORD_DIGITS, ahead.at, limit, words)
+                       : decode_lines(layout, WIDE_WORD_DIGITS, ahead.at, limit, words);
+    if (count < limit)
+        return count;
+    span rest = span_from(ahead, count * layout->size);
+    return count + word_run_decode_plainly(layout, rest, words + count, room - count);
 }
 
 #else
