@@ -5,19 +5,22 @@
 #include "image/image.h"
 
 typedef struct {
-    uint64_t raw;
+    uint64_t raw;         /* as recorded */
     image *program;       /* NULL if none holds the address */
     const symbol *symbol; /* NULL if no function does */
     uint64_t address;     /* normalised, as linked */
-    bool is_return;
+    bool is_return;       /* a return address, and not a PC */
 } place;
 
 /* A return address is looked up minus one, since a call may be a function's last instruction. */
 static inline uint64_t looked_up(const place *at) {
-    return at->address - (at->is_return && at->address);
+    return at->is_return && at->address > 0 ? at->address - 1 : at->address;
 }
 
-place locate(const image_list *images, uint64_t raw, bool is_return);
+typedef enum { AS_PC, AS_RETURN_ADDRESS } address_role;
+
+/* The first image with a function at the address wins; failing that, the first with code there. */
+place locate(const image_list *images, uint64_t raw, address_role role);
 
 /* The image's name in a profile. */
 const char *image_label(const image *program);

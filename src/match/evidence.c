@@ -1,206 +1,317 @@
 #include "match/evidence.h"
 
-#include "unwind/unwind.h"
+#include "unwind/scan.h"
 
 #include <inttypes.h>
 
-/* Library code without frame pointers leaves frames out of a chain. */
-enum { MISSING_FRAMES = 3 };
-/* ROM and other images lie further than this from the end of the code. */
-enum { GROWTH_REACH = 1024 };
+enum {
+    /* Library code without frame pointers leaves frames out of a chain. Allowing for more of them
+     * would excuse deeper libraries, but would let more wrong calls lead anywhere. */
+    MISSING_LIBRARY_FRAMES = 3,
+    /* An address within this many bytes after the code shows that the firmware was larger than
+     * the ELF. ROM and other images lie further away. */
+    GROWTH_REACH = 1024,
+    /* `auipc ra, high` takes four bytes, and adds a multiple of 2^12 to its own address. */
+    AUIPC_SIZE = 4,
+    AUIPC_UNIT = 1 << 12,
+};
 
-typedef enum { TEST_INSIDE, TEST_CALLER, TEST_LEAF, TEST_ORIGIN, TEST_LINK } test_kind;
+/* One for each count in `evidence`. */
+typedef enum {
+    TEST_INSIDE,
+    TEST_RETURN_ADDRESS,
+    TEST_PC,
+    TEST_LEAF_CALL,
+    TEST_OUTER_CALL
+} test_kind;
 
 typedef struct {
-    evidence *facts;
-    const image_list *images;
-    bool is_flawed;
-} inspection;
+    test_kind kind;
+    uint64_t address;
+    uint64_t callee; /* for an outer call, where that function starts */
+    bool failed;
+} test_result;
 
-static bool record(inspection *state, test_kind kind, uint64_t first, uint64_t second,
-                   bool failed) {
-    state->is_flawed |= failed;
-    evidence *facts = state->facts;
-    if (!facts)
-        return true;
-    test_count *counts[] = {&facts->inside, &facts->callers, &facts->leaves, &facts->origins,
-                            &facts->links};
-    uint64_t key[] = {kind * 2U + failed, first, second};
-    id before = table_count(&facts->seen), entry = table_add(&facts->seen, key, sizeof key);
-    counts[kind]->tested += entry == before;
-    counts[kind]->failed += entry == before && failed;
-    return entry != NO_ID;
+/* The testing of one chain. */
+typedef struct {
+    const image_list *images;
+    const chain *frames;
+    evidence *totals; /* may be NULL */
+    bool is_flawed;
+} chain_check;
+
+static test_count *count_of(evidence *totals, test_kind kind) {
+    switch (kind) {
+    case TEST_INSIDE:
+        return &totals->inside;
+    case TEST_RETURN_ADDRESS:
+        return &totals->return_addresses;
+    case TEST_PC:
+        return &totals->pcs;
+    case TEST_LEAF_CALL:
+        return &totals->leaf_calls;
+    default:
+        return &totals->outer_calls;
+    }
+}
+
+/* A result counts once, however many samples repeat it. */
+static bool count_if_new(evidence *totals, test_result result) {
+    const struct {
+        uint32_t kind, failed;
+        uint64_t address, callee;
+    } key = {.kind = result.kind,
+             .failed = result.failed,
+             .address = result.address,
+             .callee = result.callee};
+    id next_entry = table_count(&totals->seen);
+    id entry = table_add(&totals->seen, &key, sizeof key);
+    if (entry != next_entry)
+        return entry != NO_ID;
+    test_count *count = count_of(totals, result.kind);
+    count->tested++;
+    if (result.failed)
+        count->failed++;
+    return true;
+}
+
+static inline bool note_result(chain_check *check, test_result result) {
+    if (result.failed)
+        check->is_flawed = true;
+    return check->totals ? count_if_new(check->totals, result) : true;
+}
+
+static inline bool note_fit(chain_check *check, const place *at, address_fit fit) {
+    test_result result = {.kind = at->is_return ? TEST_RETURN_ADDRESS : TEST_PC,
+                          .address = at->raw,
+                          .failed = fit == FIT_BAD};
+    return note_result(check, result);
 }
 
 /* Kernels make return addresses by hand: a thread's exit routine, a trap's way out, and the PC
  * that a trap interrupted. */
-static bool is_excused(const chain *frames, size_t index, bool *excused) {
-    const place *at = &frames->at[index];
-    const symbol *next = image_symbol_at(at->program, at->address);
-    bool is_trap_exit = false, follows_trap = false;
-    bool ok =
-        handles_traps(at, &is_trap_exit) && handles_traps(&frames->at[index - 1], &follows_trap);
-    *excused = is_trap_exit || follows_trap || (next && next->start == at->address);
-    return ok;
+static bool is_made_by_kernel(const place *at, const place *callee, bool *answer) {
+    bool is_trap_exit;
+    if (!handles_traps(at, &is_trap_exit))
+        return false;
+    bool was_interrupted;
+    if (!handles_traps(callee, &was_interrupted))
+        return false;
+    const symbol *function = image_symbol_at(at->program, at->address);
+    bool starts_function = function && function->start == at->address;
+    *answer = is_trap_exit || was_interrupted || starts_function;
+    return true;
 }
 
-/* An address just past the code's end shows that the firmware was larger than this ELF. */
-static bool is_past_code(const image_list *images, uint64_t raw) {
+static bool is_just_past_code(const image_list *images, uint64_t raw) {
     for (size_t i = 0; i < images->count; i++) {
         const image *program = images->at[i];
+        uint64_t linked = raw - program->offset;
         for (size_t j = 0; j < program->sections.count; j++) {
             const section *part = &program->sections.at[j];
-            if (part->executable && part->has_bytes &&
-                raw - program->offset - part->end < GROWTH_REACH)
+            if (!part->executable || !part->has_bytes)
+                continue;
+            if (linked >= part->end && linked - part->end < GROWTH_REACH)
                 return true;
         }
     }
     return false;
 }
 
-/* Between the two halves of a far call on RISC-V, ra holds what `auipc ra` has just put there. */
-static bool is_half_made_link(const chain *frames, size_t index) {
-    const place *leaf = frames->at;
+/* Between `auipc ra, high` and `jalr ra, low(ra)`, the link register holds no return address. */
+static bool is_inside_far_call(const place *leaf, uint64_t link_register) {
+    if (!leaf->program || !leaf->program->rules->has_two_step_call)
+        return false;
+    uint64_t auipc_address = leaf->raw - AUIPC_SIZE;
+    if (link_register % AUIPC_UNIT != auipc_address % AUIPC_UNIT)
+        return false;
     code_view code;
-    return index == 1 && leaf->program && leaf->program->rules->has_two_step_call &&
-           (leaf[1].raw - (leaf->raw - 4)) % 4096 == 0 &&
-           image_code(leaf->program, leaf->address, &code) &&
-           is_call(arch_decode(leaf->program->rules, &code, leaf->address).flow);
+    if (!image_code(leaf->program, leaf->address, &code))
+        return false;
+    instruction next = arch_decode(leaf->program->rules, &code, leaf->address);
+    return is_call(next.flow);
 }
 
-static bool test_frame(inspection *state, const chain *frames, size_t index, address_fit *result) {
-    const place *at = &frames->at[index];
-    bool excused = false;
-    *result = FIT_UNTESTED;
-    if (is_half_made_link(frames, index))
+static bool test_address(chain_check *check, size_t index, address_fit *fit) {
+    const place *frames = check->frames->at;
+    const place *at = &frames[index];
+    *fit = FIT_UNTESTED;
+    if (index == 1 && is_inside_far_call(&frames[0], at->raw))
         return true;
-    if (!record(state, TEST_INSIDE, at->raw, 0, !at->program) || !frame_fit(at, result))
+    test_result inside = {.kind = TEST_INSIDE, .address = at->raw, .failed = !at->program};
+    if (!note_result(check, inside))
         return false;
-    if (!at->program && is_past_code(state->images, at->raw))
-        return record(state, at->is_return ? TEST_CALLER : TEST_LEAF, at->raw, 0, true);
-    if (*result == FIT_BAD && at->program && at->is_return && !is_excused(frames, index, &excused))
+    if (!at->program)
+        return is_just_past_code(check->images, at->raw) ? note_fit(check, at, FIT_BAD) : true;
+
+    if (!frame_fit(at, fit))
         return false;
-    return *result == FIT_UNTESTED || excused ||
-           record(state, at->is_return ? TEST_CALLER : TEST_LEAF, at->raw, 0, *result == FIT_BAD);
+    if (*fit == FIT_UNTESTED)
+        return true;
+    if (*fit == FIT_BAD && at->is_return) {
+        bool is_excused;
+        if (!is_made_by_kernel(at, &frames[index - 1], &is_excused))
+            return false;
+        if (is_excused)
+            return true;
+    }
+    return note_fit(check, at, *fit);
+}
+
+/* Whether a frame from `first` outwards surely calls the leaf. */
+static bool is_leaf_called_from(const chain *frames, size_t first, bool *is_called) {
+    *is_called = false;
+    for (size_t i = first; i < frames->count && !*is_called; i++) {
+        reach answer;
+        if (!caller_reach(&frames->at[i], &frames->at[0], NO_MISSING_FRAMES, &answer))
+            return false;
+        *is_called = answer == REACH_YES;
+    }
+    return true;
 }
 
 /* Where the second address is the link register, it is the true caller unless it is stale, and
- * then the third is. Elsewhere a leaf without a frame hides its caller. */
-static bool test_origin(inspection *state, const chain *frames) {
-    const place *leaf = frames->at, *second = leaf + 1;
-    bool has_link = leaf->program->rules->records_link;
-    size_t caller = has_link && (second->symbol == leaf->symbol || !second->symbol) ? 2 : 1;
+ * then the third is. Without a live register, a leaf that has no frame hides its caller. */
+static bool test_leaf_call(chain_check *check) {
+    const chain *frames = check->frames;
+    const place *leaf = &frames->at[0];
+    const symbol *second = frames->at[1].symbol;
+    bool records_link = leaf->program->rules->records_link;
+    bool is_stale = records_link && (!second || second == leaf->symbol);
+    size_t caller = is_stale ? 2 : 1;
     if (caller >= frames->count)
         return true;
-    reach answer, other = REACH_NO;
-    address_fit caller_fit;
-    if (!frame_fit(&frames->at[caller], &caller_fit) ||
-        !link_reach(&frames->at[caller], leaf, caller == 2 || !has_link, &answer))
+    address_fit fit;
+    if (!frame_fit(&frames->at[caller], &fit))
         return false;
-    for (size_t i = caller + 1; answer == REACH_NO && other != REACH_YES && i < frames->count; i++)
-        if (!link_reach(&frames->at[i], leaf, 0, &other))
-            return false;
-    return caller_fit != FIT_GOOD || answer == REACH_MAYBE || other == REACH_YES ||
-           record(state, TEST_ORIGIN, leaf->raw, 0, answer == REACH_NO);
-}
+    if (fit != FIT_GOOD)
+        return true;
 
-static bool test_link(inspection *state, const place *caller, const place *callee) {
+    unsigned missing_frames = records_link && !is_stale ? 0 : 1;
     reach answer;
-    return link_reach(caller, callee, MISSING_FRAMES, &answer) &&
-           (answer == REACH_MAYBE ||
-            record(state, TEST_LINK, caller->raw, callee->symbol->start, answer == REACH_NO));
+    if (!caller_reach(&frames->at[caller], leaf, missing_frames, &answer))
+        return false;
+    if (answer == REACH_MAYBE)
+        return true;
+    if (answer == REACH_NO) {
+        bool is_called_further_out;
+        if (!is_leaf_called_from(frames, caller + 1, &is_called_further_out))
+            return false;
+        if (is_called_further_out)
+            return true;
+    }
+    test_result result = {
+        .kind = TEST_LEAF_CALL, .address = leaf->raw, .failed = answer == REACH_NO};
+    return note_result(check, result);
 }
 
-bool evidence_add(evidence *facts, const image_list *images, const chain *frames, bool *is_flawed) {
-    inspection state = {facts, images, false};
-    const place *leaf = frames->at;
-    bool has_links = !(frames->flags & (SAMPLE_SCANNED | SAMPLE_SUSPECT));
+static bool test_outer_call(chain_check *check, const place *caller, const place *callee) {
+    if (!callee->symbol)
+        return true;
+    reach answer;
+    if (!caller_reach(caller, callee, MISSING_LIBRARY_FRAMES, &answer))
+        return false;
+    if (answer == REACH_MAYBE)
+        return true;
+    test_result result = {.kind = TEST_OUTER_CALL,
+                          .address = caller->raw,
+                          .callee = callee->symbol->start,
+                          .failed = answer == REACH_NO};
+    return note_result(check, result);
+}
+
+/* The index of the first frame that has to call the one below it, which is neither the leaf nor a
+ * link register. In a scan, or where lines were lost, no frame has to. */
+static size_t first_outer_caller(const chain *frames) {
+    if (frames->count == 0 || (frames->flags & (SAMPLE_SCANNED | SAMPLE_SUSPECT)))
+        return frames->count;
+    const image *program = frames->at[0].program;
+    bool may_have_register = !program || program->rules->records_link;
+    return may_have_register ? 3 : 2;
+}
+
+bool evidence_add(evidence *totals, const image_list *images, const chain *frames,
+                  bool *is_flawed) {
+    chain_check check = {.images = images, .frames = frames, .totals = totals};
+    size_t first_outer = first_outer_caller(frames);
     for (size_t i = 0; i < frames->count; i++) {
-        address_fit result;
-        if (!test_frame(&state, frames, i, &result))
+        address_fit fit;
+        if (!test_address(&check, i, &fit))
             return false;
-        bool is_inner_link =
-            i > 2 || (i == 2 && leaf->program && !leaf->program->rules->records_link);
-        if (has_links && is_inner_link && result == FIT_GOOD && frames->at[i - 1].symbol &&
-            !test_link(&state, &frames->at[i], &frames->at[i - 1]))
+        if (i < first_outer || fit != FIT_GOOD)
+            continue;
+        if (!test_outer_call(&check, &frames->at[i], &frames->at[i - 1]))
             return false;
     }
-    bool ok = frames->flags & SAMPLE_SCANNED || frames->count < 2 || !leaf->symbol ||
-              test_origin(&state, frames);
-    *is_flawed = state.is_flawed;
-    return ok;
+    bool has_leaf_call =
+        !(frames->flags & SAMPLE_SCANNED) && frames->count > 1 && frames->at[0].symbol;
+    if (has_leaf_call && !test_leaf_call(&check))
+        return false;
+    *is_flawed = check.is_flawed;
+    return true;
 }
 
-bool evidence_add_batch(evidence *facts, const image_list *images, sample_batch batch,
-                        chain *scratch) {
-    table samples = {0};
-    word_list key = {0};
-    bool ok = true, unused;
-    for (size_t i = 0; ok && i < batch.count; i++) {
+/* The samples of a batch that have been tested. */
+typedef struct {
+    table keys;
+    word_list key; /* room to build one */
+} sample_set;
+
+static bool sample_set_add(sample_set *set, const sample *walked, bool *is_new) {
+    set->key.count = 0;
+    if (!sample_append_key(walked, &set->key))
+        return false;
+    id next_entry = table_count(&set->keys);
+    id entry = table_add(&set->keys, set->key.at, set->key.count * sizeof *set->key.at);
+    *is_new = entry == next_entry;
+    return entry != NO_ID;
+}
+
+static bool add_distinct_samples(evidence *totals, const image_list *images, sample_batch batch,
+                                 chain *scratch, sample_set *tested) {
+    for (size_t i = 0; i < batch.count; i++) {
         uint64_t candidates[DEPTH_LIMIT];
         /* A snapshot's evidence is all its words, since unwinding keeps only those that fit. */
         sample walked = scan_sample(&batch.samples[i], candidates);
-        key.count = 0;
-        id before = table_count(&samples),
-           entry = sample_append_key(&walked, &key)
-                       ? table_add(&samples, key.at, key.count * sizeof *key.at)
-                       : NO_ID;
-        ok = entry != NO_ID && (entry != before || (locate_chain(images, &walked, scratch) &&
-                                                    evidence_add(facts, images, scratch, &unused)));
+        bool is_new;
+        if (!sample_set_add(tested, &walked, &is_new))
+            return false;
+        if (!is_new)
+            continue;
+        if (!locate_chain(images, &walked, scratch))
+            return false;
+        bool is_flawed;
+        if (!evidence_add(totals, images, scratch, &is_flawed))
+            return false;
     }
-    table_clear(&samples);
-    free(key.at);
+    return true;
+}
+
+bool evidence_add_batch(evidence *totals, const image_list *images, sample_batch batch,
+                        chain *scratch) {
+    sample_set tested = {0};
+    bool ok = add_distinct_samples(totals, images, batch, scratch, &tested);
+    table_clear(&tested.keys);
+    free(tested.key.at);
     return ok;
 }
 
-void evidence_clear(evidence *facts) {
-    table_clear(&facts->seen);
-    *facts = (evidence){0};
+void evidence_clear(evidence *totals) {
+    table_clear(&totals->seen);
+    *totals = (evidence){0};
 }
 
-static bool exceeds(test_count count, uint64_t least, uint64_t percent) {
-    return count.failed >= least && count.failed * 100 >= count.tested * percent;
-}
-
-/* A scan keeps stale return addresses: they follow calls, but those calls lead elsewhere. */
-static bool looks_scanned(const evidence *facts) {
-    return exceeds(facts->links, 2, 10) && !exceeds(facts->callers, 2, 5);
-}
-
-uint64_t evidence_misses(const evidence *facts) {
-    return facts->callers.failed + facts->leaves.failed +
-           (looks_scanned(facts) ? 0 : facts->origins.failed + facts->links.failed);
-}
-
-match judge_code(const evidence *facts) {
-    test_count none = {0}, origins = looks_scanned(facts) ? none : facts->origins,
-               links = looks_scanned(facts) ? none : facts->links;
-    /* A return address that has moved fails twice: no call precedes it, and none leads to it. */
-    bool has_moved_code =
-        exceeds(facts->callers, 2, 3) &&
-        facts->callers.failed + facts->leaves.failed + origins.failed + links.failed >= 4;
-    if (has_moved_code || exceeds(facts->leaves, 3, 1) || exceeds(facts->callers, 3, 8) ||
-        exceeds(origins, 4, 4))
-        return MATCH_WRONG;
-    return exceeds(facts->leaves, 2, 1) || exceeds(facts->callers, 2, 4) || exceeds(origins, 3, 2)
-               ? MATCH_DOUBTFUL
-               : MATCH_GOOD;
-}
-
-bool holds_almost_nothing(const evidence *facts) {
-    return exceeds(facts->inside, 3, 90);
-}
-
-void describe_evidence(const evidence *facts, const char *separator, text *out) {
+void describe_evidence(const evidence *totals, const char *separator, text *out) {
+    test_count calls = {.tested = totals->leaf_calls.tested + totals->outer_calls.tested,
+                        .failed = totals->leaf_calls.failed + totals->outer_calls.failed};
     const struct {
         test_count count;
         const char *finding;
     } rows[] = {
-        {facts->callers, "distinct return addresses follow no call"},
-        {facts->leaves, "distinct PCs start no instruction"},
-        {{facts->origins.tested + facts->links.tested, facts->origins.failed + facts->links.failed},
-         "direct calls cannot lead to the frame below them"},
-        {facts->inside, "distinct addresses lie outside its code"},
+        {.count = totals->return_addresses, .finding = "distinct return addresses follow no call"},
+        {.count = totals->pcs, .finding = "distinct PCs start no instruction"},
+        {.count = calls, .finding = "direct calls cannot lead to the frame below them"},
+        {.count = totals->inside, .finding = "distinct addresses lie outside its code"},
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

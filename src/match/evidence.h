@@ -1,4 +1,4 @@
-/* Whether the images are the firmware that made a dump, judged by its distinct addresses. */
+/* Tests a dump's distinct addresses against the images' code. thresholds.h weighs the results. */
 #ifndef SCFW_MATCH_EVIDENCE_H
 #define SCFW_MATCH_EVIDENCE_H
 
@@ -12,27 +12,25 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    test_count inside;  /* fails outside every image's code */
-    test_count callers; /* fails after no call */
-    test_count leaves;  /* fails in the middle of an instruction */
-    test_count origins; /* a leaf fails when its caller's call cannot lead to it */
-    test_count links;   /* the same for the calls further out */
-    table seen;
+    test_count inside;           /* an address fails outside every image's code */
+    test_count return_addresses; /* one fails after no call */
+    test_count pcs;              /* one fails in the middle of an instruction */
+    test_count leaf_calls;       /* a PC fails when its caller's call cannot lead to it */
+    test_count outer_calls;      /* the same for the calls further out */
+    table seen;                  /* the tests that have been counted */
 } evidence;
 
-typedef enum { MATCH_GOOD, MATCH_DOUBTFUL, MATCH_WRONG } match;
-
-/* Adds a chain to `facts`, which may be NULL, and says whether it fails any test. */
-bool evidence_add(evidence *facts, const image_list *images, const chain *frames, bool *is_flawed);
-bool evidence_add_batch(evidence *facts, const image_list *images, sample_batch batch,
+/* Adds a chain to `totals`, which may be NULL, and says whether it fails any test. */
+bool evidence_add(evidence *totals, const image_list *images, const chain *frames, bool *is_flawed);
+bool evidence_add_batch(evidence *totals, const image_list *images, sample_batch batch,
                         chain *scratch);
-void evidence_clear(evidence *facts);
+void evidence_clear(evidence *totals);
 
-/* How many of the tests that depend on code bytes failed. */
-uint64_t evidence_misses(const evidence *facts);
-match judge_code(const evidence *facts);
-bool holds_almost_nothing(const evidence *facts);
 /* Writes `separator` first, if there is anything to say. */
-void describe_evidence(const evidence *facts, const char *separator, text *out);
+void describe_evidence(const evidence *totals, const char *separator, text *out);
+
+static inline uint64_t tests_passed(test_count count) {
+    return count.tested - count.failed;
+}
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "stream/sink.h"
 
+/* From the best result to the worst. */
 typedef enum {
     IDENTITY_UNTESTED,
     IDENTITY_SAME,
@@ -12,10 +13,11 @@ typedef enum {
     IDENTITY_DIFFERENT,
 } identity;
 
-/* `facts` may be NULL. Says in `reason`, which may be NULL, what differs. */
-identity compare_identity(const firmware_identity *facts, const image_list *images, text *reason);
+/* `target` may be NULL. Says in `reason`, which may be NULL, what differs. */
+identity compare_identity(const firmware_identity *target, const image_list *images, text *reason);
+
 enum { CHECKSUM_TEXT_SIZE = 9 };
 /* All of the recording's checksums in one, as 8 hex digits; empty if it has none. */
-void describe_checksum(const firmware_identity *facts, char hex[CHECKSUM_TEXT_SIZE]);
+void describe_checksum(const firmware_identity *target, char hex[CHECKSUM_TEXT_SIZE]);
 
 #endif

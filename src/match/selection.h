@@ -10,6 +10,7 @@
 bool selection_needs_evidence(const catalog *symbols);
 /* The images that the user named, ELF files before symbol lists. */
 bool select_given(catalog *symbols, image_list *chosen);
+/* Those, or the ones among them and in the folders that fit the batch best. */
 bool select_by_evidence(catalog *symbols, sample_batch batch, chain *scratch, image_list *chosen);
 
 #endif

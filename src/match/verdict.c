@@ -15,7 +15,7 @@ bool is_decided_by_identity(const dump_fit *fit) {
 static match verdict_by_addresses(const dump_fit *fit) {
     if (holds_almost_nothing(&fit->addresses) && images_have_code(&fit->images))
         return MATCH_WRONG;
-    return judge_code(&fit->addresses);
+    return match_by_code(&fit->addresses);
 }
 
 match verdict_of(const dump_fit *fit) {

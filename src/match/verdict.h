@@ -2,8 +2,8 @@
 #ifndef SCFW_MATCH_VERDICT_H
 #define SCFW_MATCH_VERDICT_H
 
-#include "match/evidence.h"
 #include "match/identity.h"
+#include "match/thresholds.h"
 
 /* Starts zeroed but for `dump`. */
 typedef struct {

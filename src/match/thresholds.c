@@ -1,0 +1,85 @@
+/* The thresholds were measured as a set, and not one by one: they refuse 364 of 366 harmful wrong
+ * ELFs, and neither refuse nor warn of any of 480 right ones. docs/measurements.md has the table.
+ * After a change here, run tests/measure_mismatch.py again. */
+#include "match/thresholds.h"
+
+/* Both have to be reached. The count keeps a damaged word from deciding a short dump, and the share
+ * keeps rare oddities from adding up in a long one. */
+typedef struct {
+    uint64_t failures;
+    uint64_t percent; /* of the distinct addresses that were tested */
+} threshold;
+
+/* In the right code only damage puts a PC inside an instruction, so a small share is enough. One
+ * failure is silent, two warn and three refuse. */
+static const threshold DOUBTFUL_PCS = {.failures = 2, .percent = 1};
+static const threshold WRONG_PCS = {.failures = 3, .percent = 1};
+
+/* The right code also has words that only look like return addresses, such as function pointers in
+ * a scan, so these need a larger share. */
+static const threshold DOUBTFUL_RETURN_ADDRESSES = {.failures = 2, .percent = 4};
+static const threshold WRONG_RETURN_ADDRESSES = {.failures = 3, .percent = 8};
+
+/* A stale link register or a skipped frame can fail this test in the right code, so it needs one
+ * failure more than the others. */
+static const threshold DOUBTFUL_LEAF_CALLS = {.failures = 3, .percent = 2};
+static const threshold WRONG_LEAF_CALLS = {.failures = 4, .percent = 4};
+
+/* A return address that has moved fails twice: no call precedes it, and none leads to it. So fewer
+ * of them refuse an ELF if all tests together have two misses for each. */
+static const threshold MOVED_RETURN_ADDRESSES = {.failures = 2, .percent = 3};
+enum { MOVED_CODE_MISSES = 4 };
+
+/* A scan that is not marked as one keeps stale return addresses. Many calls then lead elsewhere,
+ * while the addresses do follow calls; in the wrong code both tests fail. */
+static const threshold MANY_STRAY_CALLS = {.failures = 2, .percent = 10};
+static const threshold TOO_MANY_MISFITS_FOR_SCAN = {.failures = 2, .percent = 5};
+
+/* Much of a profile may lie in ROM or in an image that was not given. Nearly all of it does not,
+ * though a few addresses can fall inside any ELF by chance. */
+static const threshold NEARLY_ALL_OUTSIDE = {.failures = 3, .percent = 90};
+
+static bool reaches(test_count count, threshold limit) {
+    return count.failed >= limit.failures && count.failed * 100 >= count.tested * limit.percent;
+}
+
+/* Then where the calls lead says nothing about the ELF. */
+static bool looks_scanned(const evidence *totals) {
+    return reaches(totals->outer_calls, MANY_STRAY_CALLS) &&
+           !reaches(totals->return_addresses, TOO_MANY_MISFITS_FOR_SCAN);
+}
+
+uint64_t evidence_misses(const evidence *totals) {
+    uint64_t misses = totals->return_addresses.failed + totals->pcs.failed;
+    if (!looks_scanned(totals))
+        misses += totals->leaf_calls.failed + totals->outer_calls.failed;
+    return misses;
+}
+
+static bool has_moved_code(const evidence *totals) {
+    return reaches(totals->return_addresses, MOVED_RETURN_ADDRESSES) &&
+           evidence_misses(totals) >= MOVED_CODE_MISSES;
+}
+
+static match match_by(test_count count, threshold doubtful, threshold wrong) {
+    if (reaches(count, wrong))
+        return MATCH_WRONG;
+    return reaches(count, doubtful) ? MATCH_DOUBTFUL : MATCH_GOOD;
+}
+
+match match_by_code(const evidence *totals) {
+    if (has_moved_code(totals))
+        return MATCH_WRONG;
+    match by_pcs = match_by(totals->pcs, DOUBTFUL_PCS, WRONG_PCS);
+    match by_return_addresses =
+        match_by(totals->return_addresses, DOUBTFUL_RETURN_ADDRESSES, WRONG_RETURN_ADDRESSES);
+    match worst = MAX(by_pcs, by_return_addresses);
+    if (looks_scanned(totals))
+        return worst;
+    match by_leaf_calls = match_by(totals->leaf_calls, DOUBTFUL_LEAF_CALLS, WRONG_LEAF_CALLS);
+    return MAX(worst, by_leaf_calls);
+}
+
+bool holds_almost_nothing(const evidence *totals) {
+    return reaches(totals->inside, NEARLY_ALL_OUTSIDE);
+}
