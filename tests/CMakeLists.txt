@@ -19,6 +19,18 @@ target_link_libraries(test_sampler PRIVATE scfw::sampler)
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup)
 
+# The programs that test_unwinder reads. Its addresses are their .L labels, so those are kept.
+find_program(SCFW_CLANG clang REQUIRED)
+function(add_unwinder_program name target)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/unit/programs/${name}.s)
+  add_custom_command(OUTPUT ${name}.elf DEPENDS ${source} VERBATIM
+    COMMAND ${SCFW_CLANG} --target=${target} -nostdlib -fuse-ld=lld -Wa,-L -Wl,--discard-none
+            ${source} -o ${name}.elf)
+  target_sources(test_unwinder PRIVATE ${name}.elf)
+endfunction()
+add_unwinder_program(cortex_m thumbv7m-none-eabi)
+add_unwinder_program(riscv32 riscv32-unknown-elf)
+
 add_executable(list_instructions arch/list_instructions.c)
 target_link_libraries(list_instructions PRIVATE scfw_objects)
 
