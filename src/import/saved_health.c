@@ -44,6 +44,18 @@ static bool read_sums(cbor_reader health, saved_sums *sums) {
     return !may_alias.failed;
 }
 
+/* 0 if the map lacks the key. */
+static uint64_t time_at(cbor_reader map, const char *key) {
+    cbor_reader value = saved_value(map, key);
+    return cbor_read_uint(&value, LONGEST_TIME_NS);
+}
+
+static sampler_timing read_timing(cbor_reader map) {
+    return (sampler_timing){.recorded_ns = time_at(map, "recorded_ns"),
+                            .overhead_ns = time_at(map, "overhead_ns"),
+                            .longest_delay_ns = time_at(map, "longest_delay_ns")};
+}
+
 /* NULL if the map lacks the key. */
 static const char *string_at_key(cbor_reader map, const char *key, char copy[DIAG_MESSAGE_SIZE]) {
     cbor_reader value = saved_value(map, key);
@@ -139,6 +151,7 @@ bool read_saved_health(const reader_input *input, cbor_reader file, uint64_t sam
     if (*is_malformed)
         return false;
     input->model->dumps += sums.dumps;
+    timing_add(&input->model->timing, read_timing(saved_value(file, "timing")));
     profile_add_rate(input->model, sums.rate_millihertz, samples);
     doubt_list saved = {0};
     bool ok = read_all_doubts(input, file, &sums, &saved, is_malformed);

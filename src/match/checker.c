@@ -30,6 +30,14 @@ static bool is_withheld(const matcher *matching, const dump_info *dump) {
            (matching->options.withholds_damage && dump->is_damaged);
 }
 
+static bool refuse_if_wrong(matcher *matching, open_dump *current) {
+    if (current->is_refused || !matching->options.refuses_wrong_images ||
+        verdict_of(&current->fit) != MATCH_WRONG)
+        return true;
+    current->is_refused = true;
+    return refusal_note_refused(&matching->file_refusal, &current->fit);
+}
+
 static bool take_batch(void *self, sample_batch batch) {
     matcher *matching = self;
     open_dump *current = matcher_find_dump(matching, batch.dump);
@@ -41,14 +49,12 @@ static bool take_batch(void *self, sample_batch batch) {
         !evidence_add_batch(&fit->addresses, batch.images, batch, &matching->scratch))
         return false;
 
-    bool is_wrong = verdict_of(fit) == MATCH_WRONG;
-    if (is_wrong && matching->options.refuses_wrong_images) {
-        current->is_refused = true;
-        return refusal_note_refused(&matching->file_refusal, fit);
-    }
+    if (!refuse_if_wrong(matching, current))
+        return false;
     if (is_withheld(matching, batch.dump))
         return true;
     /* In the wrong code, every sample would look spliced. */
+    bool is_wrong = verdict_of(fit) == MATCH_WRONG;
     bool can_find_splices = flags & SAMPLE_SUSPECT && !is_wrong && images_have_code(batch.images);
     if (can_find_splices && !drop_splices(&batch, &matching->scratch, &current->spliced_samples))
         return false;
@@ -92,7 +98,9 @@ static bool doubt_images(doubt_list *doubts, const dump_fit *fit) {
 static bool end_dump(void *self, const dump_info *dump) {
     matcher *matching = self;
     doubt_list *doubts = &matching->model->doubts;
-    const open_dump *current = matcher_find_dump(matching, dump);
+    open_dump *current = matcher_find_dump(matching, dump);
+    if (current->has_samples && !refuse_if_wrong(matching, current))
+        return false;
     if (current->has_samples && !current->is_refused) {
         if (!doubt_splices(doubts, current) || !doubt_images(doubts, &current->fit))
             return false;

@@ -57,13 +57,25 @@ static bool choose_by_addresses(matcher *matching, dump_fit *fit, sample_batch b
     return compare_dump_identity(fit);
 }
 
-static bool take_first_batch(matcher *matching, dump_fit *fit, sample_batch batch) {
-    if (selection_needs_evidence(matching->symbols) && !choose_by_addresses(matching, fit, batch))
-        return false;
+static bool list_firmware(matcher *matching, const dump_fit *fit) {
     char checksum[CHECKSUM_TEXT_SIZE] = "";
     if (fit->sameness == IDENTITY_SAME)
         describe_checksum(fit->dump->identity, checksum);
     return matcher_list_firmware(matching, &fit->images, *checksum ? checksum : NULL);
+}
+
+static bool take_first_batch(matcher *matching, dump_fit *fit, sample_batch batch) {
+    if (selection_needs_evidence(matching->symbols) && !choose_by_addresses(matching, fit, batch))
+        return false;
+    return list_firmware(matching, fit);
+}
+
+static bool follow_checksum(matcher *matching, dump_fit *fit) {
+    if (!has_new_checksum(fit))
+        return true;
+    if (!compare_dump_identity(fit))
+        return false;
+    return list_firmware(matching, fit);
 }
 
 static bool take_batch(void *self, sample_batch batch) {
@@ -75,12 +87,17 @@ static bool take_batch(void *self, sample_batch batch) {
     if (!current->has_samples && !take_first_batch(matching, &current->fit, batch))
         return false;
     current->has_samples = true;
+    if (!follow_checksum(matching, &current->fit))
+        return false;
     batch.images = &current->fit.images;
     return sink_take(&matching->after_chooser, batch);
 }
 
 static bool end_dump(void *self, const dump_info *dump) {
     matcher *matching = self;
+    open_dump *current = matcher_find_dump(matching, dump);
+    if (current->has_samples && !follow_checksum(matching, &current->fit))
+        return false;
     bool ok = sink_end_dump(&matching->after_chooser, dump);
     matcher_close_dump(matching, dump);
     return ok;

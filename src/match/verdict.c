@@ -3,8 +3,15 @@
 #include <inttypes.h>
 
 bool compare_dump_identity(dump_fit *fit) {
-    fit->sameness = compare_identity(fit->dump->identity, &fit->images, &fit->difference);
+    const firmware_identity *identified = fit->dump->identity;
+    fit->compared_parts = identified ? identified->code.count : 0;
+    fit->difference.count = 0;
+    fit->sameness = compare_identity(identified, &fit->images, &fit->difference);
     return !fit->difference.failed;
+}
+
+bool has_new_checksum(const dump_fit *fit) {
+    return fit->dump->identity && fit->dump->identity->code.count > fit->compared_parts;
 }
 
 bool is_decided_by_identity(const dump_fit *fit) {

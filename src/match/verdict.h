@@ -10,12 +10,15 @@ typedef struct {
     const dump_info *dump;
     image_list images;
     identity sameness;
-    text difference; /* in words, if `sameness` has one */
+    size_t compared_parts; /* of the code, when `sameness` was found */
+    text difference;       /* in words, if `sameness` has one */
     evidence addresses;
 } dump_fit;
 
 /* For when `images` has been filled. */
 bool compare_dump_identity(dump_fit *fit);
+/* A busy target sends its checksum after its first samples. */
+bool has_new_checksum(const dump_fit *fit);
 /* Then the addresses need no look. */
 bool is_decided_by_identity(const dump_fit *fit);
 match verdict_of(const dump_fit *fit);

@@ -16,6 +16,7 @@ static bool take_batch(void *self, sample_batch batch) {
 static bool end_dump(void *self, const dump_info *dump) {
     profile *model = self;
     model->dumps++;
+    timing_add(&model->timing, dump->timing);
     profile_add_rate(model, dump->rate_millihertz, dump->sample_count);
     return true;
 }

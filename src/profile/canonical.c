@@ -282,6 +282,7 @@ bool canonical_copy(view *shown, profile *to) {
     };
     bool ok = copy_tables(&copy, shown);
     to->dumps = from->dumps;
+    to->timing = from->timing;
     to->rate_millihertz = profile_rate(from) > 0 ? from->rate_millihertz : 0;
     to->rated_samples = to->total.count;
     profile_free(&copy.draft);

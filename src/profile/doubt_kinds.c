@@ -6,8 +6,8 @@
 #define GIVE_FLASHED_ELF "give the ELF of the build that was flashed"
 
 enum { NEVER_WARN = 0, WARN_ONCE = 1 };
-/* A rig overflows in each of its rounds or in none, and three warnings show that. */
-enum { OVERFLOW_WARNINGS = 3 };
+/* For what a rig meets in each of its rounds or in none: three warnings show that. */
+enum { WARN_OF_A_FEW = 3 };
 
 #define KIND(kind_name, kind_effects, warnings, general_remedy)                                    \
     {                                                                                              \
@@ -42,8 +42,16 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     /* Whether they held samples shows in another doubt: a second printing may have made them up. */
     [DOUBT_SKIPPED_LINES] =
         KIND("skipped-lines", NO_EFFECT, ALWAYS_WARN, "keep other output out of the file"),
-    [DOUBT_OVERFLOW] = KIND("overflow", NO_EFFECT, OVERFLOW_WARNINGS,
+    [DOUBT_OVERFLOW] = KIND("overflow", NO_EFFECT, WARN_OF_A_FEW,
                             "raise the buffer's size, or lower the rate or the duration"),
+    /* It gives the place of a loss, which another doubt counts and explains. */
+    [DOUBT_GAP] = KIND("gap", NO_EFFECT, WARN_OF_A_FEW,
+                       "what ran then is not in the profile, so record again if it matters"),
+    [DOUBT_UNSEEN_SLEEP] =
+        KIND("unseen-sleep", NO_EFFECT, WARN_ONCE,
+             "give the sampler a clock that runs in sleep, or keep the CPU awake while recording"),
+    [DOUBT_OVERHEAD] = KIND("overhead", NO_EFFECT, WARN_OF_A_FEW,
+                            "lower the rate, and print at the lowest priority"),
     [DOUBT_EMPTY_DUMP] = KIND("empty-dump", NO_EFFECT, ALWAYS_WARN, "record before printing"),
     [DOUBT_KERNEL_TICK] =
         KIND("kernel-tick", EFFECT_MAY_ALIAS, WARN_ONCE, "give the sampler a timer of its own"),

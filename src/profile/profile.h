@@ -8,6 +8,7 @@
 #include "base/table.h"
 #include "profile/doubts.h"
 #include "stream/sample.h"
+#include "stream/timing.h"
 
 enum {
     /* So many stacks take gigabytes; an error serves the user better than a machine that swaps. */
@@ -15,6 +16,9 @@ enum {
     /* In bytes. It leaves room for C++ templates, so a longer name is a sign of damage. */
     NAME_LIMIT = 1 << 18,
 };
+
+/* The root of idle time in firmware that has no idle function known to us. */
+#define IDLE_FRAME_NAME "[idle]"
 
 /* What a profile can hold beyond function names. Each costs time and memory, so a session reads
  * only what it is asked for. */
@@ -85,6 +89,7 @@ typedef struct {
     uint64_t dumps;
     uint64_t rate_millihertz; /* 0 unless every capture gave about the same one */
     uint64_t rated_samples;   /* those taken at a known rate */
+    sampler_timing timing;
     doubt_list doubts;
     id_list scratch;
 } profile;

@@ -62,6 +62,8 @@ static bool is_idle_function(const view_options *options, const char *name) {
                                               "prvIdleTask", "vApplicationIdleHook",
                                               /* Linux */
                                               "cpu_idle", "do_idle", "cpu_startup_entry"};
+    if (strcmp(name, IDLE_FRAME_NAME) == 0)
+        return true;
     if (options->idle.count)
         return patterns_match(&options->idle, name);
     /* The first letter saves most calls of strcmp. */

@@ -58,6 +58,14 @@ static void put_rate(text *out, const profile *model) {
         text_put(out, "null");
 }
 
+static void put_timing(text *out, sampler_timing timing) {
+    if (!timing.recorded_ns)
+        return;
+    put_count(out, "recorded_ns", timing.recorded_ns);
+    put_count(out, "overhead_ns", timing.overhead_ns);
+    put_count(out, "longest_delay_ns", timing.longest_delay_ns);
+}
+
 void put_health_json(text *out, const report *job) {
     const profile *model = job->model;
     stack_quality quality = profile_quality(model);
@@ -70,6 +78,7 @@ void put_health_json(text *out, const report *job) {
     put_count(out, "unknown_samples", quality.unknown_samples);
     put_count(out, "truncated_samples", quality.truncated);
     put_count(out, "approximate_samples", quality.approximate);
+    put_timing(out, model->timing);
     text_format(out, "\"may_alias\":%s,\"rate_hz\":", may_alias ? "true" : "false");
     put_rate(out, model);
     text_put(out, ",\"firmware\":");

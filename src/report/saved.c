@@ -11,7 +11,8 @@ enum { LARGEST_HEAD = 1 + sizeof(uint64_t) };
 
 /* How many keys or fields each has in docs/saved-profile.cddl. */
 enum {
-    PROFILE_KEYS = 11,
+    PROFILE_KEYS = 12,
+    TIMING_KEYS = 3,
     HEALTH_KEYS = 5,
     DOUBT_KEYS = 7,
     FUNCTION_FIELDS = 5,
@@ -69,6 +70,14 @@ static void put_count(text *out, const char *key, uint64_t count) {
 static void start_section(text *out, const char *key, const table *rows) {
     put_string(out, key);
     put_array(out, table_count(rows));
+}
+
+static void put_timing(text *out, sampler_timing timing) {
+    put_string(out, "timing");
+    PUT(out, cbor_encode_map_start, TIMING_KEYS);
+    put_count(out, "recorded_ns", timing.recorded_ns);
+    put_count(out, "overhead_ns", timing.overhead_ns);
+    put_count(out, "longest_delay_ns", timing.longest_delay_ns);
 }
 
 /* The sums are what the first release reads, which knows no doubts. */
@@ -191,6 +200,7 @@ static void put_profile(text *out, const profile *model, const doubt_list *doubt
     put_string(out, SAVED_FORMAT_NAME);
     put_count(out, "version", SAVED_FORMAT_VERSION);
     put_health(out, model, doubts);
+    put_timing(out, model->timing);
     put_doubts(out, doubts);
     put_tables(out, model);
     put_tasks(out, model);

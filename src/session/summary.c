@@ -17,6 +17,16 @@ static uint64_t count_distinct_stacks(const scfw_session *session) {
     return count;
 }
 
+static void put_timing(text *out, sampler_timing timing) {
+    const double nanoseconds_in_a_microsecond = 1000;
+    if (!timing.recorded_ns)
+        return;
+    text_format(out, ", %.1f%% overhead", overhead_percent(timing));
+    if (timing.longest_delay_ns)
+        text_format(out, ", interrupts masked for up to %.0f us",
+                    (double)timing.longest_delay_ns / nanoseconds_in_a_microsecond);
+}
+
 static void put_doubts(text *out, const doubt_list *doubts, stack_quality quality) {
     uint64_t lost = doubts_lost_samples(doubts);
     if (lost)
@@ -46,6 +56,7 @@ const char *scfw_summary(scfw_session *session) {
         text_format(out, " at %.1f Hz", profile_rate(model));
     text_format(out, ", %" PRIu64 " distinct stack%s, %.1f%% unknown frames", stacks,
                 plural(stacks), unknown_frame_percent(quality));
+    put_timing(out, model->timing);
     put_doubts(out, &model->doubts, quality);
     return text_string(out);
 }

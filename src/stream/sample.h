@@ -56,16 +56,24 @@ enum {
     /* A reader adds these. */
     SAMPLE_MARKED = 1 << 4,  /* the last address is no frame, but the word that held those flags */
     SAMPLE_SUSPECT = 1 << 5, /* lost lines may have joined two samples into this one */
-    SAMPLE_TIMED = 1 << 9,   /* the weight is the number of nominal periods that it stands for */
+    SAMPLE_TIMED = 1 << 6,   /* the weight is the number of nominal periods that it stands for */
+    SAMPLE_MASKED = 1 << 7,  /* it fell due while interrupts were masked, and was taken late */
+
+    /* A sample with one of the first two has no stack. The third may come with them. */
+    SAMPLE_PROFILER = 1 << 8, /* in the sampler's own code */
+    SAMPLE_ASLEEP = 1 << 9,   /* in sleep, while the timer stood */
+    SAMPLE_IDLE = 1 << 10,    /* the application had nothing to do */
+    SAMPLE_WITHOUT_STACK = SAMPLE_PROFILER | SAMPLE_ASLEEP,
 
     /* Later stages add these. */
-    SAMPLE_UNWOUND = 1 << 6, /* on the host, so it needs no repair */
-    SAMPLE_GUESSED = 1 << 7, /* unwound, with a step that no rule gave */
-    SAMPLE_FLAWED = 1 << 8,  /* an address does not fit the code, which speaks against the ELF */
+    SAMPLE_UNWOUND = 1 << 11, /* on the host, so it needs no repair */
+    SAMPLE_GUESSED = 1 << 12, /* unwound, with a step that no rule gave */
+    SAMPLE_FLAWED = 1 << 13,  /* an address does not fit the code, which speaks against the ELF */
 };
 
-/* A capture's reader gives addresses or a snapshot, and the symbolizer then sets `stack`. An
- * importer's samples have names already, so it gives only `stack`. */
+/* A capture's reader gives addresses, a snapshot or a flag that says why it has neither, and the
+ * symbolizer then sets `stack`. An importer's samples have names already, so it gives only `stack`.
+ */
 typedef struct {
     uint64_t time_ns;   /* on the capture's own clock, or NO_TIME */
     uint64_t period_ns; /* the time that the sample stands for; 0 if not known */

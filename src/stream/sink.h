@@ -4,6 +4,7 @@
 
 #include "image/image.h"
 #include "stream/sample.h"
+#include "stream/timing.h"
 
 /* A stretch of code, with the CRC-32 that the target found for it. */
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     /* These are final at end_dump. */
     uint64_t sample_count;
     uint64_t rate_millihertz; /* 0 if not known */
+    sampler_timing timing;
 } dump_info;
 
 /* Borrowed for the call. A stage may change the samples, and take some out. */

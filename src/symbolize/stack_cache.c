@@ -1,6 +1,7 @@
 #include "symbolize/stack_cache.h"
 
 #include "match/evidence.h"
+#include "symbolize/pseudo_frames.h"
 #include "unwind/repair.h"
 
 bool stack_cache_init(stack_cache *cache, namer names, bool like_script) {
@@ -70,6 +71,8 @@ static bool resolve(stack_cache *cache, const sample *walked, id thread, cached_
         return false;
 
     cache->frame_ids.count = 0;
+    if (!add_masked_frame(cache->names.model, walked->flags, &cache->frame_ids))
+        return false;
     bool is_named = cache->like_script ? name_like_script(cache, walked) : repair_and_name(cache);
     if (!is_named)
         return false;

@@ -1,5 +1,7 @@
 #include "symbolize/symbolizer.h"
 
+#include "symbolize/pseudo_frames.h"
+
 /* Snapshots repeat less than stacks do, so a large cache of them would gain little. */
 enum { SNAPSHOT_CACHE_BYTES = CACHE_BYTES / 4 };
 
@@ -43,16 +45,30 @@ static cached_stack *snapshot_entry(symbolizer *naming, const sample *raw, id th
 }
 
 /* Snapshots that differ in stale words unwind to the same addresses, so both caches serve. */
-static bool find_snapshot(symbolizer *naming, const sample *raw, id thread, cached_stack *found) {
+static bool resolve_snapshot(symbolizer *naming, const sample *raw, id thread,
+                             cached_stack *entry) {
+    uint64_t addresses[DEPTH_LIMIT];
+    sample walked;
+    if (!unwind_sample(&naming->unwinding, raw, addresses, &walked))
+        return false;
+    return stack_cache_find(&naming->stacks, &walked, thread, entry);
+}
+
+static bool resolve_without_stack(symbolizer *naming, const sample *raw, cached_stack *entry) {
+    entry->stack = stack_without_code(naming->stacks.names.model, &naming->images, raw);
+    entry->is_filled = entry->stack != NO_ID;
+    return entry->is_filled;
+}
+
+static bool find_without_addresses(symbolizer *naming, const sample *raw, id thread,
+                                   cached_stack *found) {
     cached_stack *entry = snapshot_entry(naming, raw, thread);
     if (!entry)
         return false;
     if (!entry->is_filled) {
-        uint64_t addresses[DEPTH_LIMIT];
-        sample walked;
-        if (!unwind_sample(&naming->unwinding, raw, addresses, &walked))
-            return false;
-        if (!stack_cache_find(&naming->stacks, &walked, thread, entry))
+        bool is_resolved = raw->snapshot ? resolve_snapshot(naming, raw, thread, entry)
+                                         : resolve_without_stack(naming, raw, entry);
+        if (!is_resolved)
             return false;
     }
     *found = *entry;
@@ -61,8 +77,8 @@ static bool find_snapshot(symbolizer *naming, const sample *raw, id thread, cach
 
 static bool name_sample(symbolizer *naming, sample *raw, id thread) {
     cached_stack found;
-    bool ok = raw->snapshot ? find_snapshot(naming, raw, thread, &found)
-                            : stack_cache_find(&naming->stacks, raw, thread, &found);
+    bool ok = raw->addresses ? stack_cache_find(&naming->stacks, raw, thread, &found)
+                             : find_without_addresses(naming, raw, thread, &found);
     if (!ok)
         return false;
     apply_stack(raw, found);

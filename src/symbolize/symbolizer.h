@@ -17,7 +17,7 @@ typedef struct {
     stack_cache stacks;
     window_cache windows;
     unwinder unwinding;
-    table snapshots; /* the values are of type cached_stack */
+    table snapshots; /* and samples without a stack; the values are of type cached_stack */
     word_list key;
 } symbolizer;
 

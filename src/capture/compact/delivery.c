@@ -2,6 +2,7 @@
 
 #include "capture/compact/group.h"
 #include "capture/compact/losses.h"
+#include "capture/compact/timing.h"
 
 #include <inttypes.h>
 
@@ -57,6 +58,7 @@ static bool note_received(compact_dump *dump, sample_run run, bool *is_new) {
         return true;
     if (before && before->end == run.first) {
         before->end = run.end;
+        before->time.end = run.time.end;
         return true;
     }
     if (!VEC_RESERVE(&dump->received, 1))
@@ -69,7 +71,15 @@ static bool note_received(compact_dump *dump, sample_run run, bool *is_new) {
 }
 
 static bool hand_on(compact_dump *dump, sample_store *store) {
-    dump->info.sample_count += store->samples.count;
+    for (size_t i = 0; i < store->samples.count; i++) {
+        const sample *decoded = &store->samples.at[i];
+        dump->info.sample_count += decoded->amount.count;
+        if (decoded->flags & SAMPLE_PROFILER && !(decoded->flags & SAMPLE_IDLE))
+            dump->profiler_periods += decoded->amount.weight;
+    }
+    for (size_t i = 0; i < store->gaps.count; i++)
+        if (!doubt_gap(dump, store->gaps.at[i]))
+            return false;
     bool ok = sink_take(dump->input->sink, store_as_batch(store, &dump->info));
     store_roll_back(store, (store_level){0});
     return ok;
@@ -106,7 +116,9 @@ static bool deliver_groups(compact_dump *dump, sample_store *store, urgency need
             store_roll_back(store, before);
             break;
         }
-        sample_run run = {group->first_sample, group->first_sample + summary.sample_count};
+        sample_run run = {.first = group->first_sample,
+                          .end = group->first_sample + summary.sample_count,
+                          .time = summary.time};
         bool is_new;
         if (!note_received(dump, run, &is_new))
             return false;
@@ -119,15 +131,19 @@ static bool deliver_groups(compact_dump *dump, sample_store *store, urgency need
     return hand_on(dump, store);
 }
 
-/* Whether the first batch would be as large as a later stage has asked for. */
-static bool has_first_batch(const compact_dump *dump) {
-    if (dump->info.sample_count || !dump->info.least_first_batch || dump->has_end)
-        return true;
-    if (!dump->held.count)
-        return false;
+static bool holds_samples(const compact_dump *dump, uint64_t count) {
     uint64_t first = dump->held.at[0].first_sample;
     uint64_t last = dump->held.at[dump->held.count - 1].first_sample;
-    return last >= first + dump->info.least_first_batch;
+    return last >= first + count;
+}
+
+/* Whether the first batch should wait, as it would be smaller than a later stage has asked for. The
+ * checksum, which a busy target sends late, may let that stage do with less. */
+static bool awaits_first_batch(const compact_dump *dump) {
+    if (dump->info.sample_count || dump->has_end)
+        return false;
+    bool has_new_checksum = dump->began_without_checksum && dump->described.identity.code.count;
+    return !has_new_checksum && !holds_samples(dump, dump->info.least_first_batch);
 }
 
 static bool drop_unreadable_groups(compact_dump *dump) {
@@ -145,6 +161,12 @@ static bool drop_unreadable_groups(compact_dump *dump) {
                       info->number);
 }
 
+static bool begin(compact_dump *dump) {
+    dump->has_begun = true;
+    dump->began_without_checksum = !dump->described.identity.code.count;
+    return sink_begin_dump(dump->input->sink, &dump->info);
+}
+
 static bool deliver(compact_dump *dump, sample_store *store, urgency need) {
     uint64_t version = dump->described.numbers[FIELD_VERSION];
     if (!version)
@@ -154,10 +176,9 @@ static bool deliver(compact_dump *dump, sample_store *store, urgency need) {
                          "%s:%" PRIu64 ": this recording has compact format version %" PRIu64
                          ", and this program reads up to version %d; update stackcollapse-fw",
                          dump->info.file, dump->info.line, version, COMPACT_VERSION);
-    if (!dump->has_begun && !sink_begin_dump(dump->input->sink, &dump->info))
+    if (!dump->has_begun && !begin(dump))
         return false;
-    dump->has_begun = true;
-    if (need == MAY_WAIT && !has_first_batch(dump))
+    if (need == MAY_WAIT && awaits_first_batch(dump))
         return true;
     return deliver_groups(dump, store, need);
 }
@@ -168,6 +189,23 @@ bool compact_dump_deliver(compact_dump *dump, sample_store *store) {
     return deliver(dump, store, dump->held_bytes.count > BACKLOG_BYTES ? MUST_DELIVER : MAY_WAIT);
 }
 
+static sampler_timing timing_of(const compact_dump *dump) {
+    const recording *described = &dump->described;
+    const uint64_t *numbers = described->numbers;
+    if (!recording_has_time(described))
+        return (sampler_timing){0};
+    /* Without an end record, the samples reach further than the last header. */
+    double recorded =
+        MAX((double)numbers[FIELD_TICKS], ticks_of_units(described, described->latest_time));
+    double printing = (double)dump->profiler_periods * (double)numbers[FIELD_PERIOD];
+    double overhead = MIN((double)numbers[FIELD_SAMPLING_TICKS] + printing, recorded);
+    return (sampler_timing){
+        .recorded_ns = recording_nanoseconds(described, recorded),
+        .overhead_ns = recording_nanoseconds(described, overhead),
+        .longest_delay_ns = recording_nanoseconds(described, (double)numbers[FIELD_LONGEST_DELAY]),
+    };
+}
+
 bool compact_dump_end(compact_dump *dump, sample_store *store) {
     if (!dump->is_wanted)
         return true;
@@ -175,6 +213,7 @@ bool compact_dump_end(compact_dump *dump, sample_store *store) {
         return false;
     if (!dump->has_begun)
         return true;
+    dump->info.timing = timing_of(dump);
     if (!doubt_recording(dump))
         return false;
     dump->info.rate_millihertz = recording_rate(&dump->described);

@@ -9,6 +9,7 @@
 /* Samples by their index in the recording, without `end`. */
 typedef struct {
     uint64_t first, end;
+    time_span time;
 } sample_run;
 
 typedef struct {
@@ -21,11 +22,12 @@ typedef struct {
     reader_input *input;
     dump_info info;
     recording described;
-    bool is_wanted, has_begun, has_end;
+    bool is_wanted, has_begun, began_without_checksum, has_end;
     bool has_lost_lines; /* set by the caller */
     text held_bytes;
     VEC(held_group) held;
-    VEC(sample_run) received; /* ascending, and apart */
+    uint64_t profiler_periods; /* that the profiler took from the application */
+    VEC(sample_run) received;  /* ascending, and apart */
 } compact_dump;
 
 /* `dump` starts zeroed. */

@@ -1,7 +1,7 @@
 /* docs/compact-format.md specifies each field, under "Groups". */
 #include "capture/compact/group.h"
 
-#include "base/cursor.h"
+#include "capture/compact/timing.h"
 
 /* A sample's first byte: twice the entries kept from the sample before, plus this. */
 enum { HEAD_HAS_KIND = 1, HEAD_KEPT_SHIFT = 1 };
@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
     cursor in; /* `overrun` stands for any malformed field */
     uint64_t word_size, address_mask;
-    bool has_second_link;
+    bool has_second_link, has_time;
+    group_timing timing;
     uint64_t kind; /* of the sample at hand, as are the entries, root first */
     size_t count;
     entry entries[DEPTH_LIMIT];
@@ -152,8 +153,7 @@ static bool store_addresses(group_decoder *decoder, sample_store *store) {
     return true;
 }
 
-static void read_head(group_decoder *decoder) {
-    uint64_t head = cursor_uint(&decoder->in, 1);
+static void read_kind(group_decoder *decoder, unsigned head) {
     uint64_t kind = head & HEAD_HAS_KIND ? cursor_varint(&decoder->in) : decoder->kind;
     size_t kept = (size_t)(head >> HEAD_KEPT_SHIFT);
     bool changes_method = (kind & KIND_SPARSE) != (decoder->kind & KIND_SPARSE);
@@ -169,7 +169,6 @@ static void read_head(group_decoder *decoder) {
 /* `decoded` comes with what all of the group's samples share. */
 static bool decode_sample(group_decoder *decoder, recording *described, sample decoded,
                           sample_store *store, group_summary *summary) {
-    read_head(decoder);
     read_entries(decoder);
     size_t thread = (size_t)(decoder->kind >> KIND_THREAD_SHIFT);
     if (thread) {
@@ -182,9 +181,30 @@ static bool decode_sample(group_decoder *decoder, recording *described, sample d
     decoded.flags = decoder->kind & SAMPLE_TARGET_FLAGS;
     bool is_sparse = decoder->kind & KIND_SPARSE;
     decoded.depth = is_sparse ? 0 : (uint32_t)decoder->count;
-    if (!VEC_PUSH(&store->samples, decoded))
+    bool is_stored = is_sparse ? store_snapshot(decoder, store) : store_addresses(decoder, store);
+    if (!is_stored)
         return false;
-    return is_sparse ? store_snapshot(decoder, store) : store_addresses(decoder, store);
+    if (decoder->has_time)
+        read_interval(&decoder->timing, &decoder->in, &decoded);
+    return VEC_PUSH(&store->samples, decoded);
+}
+
+static bool decode_next(group_decoder *decoder, recording *described, const sample *shared,
+                        sample_store *store, group_summary *summary) {
+    unsigned head = (unsigned)cursor_uint(&decoder->in, 1);
+    bool is_sample = true;
+    bool ok;
+    if (decoder->has_time && head >= FIRST_ITEM_HEAD) {
+        ok = read_item(&decoder->timing, head, &decoder->in, *shared, store, &is_sample);
+    } else {
+        read_kind(decoder, head);
+        ok = decode_sample(decoder, described, *shared, store, summary);
+    }
+    if (is_sample)
+        summary->sample_count++;
+    if (summary->sample_count > GROUP_LIMIT)
+        decoder->in.overrun = true;
+    return ok;
 }
 
 /* Field by field, since zeroing the entries would take longer than decoding the group. */
@@ -194,6 +214,8 @@ static void start_decoder(group_decoder *decoder, span bytes, const recording *d
     decoder->word_size = is_wide ? sizeof(uint64_t) : sizeof(uint32_t);
     decoder->address_mask = is_wide ? UINT64_MAX : UINT32_MAX;
     decoder->has_second_link = described->numbers[FIELD_MACHINE] != MACHINE_ARM;
+    decoder->has_time = recording_has_time(described);
+    decoder->timing = timing_at_group_start(described);
     decoder->kind = 0;
     decoder->count = 0;
 }
@@ -206,14 +228,15 @@ bool decode_group(span bytes, recording *described, sample_store *store, group_s
     shared.period_ns = recording_period_ns(described);
     store_level before = store_level_of(store);
     *summary = (group_summary){0};
-    while (decoder.in.left && !decoder.in.overrun && summary->sample_count < GROUP_LIMIT) {
-        if (!decode_sample(&decoder, described, shared, store, summary))
+    while (decoder.in.left && !decoder.in.overrun)
+        if (!decode_next(&decoder, described, &shared, store, summary))
             return false;
-        summary->sample_count++;
-    }
-    if (decoder.in.overrun || decoder.in.left) {
+    if (decoder.in.overrun) {
         store_roll_back(store, before);
         *summary = (group_summary){0};
+        return true;
     }
+    summary->time = (time_span){.start = decoder.timing.start, .end = decoder.timing.now};
+    described->latest_time = decoder.timing.now;
     return true;
 }

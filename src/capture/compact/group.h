@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t sample_count;  /* 0 if the group is malformed */
     bool lacks_thread_name; /* a thread's record has not come */
+    time_span time;         /* all 0 in version 1 */
 } group_summary;
 
 /* Appends the samples to `store`. A malformed group adds nothing. */

@@ -1,8 +1,55 @@
 #include "capture/compact/losses.h"
 
+#include "capture/compact/timing.h"
 #include "capture/dump_doubts.h"
+#include "image/names.h"
 
 #include <inttypes.h>
+
+/* The sampler aims at 3%. Well above that, the profiled system is no longer the one that ships. */
+enum { LARGE_OVERHEAD_PERCENT = 5 };
+
+static double seconds_of(const recording *described, uint64_t units) {
+    return ticks_of_units(described, units) / (double)described->numbers[FIELD_CLOCK_HZ];
+}
+
+bool doubt_gap(const compact_dump *dump, time_span gap) {
+    const recording *described = &dump->described;
+    if (gap.end <= gap.start || !described->numbers[FIELD_CLOCK_HZ])
+        return true;
+    uint64_t length = gap.end - gap.start;
+    doubt found = {
+        .kind = DOUBT_GAP, .samples = whole_periods_in(described, length), .file = dump->info.file};
+    return doubts_add(dump->input->doubts, found,
+                      "dump %" PRIu64 " has a gap of %.3f s, from %.3f s after its start",
+                      dump->info.number, seconds_of(described, length),
+                      seconds_of(described, gap.start));
+}
+
+/* The gaps that the target cannot mark: where lines were lost, and after its last sample. */
+static bool doubt_unmarked_gaps(compact_dump *dump) {
+    const recording *described = &dump->described;
+    const uint64_t *numbers = described->numbers;
+    if (!recording_has_time(described))
+        return true;
+    sample_run before = {0};
+    for (size_t i = 0; i < dump->received.count; i++) {
+        const sample_run *run = &dump->received.at[i];
+        time_span between = {.start = before.time.end, .end = run->time.start};
+        if (run->first > before.end && !doubt_gap(dump, between))
+            return false;
+        before = *run;
+    }
+    time_span rest = {.start = before.time.end,
+                      .end = numbers[FIELD_TICKS] >> numbers[FIELD_UNIT_SHIFT]};
+    bool has_lost_last_lines = numbers[FIELD_SAMPLES] > before.end;
+    /* A sample or two are always still due when a recording ends. */
+    bool has_drops = numbers[FIELD_DROPPED] || numbers[FIELD_WITHOUT_ROOM];
+    bool is_long = rest.end > rest.start && whole_periods_in(described, rest.end - rest.start) > 2;
+    if (has_lost_last_lines || (has_drops && is_long))
+        return doubt_gap(dump, rest);
+    return true;
+}
 
 static bool doubt_missing_lines(compact_dump *dump) {
     const uint64_t *numbers = dump->described.numbers;
@@ -68,23 +115,63 @@ static bool doubt_end(compact_dump *dump) {
                       dump->info.number);
 }
 
-static bool doubt_timer(compact_dump *dump) {
-    doubt_list *doubts = dump->input->doubts;
-    if (!dump->described.numbers[FIELD_DITHERED] && !doubts_add_fixed_period(doubts))
-        return false;
+static bool is_freertos(const image_list *images, bool *answer) {
+    *answer = false;
+    for (size_t i = 0; !*answer && i < images->count; i++)
+        if (!image_has_name(images->at[i], "prvIdleTask", answer))
+            return false;
+    return true;
+}
+
+static bool doubt_kernel_tick(compact_dump *dump) {
+    bool runs_freertos;
     if (!dump->described.is_on_kernel_tick)
         return true;
-    doubt found = {.kind = DOUBT_KERNEL_TICK,
-                   .file = dump->info.file,
-                   .remedy = "give the sampler a timer of its own (Zephyr: choose \"scfw,counter\" "
-                             "in the devicetree), or raise the tick rate"};
-    return doubts_add(doubts, found,
-                      "sampled on the kernel's tick, which misses timer callbacks and work that "
-                      "ends before the next tick");
+    if (!is_freertos(&dump->input->symbols->given, &runs_freertos))
+        return false;
+    doubt found = {.kind = DOUBT_KERNEL_TICK, .file = dump->info.file};
+    if (runs_freertos) {
+        found.cause = "sampled on the kernel's tick, which cannot give true shares: FreeRTOS wakes "
+                      "tasks on that tick, so work that ends before the next one is never seen";
+        found.remedy = "give the sampler a hardware timer of its own, as docs/freertos.md shows";
+    } else {
+        found.cause = "sampled on the kernel's tick, which misses timer callbacks and work that "
+                      "ends before the next tick";
+        found.remedy = "give the sampler a timer of its own (Zephyr: build with -S scfw, or choose "
+                       "\"scfw,counter\" in the devicetree), or raise the tick rate";
+    }
+    return doubts_add_entry(dump->input->doubts, found);
+}
+
+static bool doubt_fixed_period(compact_dump *dump) {
+    if (dump->described.numbers[FIELD_DITHERED])
+        return true;
+    return doubts_add_fixed_period(dump->input->doubts);
+}
+
+static bool doubt_sleep(compact_dump *dump) {
+    if (!dump->described.numbers[FIELD_SLEEP_IS_UNSEEN])
+        return true;
+    doubt found = {.kind = DOUBT_UNSEEN_SLEEP, .file = dump->info.file};
+    found.remedy = doubt_remedy(&found);
+    return doubts_add(dump->input->doubts, found,
+                      "the sampler's timer stands while the CPU sleeps, so these are shares of the "
+                      "time awake, and idle time is missing");
+}
+
+static bool doubt_overhead(compact_dump *dump) {
+    double percent = overhead_percent(dump->info.timing);
+    if (percent < LARGE_OVERHEAD_PERCENT)
+        return true;
+    doubt found = {.kind = DOUBT_OVERHEAD, .file = dump->info.file};
+    found.remedy = doubt_remedy(&found);
+    return doubts_add(dump->input->doubts, found,
+                      "the profiler took %.0f%% of the CPU from the application in dump %" PRIu64,
+                      percent, dump->info.number);
 }
 
 static bool doubt_silence(compact_dump *dump) {
-    if (dump->info.sample_count || dump->info.is_damaged)
+    if (dump->received.count || dump->info.is_damaged)
         return true;
     return doubt_emptiness(dump->input->doubts, &dump->info,
                            "check that the timer's interrupt reaches the sampler");
@@ -93,8 +180,9 @@ static bool doubt_silence(compact_dump *dump) {
 bool doubt_recording(compact_dump *dump) {
     /* The last one rests on those before it. */
     static bool (*const checks[])(compact_dump *) = {
-        doubt_missing_lines, doubt_full_buffer, doubt_unknown_stacks,
-        doubt_end,           doubt_timer,       doubt_silence,
+        doubt_unmarked_gaps, doubt_missing_lines, doubt_full_buffer,  doubt_unknown_stacks,
+        doubt_end,           doubt_kernel_tick,   doubt_fixed_period, doubt_sleep,
+        doubt_overhead,      doubt_silence,
     };
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         if (!checks[i](dump))

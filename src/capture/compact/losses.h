@@ -4,6 +4,8 @@
 
 #include "capture/compact/delivery.h"
 
+/* For a time in which nothing was recorded. */
+bool doubt_gap(const compact_dump *dump, time_span gap);
 /* Adds the doubts about a recording that is over, and notes whether it is damaged. */
 bool doubt_recording(compact_dump *dump);
 

@@ -10,25 +10,39 @@ static const uint64_t count_limit = (uint64_t)1 << 40;
 /* Stands for a key that is no number, so that its value is skipped. */
 static const uint64_t unknown_field = UINT64_MAX;
 
+bool recording_has_time(const recording *described) {
+    return described->numbers[FIELD_VERSION] >= FIRST_VERSION_WITH_TIME;
+}
+
 uint64_t recording_rate(const recording *described) {
     const double millihertz_in_a_hertz = 1000;
     const uint64_t *numbers = described->numbers;
-    if (!numbers[FIELD_TICKS])
+    uint64_t periods =
+        numbers[FIELD_SAMPLES] + numbers[FIELD_DROPPED] + numbers[FIELD_WITHOUT_ROOM];
+    uint64_t ticks = numbers[FIELD_TICKS];
+    /* There a sample may stand for many periods, and the timer keeps to the one asked for. */
+    if (recording_has_time(described)) {
+        periods = 1;
+        ticks = numbers[FIELD_PERIOD];
+    }
+    if (!ticks)
         return 0;
-    uint64_t taken = numbers[FIELD_SAMPLES] + numbers[FIELD_DROPPED] + numbers[FIELD_WITHOUT_ROOM];
-    double rate = millihertz_in_a_hertz * (double)taken * (double)numbers[FIELD_CLOCK_HZ] /
-                  (double)numbers[FIELD_TICKS];
+    double rate =
+        millihertz_in_a_hertz * (double)periods * (double)numbers[FIELD_CLOCK_HZ] / (double)ticks;
     return rate < (double)count_limit ? (uint64_t)(rate + 0.5) : 0;
 }
 
-uint64_t recording_period_ns(const recording *described) {
+uint64_t recording_nanoseconds(const recording *described, double ticks) {
     const double nanoseconds_in_a_second = 1e9;
     if (!described->numbers[FIELD_CLOCK_HZ])
         return 0;
-    double seconds =
-        (double)described->numbers[FIELD_PERIOD] / (double)described->numbers[FIELD_CLOCK_HZ];
+    double seconds = ticks / (double)described->numbers[FIELD_CLOCK_HZ];
     /* 2^32 seconds still fit 64 bits as nanoseconds. */
     return seconds < UINT32_MAX ? (uint64_t)(seconds * nanoseconds_in_a_second + 0.5) : 0;
+}
+
+uint64_t recording_period_ns(const recording *described) {
+    return recording_nanoseconds(described, (double)described->numbers[FIELD_PERIOD]);
 }
 
 const char *recording_thread_name(recording *described, size_t number) {
@@ -83,6 +97,19 @@ static void read_build_id(cbor_reader *in, firmware_identity *identity) {
     }
 }
 
+/* In version 1 the later keys are unknown ones, which may hold anything. */
+static bool is_known_in_version(const recording *described, uint64_t key) {
+    return key < FIELD_UNIT_SHIFT || recording_has_time(described);
+}
+
+static uint64_t largest_value_of(uint64_t key) {
+    enum { LARGEST_UNIT_SHIFT = 31 };
+    /* A fast clock passes count_limit within hours. */
+    if (key == FIELD_TICKS || key == FIELD_SAMPLING_TICKS)
+        return UINT64_MAX;
+    return key == FIELD_UNIT_SHIFT ? LARGEST_UNIT_SHIFT : count_limit;
+}
+
 static bool read_field(cbor_reader *in, recording *described) {
     uint64_t key;
     if (!cbor_take_uint(in, &key)) {
@@ -91,14 +118,12 @@ static bool read_field(cbor_reader *in, recording *described) {
     }
     if (key == FIELD_CODE)
         return read_code_ranges(in, &described->identity);
-    if (key == FIELD_TICKS) /* a fast clock passes count_limit within hours */
-        described->numbers[key] = cbor_read_uint(in, UINT64_MAX);
-    else if (key < NUMBER_FIELD_COUNT)
-        described->numbers[key] = cbor_read_uint(in, count_limit);
-    else if (key == FIELD_CLOCK)
+    if (key == FIELD_CLOCK)
         described->is_on_kernel_tick = span_is(cbor_read_string(in), "kernel tick");
     else if (key == FIELD_BUILD_ID)
         read_build_id(in, &described->identity);
+    else if (key < FIELD_COUNT && is_known_in_version(described, key))
+        described->numbers[key] = cbor_read_uint(in, largest_value_of(key));
     else
         cbor_skip(in);
     return true;

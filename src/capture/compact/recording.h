@@ -6,7 +6,8 @@
 #include "stream/sink.h"
 
 enum {
-    COMPACT_VERSION = 1,
+    FIRST_VERSION_WITH_TIME = 2,
+    COMPACT_VERSION = 2,
     /* These three are far more than a target sends, and bound what a damaged recording costs. */
     RECORDING_THREAD_LIMIT = 256,
     THREAD_NAME_SIZE = 64,
@@ -27,16 +28,21 @@ typedef enum {
     FIELD_DROPPED,
     FIELD_WITHOUT_ROOM,
     FIELD_TICKS,
-    NUMBER_FIELD_COUNT, /* the fields above hold numbers */
-    FIELD_CLOCK = NUMBER_FIELD_COUNT,
+    FIELD_CLOCK, /* this and the next two hold no number */
     FIELD_CODE,
     FIELD_BUILD_ID,
+    FIELD_UNIT_SHIFT,
+    FIELD_LONGEST_DELAY,
+    FIELD_SAMPLING_TICKS,
+    FIELD_SLEEP_IS_UNSEEN,
+    FIELD_COUNT,
 } recording_field;
 
 typedef struct {
-    uint64_t numbers[NUMBER_FIELD_COUNT];
+    uint64_t numbers[FIELD_COUNT];
     firmware_identity identity;
     bool is_on_kernel_tick;
+    uint64_t latest_time; /* in time units: where the group that was decoded last has ended */
     char *thread_names[RECORDING_THREAD_LIMIT];   /* by number, from 1; NULL where none has come */
     char *stand_in_names[RECORDING_THREAD_LIMIT]; /* "thread-N", made when first needed */
 } recording;
@@ -44,6 +50,9 @@ typedef struct {
 /* A thread whose name was lost, or that has none, is named by its number. The name lasts as long as
  * the recording. NULL when memory runs out. */
 const char *recording_thread_name(recording *described, size_t number);
+bool recording_has_time(const recording *described);
+/* 0 if the target did not give its clock's rate. */
+uint64_t recording_nanoseconds(const recording *described, double ticks);
 /* The period that the target was asked for; 0 if it did not give its clock's rate. */
 uint64_t recording_period_ns(const recording *described);
 /* Samples a second, times 1000; 0 if the target did not give its clock's rate. */

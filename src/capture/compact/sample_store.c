@@ -4,7 +4,8 @@ store_level store_level_of(const sample_store *store) {
     return (store_level){.samples = store->samples.count,
                          .addresses = store->addresses.count,
                          .snapshots = store->snapshots.count,
-                         .stack_words = store->stack_words.count};
+                         .stack_words = store->stack_words.count,
+                         .gaps = store->gaps.count};
 }
 
 void store_roll_back(sample_store *store, store_level level) {
@@ -12,12 +13,15 @@ void store_roll_back(sample_store *store, store_level level) {
     store->addresses.count = level.addresses;
     store->snapshots.count = level.snapshots;
     store->stack_words.count = level.stack_words;
+    store->gaps.count = level.gaps;
 }
 
 sample_batch store_as_batch(sample_store *store, const dump_info *dump) {
     store_level used = {0};
     for (size_t i = 0; i < store->samples.count; i++) {
         sample *current = &store->samples.at[i];
+        if (current->flags & SAMPLE_WITHOUT_STACK)
+            continue;
         if (current->depth) {
             current->addresses = store->addresses.at + used.addresses;
             used.addresses += current->depth;
@@ -38,4 +42,5 @@ void store_free(sample_store *store) {
     free(store->addresses.at);
     free(store->snapshots.at);
     free(store->stack_words.at);
+    free(store->gaps.at);
 }

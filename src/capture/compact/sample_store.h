@@ -4,18 +4,25 @@
 
 #include "stream/sink.h"
 
+/* In the time units of a recording. */
+typedef struct {
+    uint64_t start, end;
+} time_span;
+
 /* Starts zeroed. The arrays move as they grow, so the samples get their pointers at the end. A
- * sample with a depth owns the next addresses, and any other the next snapshot and its words. */
+ * sample with a depth owns the next addresses, and any other with a stack the next snapshot and its
+ * words. */
 typedef struct {
     VEC(sample) samples;
     word_list addresses;
     VEC(stack_snapshot) snapshots;
     VEC(stack_word) stack_words;
+    VEC(time_span) gaps; /* between the samples */
 } sample_store;
 
 /* How full the store was. A zeroed one stands for the empty store. */
 typedef struct {
-    size_t samples, addresses, snapshots, stack_words;
+    size_t samples, addresses, snapshots, stack_words, gaps;
 } store_level;
 
 store_level store_level_of(const sample_store *store);

@@ -1,0 +1,13 @@
+/* The frames for time in which the sampler saw no code of the application. */
+#ifndef SCFW_SYMBOLIZE_PSEUDO_FRAMES_H
+#define SCFW_SYMBOLIZE_PSEUDO_FRAMES_H
+
+#include "image/image.h"
+#include "profile/profile.h"
+
+/* Appends "[interrupts masked]", if the sample's flags ask for that leaf. */
+bool add_masked_frame(profile *model, uint32_t sample_flags, id_list *frames);
+/* For a sample without a stack. NO_ID on failure. */
+id stack_without_code(profile *model, const image_list *images, const sample *raw);
+
+#endif

@@ -1,0 +1,183 @@
+"""Recordings of version 2, written from docs/compact-format.md alone."""
+
+import json
+import re
+
+import pytest
+
+from support import compact, toy
+from support.assembler import assemble, filler
+from support.compact import PERIOD_UNITS, TimedRecording
+from support.program import ROOT, run, write
+
+WORK, HOG = [toy.inside(1), toy.inside(0)], [toy.inside(2), toy.inside(0)]
+SECOND = 100 * PERIOD_UNITS
+WITHOUT_ROOM, CLOCK_NAME, CODE = 10, 12, 13
+LONGEST_DELAY, SAMPLING_TICKS, SLEEP_IS_UNSEEN = 16, 17, 18
+
+
+def read(records, elf, *options, **expected):
+    return run(write("uart.log", compact.log_of(records)), elf, *options, **expected)
+
+
+def causes(records, elf, kind):
+    doubts = json.loads(read(records, elf, "--format=json").text)["health"]["doubts"]
+    return [each["cause"] for each in doubts if each["kind"] == kind]
+
+
+def working(samples, start=0):
+    recording = TimedRecording(start)
+    for _ in range(samples):
+        recording.sample(WORK)
+    return recording
+
+
+def test_a_slow_sample_counts_for_its_whole_period(toy_elf):
+    recording = working(100)
+    for _ in range(50):
+        recording.sample(HOG, weight=6)
+    result = read(recording.finish(), toy_elf)
+    assert result.stacks == {"f0;f1": 100, "f0;f2": 300} and not result.warnings
+    assert "150 samples at 100.0 Hz" in result.errors
+
+
+def test_masked_time_lies_on_the_stack_that_unmasked(toy_elf):
+    recording = working(10)
+    recording.sample(WORK, late=1)
+    recording.sample(HOG, late=3, weight=2)
+    recording.sample(HOG)
+    result = read(recording.finish({LONGEST_DELAY: 51_200}), toy_elf)
+    assert result.stacks == {
+        "f0;f1": 10,
+        "f0;f1;[interrupts masked]": 1,
+        "f0;f2;[interrupts masked]": 6,
+        "f0;f2": 1,
+    }
+    assert "masked for up to 50000 us" in result.errors
+
+
+@pytest.mark.parametrize(
+    "function, root", [("idle", "idle"), ("prvIdleTask", "prvIdleTask"), ("nap", "[idle]")]
+)
+def test_time_that_the_application_left_is_idle(function, root):
+    elf = assemble(filler("f0") + filler(function), at=toy.BASE, keeps_code=False)
+    recording = TimedRecording()
+    for _ in range(100):
+        recording.sample([toy.BASE + 4])
+        recording.profiler(compact.PROFILER_IN_IDLE_TIME)
+        recording.sleep(2 * PERIOD_UNITS)
+    recording.profiler()
+    records = recording.finish()
+    assert read(records, elf).stacks == {
+        "f0": 100,
+        f"{root};[profiler]": 100,
+        f"{root};[asleep]": 200,
+        "[profiler]": 1,
+    }
+    assert read(records, elf, "--no-idle").stacks == {"f0": 100, "[profiler]": 1}
+
+
+def test_short_sleeps_add_up(toy_elf):
+    recording = working(1)
+    for _ in range(400):
+        recording.sleep(PERIOD_UNITS // 4)
+    assert read(recording.finish(), toy_elf).stacks["[idle];[asleep]"] == 100
+
+
+@pytest.mark.parametrize("printing, percent, is_warned", [(1, 2.0, False), (9, 10.0, True)])
+def test_overhead_is_stated_and_saved(toy_elf, printing, percent, is_warned):
+    recording = working(100 - printing)
+    for _ in range(printing):
+        recording.profiler()
+    records = recording.finish({SAMPLING_TICKS: compact.CLOCK_HZ // 100})
+    for result in read(records, toy_elf, "-o", "saved.cbor"), run("saved.cbor"):
+        assert f"{percent}% overhead" in result.errors
+        assert any("took 10% of the CPU" in line for line in result.warnings) == is_warned
+
+
+def test_gaps_have_a_place_and_a_length(toy_elf):
+    recording = working(200)
+    recording.gap(3 * SECOND // 2)
+    recording.sample(WORK)
+    recording.close_group()
+    recording.now += SECOND
+    records = recording.finish({WITHOUT_ROOM: 250})
+    assert causes(records, toy_elf, "gap") == [
+        "dump 1 has a gap of 1.000 s, from 3.510 s after its start",
+        "dump 1 has a gap of 1.500 s, from 2.000 s after its start",
+    ]
+    assert "250 samples lost" in read(records, toy_elf, "--dump=1").errors
+    read(records, toy_elf, "--strict", status=3)
+
+
+def test_lost_lines_leave_a_gap_that_a_second_printing_fills(toy_elf):
+    header, *groups, end = working(128).finish()
+    damaged = [header, groups[0], *groups[2:], end]
+    expected = ["dump 1 has a gap of 0.320 s, from 0.320 s after its start"]
+    assert causes(damaged, toy_elf, "gap") == expected
+    mended = read([*damaged, header, *groups, end], toy_elf)
+    assert mended.stacks == {"f0;f1": 128} and not mended.warnings
+
+
+def test_the_clock_wraps_around(toy_elf):
+    start = 2**32 - SECOND
+    recording = working(200, start)
+    recording.gap(SECOND)
+    recording.sample(WORK)
+    [cause] = causes(recording.finish(), toy_elf, "gap")
+    assert f"from {(start + 2 * SECOND) / SECOND:.3f} s" in cause
+
+
+def test_marks_and_later_items_are_passed_over(toy_elf):
+    recording = working(3)
+    recording.put(compact.item(compact.MARK, 1, 1000) + compact.item(250, 3) + b"\xff\x00\xf1")
+    recording.sample(HOG)
+    header, *rest = recording.finish()
+    result = read([header, [4, 1, b"phase"], *rest], toy_elf)
+    assert result.stacks == {"f0;f1": 3, "f0;f2": 1} and not result.warnings
+
+
+@pytest.mark.parametrize(
+    "item", [b"\xf1\x00", b"\xf3", b"\xf2" + compact.varint(2**40), b"\xf8\x7f"]
+)
+def test_a_malformed_group_is_lost_whole(toy_elf, item):
+    recording = working(40)
+    recording.put(item)
+    result = read(recording.finish(), toy_elf)
+    assert result.stacks == {"f0;f1": 32} and "8 samples lost" in result.errors
+
+
+def test_sleep_that_no_clock_measures_is_warned_of(toy_elf):
+    [warning] = read(working(5).finish({SLEEP_IS_UNSEEN: 1}), toy_elf).warnings
+    assert "idle time is missing" in warning
+
+
+@pytest.mark.parametrize(
+    "function, remedy", [("prvIdleTask", "docs/freertos.md"), ("idle", "scfw,counter")]
+)
+def test_the_tick_warning_has_the_remedy_of_its_kernel(function, remedy):
+    elf = assemble(filler("f0") + filler("f1") + filler(function), at=toy.BASE, keeps_code=False)
+    recording = TimedRecording()
+    recording.sample([toy.BASE + 4])
+    [warning] = read(recording.finish({CLOCK_NAME: "kernel tick"}), elf).warnings
+    assert remedy in warning and ("Zephyr" in warning) == (function == "idle")
+
+
+@pytest.mark.parametrize("flipped_bits, status", [(0, 0), (1, 4)])
+def test_a_checksum_that_comes_last_still_decides(flipped_bits, status):
+    elf = ROOT / "samples/threads.elf"
+    real = compact.records_of((ROOT / "samples/threads.log").read_bytes())[0][1]
+    [[start, size, *crcs]] = real[CODE]
+    recording = TimedRecording()
+    # More lines than one read takes, so that samples go on before the end record is seen.
+    for _ in range(60_000):
+        recording.profiler()
+    records = recording.finish({1: real[1]})
+    records[-1][1][CODE] = [[start, size, *(crc ^ flipped_bits for crc in crcs)]]
+    result = read(records, elf, "--format=json", status=status)
+    assert ("checksum of the code" in result.errors) == bool(flipped_bits)
+    assert bool(re.search('"checksum":"[0-9a-f]{8}"', result.text)) != bool(flipped_bits)
+
+
+def test_version_3_is_refused(toy_elf):
+    assert "version 3" in read(working(1).finish({0: 3}), toy_elf, status=3).errors
