@@ -114,8 +114,8 @@ def test_unknown_records_and_keys_are_skipped_and_newer_versions_refused(recordi
     records[0][1][99] = {"later": [1.5]}
     records.insert(3, [77, "later"])
     assert run("--strict", "-", elf, stdin=compact.log_of(records)).stacks == stacks
-    records[0][1][0] = records[-1][1][0] = 2
-    assert "version 2" in run("-", elf, stdin=compact.log_of(records), status=3).errors
+    records[0][1][0] = records[-1][1][0] = 3
+    assert "version 3" in run("-", elf, stdin=compact.log_of(records), status=3).errors
 
 
 def test_a_recording_on_the_kernel_tick_warns(recording):
