@@ -1,4 +1,4 @@
-/* Limits on the share of samples with a matching frame. */
+/* Limits on the share of the time in which a matching frame is on the stack. */
 #ifndef SCFW_ANALYSIS_BUDGET_H
 #define SCFW_ANALYSIS_BUDGET_H
 

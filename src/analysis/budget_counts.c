@@ -12,8 +12,8 @@ typedef struct {
 /* The samples for each value of one byte of a set. Counting by byte takes one addition for eight
  * budgets, however many of them a path hits. */
 typedef struct {
-    uint64_t certain[UCHAR_MAX + 1];
-    uint64_t doubtful[UCHAR_MAX + 1]; /* in paths with an unknown or a missing frame */
+    sample_sum certain[UCHAR_MAX + 1];
+    sample_sum doubtful[UCHAR_MAX + 1]; /* in paths with an unknown or a missing frame */
 } byte_histogram;
 
 /* As many budgets as one pattern_index holds. */
@@ -76,11 +76,11 @@ static void count_path(budget_batch *batch, const call_path *path) {
             pattern_set_add_all(&hit, matched.set);
     }
     size_t bytes_in_use = batch->histogram_count;
-    uint64_t samples = path->total.count;
+    sample_sum samples = path->total;
     for (size_t i = 0; i < bytes_in_use; i++) {
         byte_histogram *histogram = &batch->histograms[i];
-        uint64_t *by_value = is_doubtful ? histogram->doubtful : histogram->certain;
-        by_value[hit.bytes[i]] += samples;
+        sample_sum *by_value = is_doubtful ? histogram->doubtful : histogram->certain;
+        sum_add(&by_value[hit.bytes[i]], samples);
     }
 }
 
@@ -89,10 +89,12 @@ static budget_count count_of_budget(const budget_batch *batch, size_t number) {
     unsigned bit = 1U << number % CHAR_BIT;
     budget_count count = {.names_a_function = pattern_set_has(&batch->named, number)};
     for (unsigned value = 0; value <= UCHAR_MAX; value++) {
-        if (value & bit)
-            count.hits += histogram->certain[value] + histogram->doubtful[value];
-        else
-            count.doubtful += histogram->doubtful[value];
+        if (value & bit) {
+            sum_add(&count.hits, histogram->certain[value]);
+            sum_add(&count.hits, histogram->doubtful[value]);
+        } else {
+            sum_add(&count.doubtful, histogram->doubtful[value]);
+        }
     }
     return count;
 }

@@ -6,8 +6,8 @@
 #include "profile/view.h"
 
 typedef struct {
-    uint64_t hits;         /* the samples with a matching frame */
-    uint64_t doubtful;     /* of the others, those with an unknown or a missing frame */
+    sample_sum hits;       /* the samples with a matching frame */
+    sample_sum doubtful;   /* of the others, those with an unknown or a missing frame */
     bool names_a_function; /* the pattern matches one in the view, or one in the ELF */
 } budget_count;
 

@@ -62,8 +62,9 @@ bool agree_on_labels(const profile *before, const profile *after, table *qualifi
 
 proportion compared_share(const comparison *both, const compared_function *row, int side,
                           share_kind kind) {
-    uint64_t hits = kind == SHARE_SELF ? row->side[side].self : row->side[side].total;
-    return (proportion){.hits = (double)hits, .samples = both->samples[side]};
+    const view *shown = both->views[side];
+    sample_sum hits = kind == SHARE_SELF ? row->side[side].self : row->side[side].total;
+    return proportion_in(shown, hits, shown->total);
 }
 
 double change_in_share(const comparison *both, const compared_function *row, share_kind kind) {
@@ -93,7 +94,7 @@ static bool add_share(const view *shown, int side, const share *counted, table *
 
 static bool add_side(const view *shown, int side, table *names, comparison *out) {
     share_list shares = {0};
-    out->samples[side] = (double)shown->total.count;
+    out->views[side] = shown;
     bool ok = function_shares(shown, EVERY_THREAD, &shares);
     for (size_t i = 0; ok && i < shares.count; i++)
         ok = add_share(shown, side, &shares.at[i], names, out);
@@ -103,8 +104,8 @@ static bool add_side(const view *shown, int side, table *names, comparison *out)
 
 /* The self share is a test of its own only if it is neither nothing nor the whole total. */
 static size_t comparisons_of(const compared_function *row) {
-    uint64_t self = row->side[BEFORE].self + row->side[AFTER].self;
-    uint64_t total = row->side[BEFORE].total + row->side[AFTER].total;
+    uint64_t self = row->side[BEFORE].self.count + row->side[AFTER].self.count;
+    uint64_t total = row->side[BEFORE].total.count + row->side[AFTER].total.count;
     return self == 0 || self == total ? 1 : 2;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     VEC(compared_function) rows; /* the largest change first */
-    double samples[SIDES];
+    const view *views[SIDES];
     size_t comparisons; /* self and total are one where they are the same */
 } comparison;
 

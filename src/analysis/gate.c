@@ -14,7 +14,7 @@ enum { SIGNIFICANT_DIGITS = 2 };
 typedef struct {
     const gate_options *options;
     double critical; /* from critical_value */
-    double lost_samples;
+    scalable_sum lost;
     double scale; /* 1, or more to ask what that many times the samples would show */
 } test_parameters;
 
@@ -28,21 +28,36 @@ static bool add_finding(gate_result *result, finding found) {
     return VEC_PUSH(&result->findings, found);
 }
 
+static scalable_sum plus(scalable_sum first, scalable_sum second) {
+    return (scalable_sum){.count = first.count + second.count,
+                          .periods = first.periods + second.periods,
+                          .squares = first.squares + second.squares};
+}
+
+static scalable_sum times(scalable_sum sum, double factor) {
+    return (scalable_sum){.count = sum.count * factor,
+                          .periods = sum.periods * factor,
+                          .squares = sum.squares * factor};
+}
+
 static proportion scaled(proportion seen, const test_parameters *test) {
-    return (proportion){.hits = seen.hits * test->scale, .samples = seen.samples * test->scale};
+    seen.hits = times(seen.hits, test->scale);
+    seen.all = times(seen.all, test->scale);
+    return seen;
 }
 
 /* The share if every lost or unknown sample was a hit. */
 static proportion largest_share(const finding *found, const test_parameters *test) {
-    proportion largest = {.hits = found->seen.hits + found->doubtful,
-                          .samples = found->seen.samples + test->lost_samples};
+    proportion largest = found->seen;
+    largest.hits = plus(largest.hits, found->doubtful);
+    largest.all = plus(largest.all, test->lost);
     return scaled(largest, test);
 }
 
 /* The share if none of them was. */
 static proportion smallest_share(const finding *found, const test_parameters *test) {
-    proportion smallest = {.hits = found->seen.hits,
-                           .samples = found->seen.samples + test->lost_samples};
+    proportion smallest = found->seen;
+    smallest.all = plus(smallest.all, test->lost);
     return scaled(smallest, test);
 }
 
@@ -55,7 +70,7 @@ static scfw_verdict budget_verdict(const finding *found) {
     bool is_kept = is_minimum ? range.low >= limit : range.high <= limit;
     if (is_broken)
         return SCFW_VERDICT_FAIL;
-    if (is_kept && found->seen.samples > 0)
+    if (is_kept && found->seen.all.count > 0)
         return SCFW_VERDICT_PASS;
     return SCFW_VERDICT_UNDECIDED;
 }
@@ -69,7 +84,7 @@ static void test_budget(finding *found, const test_parameters *test) {
 static scfw_verdict growth_verdict(const finding *found, const gate_options *options) {
     if (found->range.low > options->tolerance)
         return SCFW_VERDICT_FAIL;
-    bool has_samples = found->seen.samples > 0 && found->before.samples > 0;
+    bool has_samples = found->seen.all.count > 0 && found->before.all.count > 0;
     bool could_miss_growth = found->range.high >= options->detect;
     if (!has_samples || could_miss_growth)
         return SCFW_VERDICT_UNDECIDED;
@@ -91,13 +106,13 @@ static double round_up_to_significant_digits(double samples) {
 
 /* How many samples would decide, if the shares stayed as they are. 0 if no number would. */
 static double samples_needed(finding found, test_parameters test, statistical_test *run_test) {
-    if (found.seen.samples <= 0)
+    if (found.seen.all.count <= 0)
         return 0;
-    while (found.seen.samples * test.scale < most_samples) {
+    while (found.seen.all.count * test.scale < most_samples) {
         test.scale *= search_step;
         run_test(&found, &test);
         if (found.verdict != SCFW_VERDICT_UNDECIDED)
-            return round_up_to_significant_digits(found.seen.samples * test.scale);
+            return round_up_to_significant_digits(found.seen.all.count * test.scale);
     }
     return 0;
 }
@@ -125,8 +140,8 @@ static bool check_budget(const view *shown, const budget *rule, const budget_cou
     finding found = {.kind = FINDING_BUDGET,
                      .rule = rule,
                      .name = rule->frames->source,
-                     .seen = {.hits = (double)count->hits, .samples = (double)shown->total.count},
-                     .doubtful = test->lost_samples + (double)count->doubtful};
+                     .seen = proportion_in(shown, count->hits, shown->total),
+                     .doubtful = plus(test->lost, scalable(count->doubtful))};
     test_budget(&found, test);
     if (found.verdict == SCFW_VERDICT_UNDECIDED)
         found.needed = samples_needed(found, *test, test_budget);
@@ -150,8 +165,8 @@ static bool check_budgets(const view *shown, test_parameters test, gate_result *
 
 /* The samples that could belong to any function. */
 typedef struct {
-    double any_frame; /* some frame is unknown or missing: they could add to a total share */
-    double leaf;      /* the leaf is unknown: they could add to a self share */
+    sample_sum any_frame; /* some frame is unknown or missing: they could add to a total share */
+    sample_sum leaf;      /* the leaf is unknown: they could add to a self share */
 } unknown_samples;
 
 static unknown_samples count_unknown(const view *shown) {
@@ -159,9 +174,9 @@ static unknown_samples count_unknown(const view *shown) {
     for (id i = 0; i < table_count(&shown->paths); i++) {
         call_path path = path_at(shown, i);
         if (is_doubtful_path(shown, &path))
-            unknown.any_frame += (double)path.total.count;
+            sum_add(&unknown.any_frame, path.total);
         if (label_at(shown, path_leaf(&path))->is_unknown)
-            unknown.leaf += (double)path.total.count;
+            sum_add(&unknown.leaf, path.total);
     }
     return unknown;
 }
@@ -175,15 +190,15 @@ typedef struct {
 static finding test_function(const baseline_check *check, const compared_function *row,
                              share_kind kind) {
     /* A sample that is in the function's total already cannot add to it. */
-    double unknown = kind == SHARE_SELF
-                         ? check->unknown.leaf
-                         : check->unknown.any_frame - (double)row->side[AFTER].doubtful;
+    sample_sum unknown = kind == SHARE_SELF
+                             ? check->unknown.leaf
+                             : sum_without(check->unknown.any_frame, row->side[AFTER].doubtful);
     finding found = {.kind = FINDING_GROWTH,
                      .name = row->name,
                      .measure = kind,
                      .before = compared_share(&check->both, row, BEFORE, kind),
                      .seen = compared_share(&check->both, row, AFTER, kind),
-                     .doubtful = check->test.lost_samples + unknown};
+                     .doubtful = plus(check->test.lost, scalable(unknown))};
     test_growth(&found, &check->test);
     return found;
 }
@@ -242,10 +257,31 @@ static bool check_baseline(const view *shown, const view *baseline, test_paramet
     return ok;
 }
 
+static scalable_sum samples_weighing(uint64_t count, double periods) {
+    scalable_sum one = {.count = 1, .periods = periods, .squares = periods * periods};
+    return times(one, (double)count);
+}
+
+/* A sample that was lost on the way may have been one of the heaviest, since lines are damaged most
+ * when the target is busy. Those that the target dropped, it has counted period by period, so for
+ * them the mean weight errs on the safe side. */
+static scalable_sum lost_samples(const profile *model) {
+    uint64_t dropped = 0;
+    for (size_t i = 0; i < model->doubts.entries.count; i++) {
+        const doubt *entry = &model->doubts.entries.at[i];
+        if (entry->kind == DOUBT_SLOW_LINK || entry->kind == DOUBT_UNKNOWN_STACK)
+            dropped += entry->samples;
+    }
+    uint64_t lost = doubts_lost_samples(&model->doubts);
+    dropped = MIN(dropped, lost);
+    double mean = fraction((double)model->total.periods, (double)model->total.count);
+    return plus(samples_weighing(dropped, fmax(mean, 1)),
+                samples_weighing(lost - dropped, (double)model->heaviest));
+}
+
 bool run_gate(const view *shown, const view *baseline, const gate_options *options,
               gate_result *result) {
-    uint64_t lost_samples = doubts_lost_samples(&shown->model->doubts);
-    test_parameters test = {.options = options, .lost_samples = (double)lost_samples, .scale = 1};
+    test_parameters test = {.options = options, .lost = lost_samples(shown->model), .scale = 1};
     result->verdict = SCFW_VERDICT_PASS;
     if (!options->budgets.count && !baseline)
         return diag_fail(shown->model->log, SCFW_BAD_USAGE,

@@ -26,9 +26,9 @@ typedef struct {
     share_kind measure; /* of a function */
     proportion before;  /* in the baseline */
     proportion seen;
-    interval range;  /* of a budget's share, or of a function's change */
-    double doubtful; /* lost and unknown samples, counted against passing */
-    double needed;   /* samples that would decide; 0 if no number would */
+    interval range;        /* of a budget's share, or of a function's change */
+    scalable_sum doubtful; /* lost and unknown samples, counted against passing */
+    double needed;         /* samples that would decide; 0 if no number would */
 } finding;
 
 typedef struct {

@@ -42,17 +42,79 @@ static double wilson_bound(double hits, double samples, double z) {
     return (centre + spread) / (samples + z_squared);
 }
 
-static interval wilson_interval(proportion seen, double critical, double correction) {
+static interval wilson_interval(double hits, double samples, double critical, double correction) {
     interval range = {.low = 0, .high = 1};
-    if (seen.hits > correction)
-        range.low = wilson_bound(seen.hits - correction, seen.samples, -critical);
-    if (seen.hits + correction < seen.samples)
-        range.high = wilson_bound(seen.hits + correction, seen.samples, critical);
+    if (hits > correction)
+        range.low = wilson_bound(hits - correction, samples, -critical);
+    if (hits + correction < samples)
+        range.high = wilson_bound(hits + correction, samples, critical);
     return range;
 }
 
+double effective_samples(sample_sum all) {
+    double periods = (double)all.periods;
+    return fraction(periods * periods, (double)all.squares);
+}
+
+static scalable_sum misses_of(proportion seen) {
+    return (scalable_sum){.count = seen.all.count - seen.hits.count,
+                          .periods = seen.all.periods - seen.hits.periods,
+                          .squares = seen.all.squares - seen.hits.squares};
+}
+
+/* The sum of w (w - 1) over samples of w periods, to which only the slowed ones add. */
+static double excess_squares(scalable_sum sum) {
+    return fmax(sum.squares - sum.periods, 0);
+}
+
+/* Suppose that the hits truly have `added` more periods than were seen, which gives them the share
+ * p. With samples of w periods, the variance of the periods that are seen is then
+ *
+ *     (1 - p)^2 * (sum of w^2 over the hits) + p^2 * (sum of w^2 over the misses)
+ *
+ * which is n p (1 - p) where every w is 1. The added periods count as lying in the heaviest of the
+ * misses: a function is most easily overlooked if it runs just when the sampler is slow. */
+static double variance_with_more_hits(proportion seen, double added) {
+    scalable_sum misses = misses_of(seen);
+    double added_squares = fmin(added * seen.heaviest, added + excess_squares(misses));
+    double hit_squares = seen.hits.squares + added_squares;
+    double miss_squares = misses.squares * (1 - added / misses.periods);
+    double p = (seen.hits.periods + added) / seen.all.periods;
+    return (1 - p) * (1 - p) * hit_squares + p * p * miss_squares;
+}
+
+/* As for Wilson's interval: the largest share from which the one seen lies at most `critical`
+ * standard deviations away. */
+static double weighted_upper_bound(proportion seen, double critical, double correction) {
+    scalable_sum misses = misses_of(seen);
+    if (misses.periods <= 0)
+        return 1;
+    /* No w is larger than this, since (w - 1)^2 is at most w (w - 1). */
+    double heaviest_miss = fmin(seen.heaviest, 1 + sqrt(excess_squares(misses)));
+    double low = 0;
+    double high = misses.periods;
+    for (int step = 0; step < BISECTION_STEPS; step++) {
+        double added = (low + high) / 2;
+        double deviation = sqrt(variance_with_more_hits(seen, added));
+        if (added < critical * deviation + correction * heaviest_miss)
+            low = added;
+        else
+            high = added;
+    }
+    return (seen.hits.periods + high) / seen.all.periods;
+}
+
+static interval score_interval(proportion seen, double critical, double correction) {
+    if (excess_squares(seen.all) <= 0)
+        return wilson_interval(seen.hits.periods, seen.all.periods, critical, correction);
+    proportion opposite = seen;
+    opposite.hits = misses_of(seen);
+    return (interval){.low = 1 - weighted_upper_bound(opposite, critical, correction),
+                      .high = weighted_upper_bound(seen, critical, correction)};
+}
+
 interval share_interval(proportion seen, double critical) {
-    return wilson_interval(seen, critical, continuity_correction);
+    return score_interval(seen, critical, continuity_correction);
 }
 
 /* How far the true share may lie below and above the one seen. */
@@ -61,7 +123,7 @@ typedef struct {
 } margins;
 
 static margins margins_of(proportion seen, double critical) {
-    interval range = wilson_interval(seen, critical, no_correction);
+    interval range = score_interval(seen, critical, no_correction);
     return (margins){.below = share_of(seen) - range.low, .above = range.high - share_of(seen)};
 }
 

@@ -1,20 +1,40 @@
-/* Confidence intervals for shares of samples. Shares run from 0 to 1. */
+/* Confidence intervals for shares of the sampled time. Shares run from 0 to 1. */
 #ifndef SCFW_ANALYSIS_STATISTICS_H
 #define SCFW_ANALYSIS_STATISTICS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "profile/view.h"
+
+/* A sample_sum that can be scaled, to ask what more samples would show. */
+typedef struct {
+    double count, periods, squares;
+} scalable_sum;
 
 typedef struct {
-    double hits, samples;
+    scalable_sum hits, all;
+    double heaviest; /* the most periods that one sample stands for */
 } proportion;
 
 typedef struct {
     double low, high;
 } interval;
 
+static inline scalable_sum scalable(sample_sum sum) {
+    return (scalable_sum){
+        .count = (double)sum.count, .periods = (double)sum.periods, .squares = (double)sum.squares};
+}
+
+/* `hits` are among `all`, and those among the view's samples. */
+static inline proportion proportion_in(const view *shown, sample_sum hits, sample_sum all) {
+    return (proportion){
+        .hits = scalable(hits), .all = scalable(all), .heaviest = (double)shown->model->heaviest};
+}
+
+static inline double fraction(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
 static inline double share_of(proportion seen) {
-    return seen.samples > 0 ? seen.hits / seen.samples : 0;
+    return fraction(seen.hits.periods, seen.all.periods);
 }
 
 static inline bool excludes_zero(interval bounds) {
@@ -27,6 +47,9 @@ enum { TWO_SIDED = 2 };
 /* The normal quantile at which `bounds` one-sided bounds all hold with the given confidence
  * (Bonferroni). The functions below take it as `critical`. */
 double critical_value(double confidence, size_t bounds);
+/* How many samples of equal weight would be as precise, for a function that runs alike whatever the
+ * weight (Kish). The intervals do not rely on that. */
+double effective_samples(sample_sum all);
 /* Wilson's score interval, with the continuity correction that keeps it sound for small counts. */
 interval share_interval(proportion seen, double critical);
 /* For after minus before: Newcombe's combination of the two score intervals. */

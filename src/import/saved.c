@@ -19,6 +19,9 @@ typedef struct {
     cbor_reader in;    /* once it has failed, the file is malformed */
     cbor_reader tasks; /* one for each stack, if the file has them */
     cbor_list task_list;
+    cbor_reader periods; /* likewise */
+    cbor_list period_list;
+    bool has_periods;
     text scratch;
     id_list strings, functions, frames; /* the profile's ids, by the file's indexes */
     id_list chain;                      /* the frames of the stack at hand */
@@ -122,6 +125,21 @@ static bool read_chain(saved_reader *reader) {
     return true;
 }
 
+/* For the stack that has just been counted. */
+static bool read_periods(saved_reader *reader, const sample *named) {
+    if (!reader->has_periods)
+        return true;
+    cbor_reader *in = &reader->periods;
+    cbor_list fields = cbor_open_array(cbor_next(in, &reader->period_list));
+    sample_sum counted = {.count = named->amount.count};
+    counted.periods = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX);
+    counted.squares = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX);
+    cbor_close_array(in, &fields);
+    if (in->failed || counted.squares < counted.periods)
+        return malformed(reader);
+    return profile_set_periods(reader->model, named->stack, counted);
+}
+
 static bool read_stack(saved_reader *reader) {
     cbor_list fields = cbor_open_array(&reader->in);
     stack_owner owner;
@@ -145,7 +163,9 @@ static bool read_stack(saved_reader *reader) {
     named.stack = profile_stack(reader->model, owner, reader->chain.at, reader->chain.count);
     if (named.stack == NO_ID)
         return false;
-    return sink_take_one(reader->input->sink, named);
+    if (!sink_take_one(reader->input->sink, named))
+        return false;
+    return read_periods(reader, &named);
 }
 
 static bool read_firmware(saved_reader *reader) {
@@ -192,7 +212,24 @@ static bool read_section(saved_reader *reader, cbor_reader file, const saved_sec
     return !reader->in.failed;
 }
 
+/* A file has these keys only if its sampler slowed down. */
+static bool open_periods(saved_reader *reader, cbor_reader file) {
+    reader->periods = saved_value(file, "periods");
+    reader->has_periods = !reader->periods.failed;
+    if (!reader->has_periods)
+        return true;
+    reader->period_list = cbor_open_array(&reader->periods);
+    cbor_reader value = saved_value(file, "heaviest");
+    uint64_t heaviest = cbor_read_uint(&value, UINT64_MAX);
+    if (value.failed)
+        return malformed(reader);
+    reader->model->heaviest = MAX(reader->model->heaviest, heaviest);
+    return true;
+}
+
 static bool read_sections(saved_reader *reader, cbor_reader file) {
+    if (!open_periods(reader, file))
+        return false;
     reader->tasks = saved_value(file, "tasks");
     reader->task_list = cbor_open_array(&reader->tasks);
     for (size_t i = 0; i < COUNT_OF(sections); i++)

@@ -1,5 +1,18 @@
 #include "profile/aggregate.h"
 
+/* Where it is several samples added up, they share its periods evenly. */
+static bool set_periods(profile *model, const sample *timed) {
+    tally amount = timed->amount;
+    if (amount.weight == amount.count || !amount.count)
+        return true;
+    uint64_t periods_of_one = (amount.weight + amount.count - 1) / amount.count;
+    sample_sum counted = {.count = amount.count, .periods = amount.weight};
+    if (__builtin_mul_overflow(amount.weight, periods_of_one, &counted.squares))
+        counted.squares = UINT64_MAX;
+    model->heaviest = MAX(model->heaviest, periods_of_one);
+    return profile_set_periods(model, timed->stack, counted);
+}
+
 static bool take_batch(void *self, sample_batch batch) {
     /* A large profile outgrows the CPU's caches, so sums are fetched this far ahead. */
     enum { LOOK_AHEAD = 16 };
@@ -7,7 +20,10 @@ static bool take_batch(void *self, sample_batch batch) {
     for (size_t i = 0; i < batch.count; i++) {
         if (i + LOOK_AHEAD < batch.count)
             __builtin_prefetch(table_value(&model->stacks, batch.samples[i + LOOK_AHEAD].stack));
-        if (!profile_count(model, batch.samples[i].stack, batch.samples[i].amount))
+        const sample *named = &batch.samples[i];
+        if (!profile_count(model, named->stack, named->amount))
+            return false;
+        if ((named->flags & SAMPLE_TIMED) && !set_periods(model, named))
             return false;
     }
     return true;

@@ -209,7 +209,9 @@ static bool copy_stack(copier *copy, stack original, size_t depth) {
     for (size_t i = 0; i < depth; i++)
         copy->chain.at[i] = copy->frames[original.frames[i]];
     id added = profile_stack(&copy->draft, owner, copy->chain.at, depth);
-    return profile_count(&copy->draft, added, original.total);
+    if (!profile_count(&copy->draft, added, tally_of(original.total)))
+        return false;
+    return profile_set_periods(&copy->draft, added, original.total);
 }
 
 static bool copy_stacks(copier *copy) {
@@ -281,6 +283,7 @@ bool canonical_copy(view *shown, profile *to) {
         .keeps_tasks = (shown->style & VIEW_SPLIT_TASKS) != 0,
     };
     bool ok = copy_tables(&copy, shown);
+    to->heaviest = from->heaviest;
     to->dumps = from->dumps;
     to->timing = from->timing;
     to->rate_millihertz = profile_rate(from) > 0 ? from->rate_millihertz : 0;

@@ -11,9 +11,11 @@ enum { RATE_TOLERANCE_DIVISOR = 20 };
 static const uint64_t count_limit = (uint64_t)1 << 48;
 /* pprof's values are signed. */
 static const uint64_t weight_limit = INT64_MAX;
+/* It leaves room for profile_count, which adds at most count_limit without looking. */
+static const uint64_t squares_limit = INT64_MAX;
 
 profile profile_empty(diag *log) {
-    return (profile){.log = log, .stacks = TABLE_OF(tally), .doubts.log = log};
+    return (profile){.log = log, .stacks = TABLE_OF(sample_sum), .heaviest = 1, .doubts.log = log};
 }
 
 void profile_free(profile *model) {
@@ -83,7 +85,7 @@ stack stack_at(const profile *model, id index) {
     const id *key = table_key(&model->stacks, index);
     stack found = {.frames = key + OWNER_IDS,
                    .depth = table_key_size(&model->stacks, index) / sizeof(id) - OWNER_IDS,
-                   .total = *(tally *)table_value(&model->stacks, index)};
+                   .total = *(sample_sum *)table_value(&model->stacks, index)};
     memcpy(&found.owner, key, sizeof found.owner);
     return found;
 }
@@ -96,8 +98,34 @@ bool profile_count(profile *model, id stack_id, tally added) {
         return diag_fail(model->log, SCFW_BAD_INPUT,
                          "the inputs add up to more than 2^48 samples or a weight of 2^63, which "
                          "is the limit; check their counts");
-    tally_add(table_value(&model->stacks, stack_id), added);
-    tally_add(&model->total, added);
+    sample_sum sum = {.count = added.count,
+                      .weight = added.weight,
+                      .periods = added.count,
+                      .squares = added.count};
+    sum_add(table_value(&model->stacks, stack_id), sum);
+    sum_add(&model->total, sum);
+    return true;
+}
+
+static void replace_periods(sample_sum *sum, sample_sum counted) {
+    sum->periods = sum->periods - counted.count + counted.periods;
+    sum->squares = sum->squares - counted.count + counted.squares;
+}
+
+static bool sum_exceeds(uint64_t first, uint64_t second, uint64_t limit) {
+    return first > limit || second > limit - first;
+}
+
+bool profile_set_periods(profile *model, id stack_id, sample_sum counted) {
+    if (!is_slowed(counted))
+        return true;
+    if (sum_exceeds(model->total.periods, counted.periods, count_limit) ||
+        sum_exceeds(model->total.squares, counted.squares, squares_limit))
+        return diag_fail(model->log, SCFW_BAD_INPUT,
+                         "the samples stand for more than 2^48 periods, or their squares for more "
+                         "than 2^63, which is the limit; check that the input is not damaged");
+    replace_periods(table_value(&model->stacks, stack_id), counted);
+    replace_periods(&model->total, counted);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include "base/span.h"
 #include "base/table.h"
 #include "profile/doubts.h"
-#include "stream/sample.h"
+#include "profile/sample_sum.h"
 #include "stream/timing.h"
 
 enum {
@@ -72,7 +72,7 @@ typedef struct {
     stack_owner owner;
     const id *frames; /* leaf first */
     size_t depth;
-    tally total;
+    sample_sum total;
 } stack;
 
 /* Strings; the last two may be NO_ID. */
@@ -85,7 +85,8 @@ typedef struct {
     table strings, functions, frames, stacks;
     table firmwares;
     table image_functions; /* the string ids of all function names, sampled or not */
-    tally total;
+    sample_sum total;
+    uint64_t heaviest; /* the most periods that one sample stands for; at least 1 */
     uint64_t dumps;
     uint64_t rate_millihertz; /* 0 unless every capture gave about the same one */
     uint64_t rated_samples;   /* those taken at a known rate */
@@ -110,10 +111,14 @@ bool profile_optional_string(profile *model, const char *chars, id *string);
 bool profile_add_firmware(profile *model, const char *name, const char *build_id,
                           const char *checksum);
 bool profile_add_image_function(profile *model, span name);
+/* Each of the samples stands for one period. */
 bool profile_count(profile *model, id stack_id, tally added);
+/* For samples that profile_count has just added: gives them the periods and squares in `counted`.
+ * The caller raises model->heaviest. */
+bool profile_set_periods(profile *model, id stack_id, sample_sum counted);
 /* Ignores a rate that is 0, or unlike the one so far. */
 void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples);
-/* Samples a second, or 0 if not all samples share a known rate. */
+/* Nominal periods a second, or 0 if not all samples share a known rate. */
 double profile_rate(const profile *model);
 
 /* NULL for NO_ID. */

@@ -28,7 +28,7 @@ static bool start_rows(const view *shown, share_list *rows) {
 static void drop_empty_rows(share_list *rows) {
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++) {
-        if (!rows->at[i].total)
+        if (!rows->at[i].total.count)
             continue;
         rows->at[kept] = rows->at[i];
         kept++;
@@ -37,20 +37,21 @@ static void drop_empty_rows(share_list *rows) {
 }
 
 static void count_functions(const view *shown, id path_id, const call_path *path, share *rows) {
-    uint64_t samples = path->total.count;
-    uint64_t busy = is_idle_path(shown, path) ? 0 : samples;
-    uint64_t doubtful = is_doubtful_path(shown, path) ? samples : 0;
+    sample_sum samples = path->total;
+    uint64_t busy = is_idle_path(shown, path) ? 0 : samples.periods;
+    bool is_doubtful = is_doubtful_path(shown, path);
     share *leaf = &rows[path_leaf(path)];
-    leaf->self += samples;
+    sum_add(&leaf->self, samples);
     leaf->busy_self += busy;
     for (size_t i = 0; i < path->depth; i++) {
         share *row = &rows[path->labels[i]];
         if (row->last_path == path_id)
             continue;
         row->last_path = path_id;
-        row->total += samples;
+        sum_add(&row->total, samples);
         row->busy_total += busy;
-        row->doubtful += doubtful;
+        if (is_doubtful)
+            sum_add(&row->doubtful, samples);
     }
 }
 
@@ -89,27 +90,27 @@ static id neighbour_at(const call_path *path, size_t depth, neighbour_kind kind)
     return depth + 1 < path->depth ? path->labels[depth + 1] : NO_ID;
 }
 
-/* Returns the path's samples if it has a matching frame, and otherwise 0. */
-static uint64_t count_neighbours(const view *shown, id path_id, const bool *matches,
-                                 neighbour_kind kind, share *rows) {
+/* Returns the path's samples if it has a matching frame, and otherwise none. */
+static sample_sum count_neighbours(const view *shown, id path_id, const bool *matches,
+                                   neighbour_kind kind, share *rows) {
     call_path path = path_at(shown, path_id);
-    uint64_t samples = 0;
+    sample_sum samples = {0};
     for (size_t i = 0; i < path.depth; i++) {
         if (!matches[path.labels[i]])
             continue;
-        samples = path.total.count;
+        samples = path.total;
         id neighbour = neighbour_at(&path, i, kind);
         if (neighbour == NO_ID || rows[neighbour].last_path == path_id)
             continue;
         rows[neighbour].last_path = path_id;
-        rows[neighbour].total += samples;
+        sum_add(&rows[neighbour].total, samples);
     }
     return samples;
 }
 
 bool neighbour_shares(const view *shown, const pattern *chosen, neighbour_kind kind,
-                      share_list *rows, uint64_t *samples) {
-    *samples = 0;
+                      share_list *rows, sample_sum *samples) {
+    *samples = (sample_sum){0};
     if (!start_rows(shown, rows))
         return false;
     if (!rows->count)
@@ -118,7 +119,7 @@ bool neighbour_shares(const view *shown, const pattern *chosen, neighbour_kind k
     if (!matches)
         return false;
     for (id i = 0; i < table_count(&shown->paths); i++)
-        *samples += count_neighbours(shown, i, matches, kind, rows->at);
+        sum_add(samples, count_neighbours(shown, i, matches, kind, rows->at));
     drop_empty_rows(rows);
     free(matches);
     return true;
@@ -127,16 +128,16 @@ bool neighbour_shares(const view *shown, const pattern *chosen, neighbour_kind k
 static int by_total_first(const void *left, const void *right) {
     const share *a = left;
     const share *b = right;
-    if (a->total != b->total)
-        return ORDER(b->total, a->total);
+    if (a->total.periods != b->total.periods)
+        return ORDER(b->total.periods, a->total.periods);
     return strcmp(a->name, b->name);
 }
 
 static int by_self_first(const void *left, const void *right) {
     const share *a = left;
     const share *b = right;
-    if (a->self != b->self)
-        return ORDER(b->self, a->self);
+    if (a->self.periods != b->self.periods)
+        return ORDER(b->self.periods, a->self.periods);
     return by_total_first(left, right);
 }
 
@@ -144,11 +145,11 @@ void sort_shares(share_list *rows, share_kind first_key) {
     VEC_SORT(rows, first_key == SHARE_TOTAL ? by_total_first : by_self_first);
 }
 
-static int by_samples(const void *left, const void *right) {
+static int by_periods(const void *left, const void *right) {
     const thread_share *a = left;
     const thread_share *b = right;
-    if (a->samples != b->samples)
-        return ORDER(b->samples, a->samples);
+    if (a->samples.periods != b->samples.periods)
+        return ORDER(b->samples.periods, a->samples.periods);
     return ORDER(a->thread, b->thread);
 }
 
@@ -162,7 +163,7 @@ static bool count_thread(call_path path, table *seen, thread_list *threads) {
         if (!VEC_PUSH(threads, added))
             return false;
     }
-    threads->at[number].samples += path.total.count;
+    sum_add(&threads->at[number].samples, path.total);
     return true;
 }
 
@@ -171,7 +172,7 @@ bool thread_shares(const view *shown, thread_list *threads) {
     bool ok = true;
     for (id i = 0; ok && i < table_count(&shown->paths); i++)
         ok = count_thread(path_at(shown, i), &seen, threads);
-    VEC_SORT(threads, by_samples);
+    VEC_SORT(threads, by_periods);
     table_clear(&seen);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Sample counts by function and by thread. A function counts once in a sample, however often it
+/* Samples by function and by thread. A function counts once in a sample, however often it
  * recurs. */
 #ifndef SCFW_PROFILE_SHARES_H
 #define SCFW_PROFILE_SHARES_H
@@ -19,16 +19,16 @@ typedef struct {
     const char *name; /* the view's */
     id label;
     id last_path; /* while counting: the last path that added to `total` */
-    uint64_t self, total;
-    uint64_t busy_self, busy_total; /* in the samples that are not idle */
-    uint64_t doubtful;              /* of `total`, the samples with unknown or missing frames */
+    sample_sum self, total;
+    uint64_t busy_self, busy_total; /* the periods of those that are not idle */
+    sample_sum doubtful;            /* of `total`, the samples with unknown or missing frames */
 } share;
 
 typedef VEC(share) share_list;
 
 typedef struct {
     id thread;
-    uint64_t samples;
+    sample_sum samples;
 } thread_share;
 
 typedef VEC(thread_share) thread_list;
@@ -38,7 +38,7 @@ bool function_shares(const view *shown, id thread, share_list *rows);
 /* The functions next to those that match: `total` counts the samples with that call.
  * `samples` counts those with a matching frame. */
 bool neighbour_shares(const view *shown, const pattern *chosen, neighbour_kind kind,
-                      share_list *rows, uint64_t *samples);
+                      share_list *rows, sample_sum *samples);
 /* The largest first. */
 void sort_shares(share_list *rows, share_kind first_key);
 /* The busiest first. */

@@ -9,7 +9,7 @@ view view_empty(const profile *model, const view_options *options, unsigned styl
                   .options = options,
                   .style = style,
                   .labels = TABLE_OF(label),
-                  .paths = TABLE_OF(tally)};
+                  .paths = TABLE_OF(sample_sum)};
 }
 
 void view_free(view *shown) {
@@ -236,7 +236,7 @@ bool view_select(view *shown, const stack *sampled, size_t *depth, bool *kept) {
     }
     *kept = passes_filters(shown, sampled, met);
     if (*kept && met.idle) {
-        shown->idle_count += sampled->total.count;
+        sum_add(&shown->idle, sampled->total);
         *kept = !shown->options->no_idle;
     }
     return true;
@@ -306,11 +306,11 @@ static bool add_path(view *shown, const stack *sampled) {
     id_list *key = &shown->key;
     push_key(key, (shown->style & VIEW_SPLIT_THREADS) ? thread_of(sampled->owner) : NO_ID);
     reverse(key->at, key->count);
-    tally *sum = table_put(&shown->paths, key->at, key->count * sizeof(id));
+    sample_sum *sum = table_put(&shown->paths, key->at, key->count * sizeof(id));
     if (!sum)
         return false;
-    tally_add(sum, sampled->total);
-    tally_add(&shown->total, sampled->total);
+    sum_add(sum, sampled->total);
+    sum_add(&shown->total, sampled->total);
     return true;
 }
 
@@ -328,7 +328,7 @@ bool view_fill(view *shown) {
 call_path path_at(const view *shown, id index) {
     const id *key = table_key(&shown->paths, index);
     size_t key_count = table_key_size(&shown->paths, index) / sizeof(id);
-    const tally *total = table_value(&shown->paths, index);
+    const sample_sum *total = table_value(&shown->paths, index);
     return (call_path){
         .thread = key[0], .labels = key + 1, .depth = key_count - 1, .total = *total};
 }

@@ -44,9 +44,9 @@ typedef struct {
     unsigned style;          /* VIEW_ flags */
     const table *qualifiers; /* if set: by name, the FUNCTION_SHOWS_ flags to use instead */
     table labels;            /* by text */
-    table paths;             /* by thread and labels; the values are tallies */
-    tally total;
-    uint64_t idle_count;  /* of the samples that passed the other filters */
+    table paths;             /* by thread and labels; the values are sample_sums */
+    sample_sum total;
+    sample_sum idle;      /* of the samples that passed the other filters */
     id_list frame_labels; /* by frame; NO_ID until it is first asked for */
     id_list key;          /* of the path being built */
     text scratch;         /* the text of the label being built */
@@ -56,7 +56,7 @@ typedef struct {
     id thread;        /* a string, INTERRUPT_THREAD or NO_ID */
     const id *labels; /* root first */
     size_t depth;
-    tally total;
+    sample_sum total;
 } call_path;
 
 /* A view with no paths, for view_select. */

@@ -26,14 +26,14 @@ static void put_subject(text *out, const finding *found) {
 /* What would decide an undecided finding. */
 static void put_remedy(text *out, const finding *found) {
     bool has_baseline = found->kind != FINDING_BUDGET;
-    if (found->seen.samples <= 0)
+    if (found->seen.all.count <= 0)
         text_put(out, "; there are no samples");
-    else if (has_baseline && found->before.samples <= 0)
+    else if (has_baseline && found->before.all.count <= 0)
         text_put(out, "; the baseline has no samples");
     else if (found->needed > 0)
         text_format(out, "; about %.0f samples would decide%s", found->needed,
                     has_baseline ? ", with a baseline larger by the same factor" : "");
-    else if (found->doubtful > 0)
+    else if (found->doubtful.count > 0)
         text_put(out, "; more samples will not decide while so many are lost or unknown");
     else
         text_put(out, "; the share is too close to the limit for any number of samples to decide");
@@ -42,11 +42,13 @@ static void put_remedy(text *out, const finding *found) {
 static void put_measurement(text *out, const finding *found, const gate_options *options) {
     const char *measure = found->measure == SHARE_SELF ? "self" : "total";
     double percent = 100 * share_of(found->seen);
+    bool is_of_time = found->seen.all.periods != found->seen.all.count;
     double low = 100 * found->range.low;
     double high = 100 * found->range.high;
     if (found->kind == FINDING_BUDGET)
-        text_format(out, "%.1f%% (%.0f of %.0f samples), between %.1f%% and %.1f%%", percent,
-                    found->seen.hits, found->seen.samples, low, high);
+        text_format(out, "%.1f%%%s (%.0f of %.0f samples), between %.1f%% and %.1f%%", percent,
+                    is_of_time ? " of the time" : "", found->seen.hits.count, found->seen.all.count,
+                    low, high);
     else if (found->kind == FINDING_GROWTH)
         text_format(
             out,
@@ -65,8 +67,9 @@ static void put_measurement(text *out, const finding *found, const gate_options 
 
 static void put_detail(text *out, const finding *found, const gate_options *options) {
     put_measurement(out, found, options);
-    if (found->doubtful > 0 && found->verdict != SCFW_VERDICT_FAIL)
-        text_format(out, ", with %.0f lost or unknown samples counted against it", found->doubtful);
+    if (found->doubtful.count > 0 && found->verdict != SCFW_VERDICT_FAIL)
+        text_format(out, ", with %.0f lost or unknown samples counted against it",
+                    found->doubtful.count);
     if (found->verdict == SCFW_VERDICT_UNDECIDED)
         put_remedy(out, found);
 }
@@ -85,6 +88,12 @@ static void put_caveats(const report *job) {
     text_put(out, may_alias ? "." : "; this capture's timer was dithered.");
 }
 
+static void put_slowing(text *out, const char *subject, const view *shown) {
+    if (is_slowed(shown->total))
+        text_format(out, "%s slowed down, to %.0f effective samples.", subject,
+                    effective_samples(shown->total));
+}
+
 /* It holds no name from the profile, so it needs no escaping in any markup. */
 static void put_conclusion(const report *job) {
     text *out = job->out;
@@ -97,6 +106,9 @@ static void put_conclusion(const report *job) {
     if (job->baseline)
         text_format(out, "%zu functions compared with a baseline of %" PRIu64 " samples.",
                     job->checked->functions_compared, job->baseline->total.count);
+    put_slowing(out, " The sampler", job->shown);
+    if (job->baseline)
+        put_slowing(out, " The baseline's sampler", job->baseline);
     put_caveats(job);
 }
 

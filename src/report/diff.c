@@ -29,21 +29,30 @@ static const char *verdict_of(const diff_table *diff, const compared_function *r
     share_kind deciding = is_clear(diff, row, SHARE_TOTAL) ? SHARE_TOTAL : SHARE_SELF;
     if (!is_clear(diff, row, deciding))
         return "noise";
-    if (!row->side[BEFORE].total)
+    if (!row->side[BEFORE].total.count)
         return "new";
-    if (!row->side[AFTER].total)
+    if (!row->side[AFTER].total.count)
         return "gone";
     return change_in_share(&diff->both, row, deciding) > 0 ? "grew" : "shrank";
+}
+
+static void put_slowing(text *out, const view *shown, const char *side) {
+    if (is_slowed(shown->total))
+        text_format(out, "The sampler slowed down %s, to %.0f effective samples.\n", side,
+                    effective_samples(shown->total));
 }
 
 static void put_heading(const report *job, const comparison *both) {
     text *out = job->out;
     text_format(out,
-                "%.0f samples before, %.0f after. Changes are in points; ~ marks one that sampling "
-                "error explains\n(%g%% confidence, corrected for %zu functions).\n\n",
-                both->samples[BEFORE], both->samples[AFTER], 100 * job->gating->confidence,
+                "%" PRIu64 " samples before, %" PRIu64
+                " after. Changes are in points; ~ marks one that sampling "
+                "error explains\n(%g%% confidence, corrected for %zu functions).\n",
+                job->baseline->total.count, job->shown->total.count, 100 * job->gating->confidence,
                 both->rows.count);
-    text_format(out, "%-26s%s\n", " self", " total");
+    put_slowing(out, job->baseline, "before");
+    put_slowing(out, job->shown, "after");
+    text_format(out, "\n%-26s%s\n", " self", " total");
     text_format(out, "%7s %7s %7s   %7s %7s %7s   %-7s  function\n", "before", "after", "change",
                 "before", "after", "change", "verdict");
 }

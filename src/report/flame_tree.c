@@ -34,7 +34,7 @@ enum { FNV_WEAK_BITS = 8 };
 typedef struct {
     const id *names; /* indexes of the tree's names, root first */
     size_t depth;
-    tally total;
+    sample_sum total;
     int side;
 } named_path;
 
@@ -206,7 +206,7 @@ static bool add_path(flame_tree *tree, id_list *open_nodes, const named_path *pa
             return false;
     for (size_t depth = 0; depth <= path->depth; depth++) {
         flame_node *node = &tree->nodes.at[open_nodes->at[depth]];
-        tally_add(&node->side[path->side], path->total);
+        sum_add(&node->side[path->side], path->total);
     }
     return true;
 }
@@ -255,6 +255,8 @@ bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads
         .threads = threads};
     bool ok = build(&builder, tree);
     builder_free(&builder);
+    tree->views[BEFORE] = job->baseline;
+    tree->views[AFTER] = job->shown;
     tree->is_differential = job->baseline != NULL;
     tree->critical = critical_value(job->gating->confidence, TWO_SIDED * tree->nodes.count);
     return ok;
@@ -267,8 +269,7 @@ void flame_tree_free(flame_tree *tree) {
 
 static proportion samples_of(const flame_tree *tree, const flame_node *node, int side) {
     const flame_node *root = &tree->nodes.at[0];
-    return (proportion){.hits = (double)node->side[side].count,
-                        .samples = (double)root->side[side].count};
+    return proportion_in(tree->views[side], node->side[side], root->side[side]);
 }
 
 double flame_width(const flame_tree *tree, const flame_node *node) {
@@ -279,8 +280,7 @@ double flame_width(const flame_tree *tree, const flame_node *node) {
         return (before + after) / 2;
     }
     const flame_node *root = &tree->nodes.at[0];
-    return share_of((proportion){.hits = (double)node->side[AFTER].weight,
-                                 .samples = (double)root->side[AFTER].weight});
+    return fraction((double)node->side[AFTER].weight, (double)root->side[AFTER].weight);
 }
 
 static unsigned shade_of_change(double share_before, double share_after) {
@@ -331,14 +331,20 @@ static void put_names(text *out, const flame_tree *tree) {
 }
 
 static bool has_weights(const flame_tree *tree) {
-    const tally *total = &tree->nodes.at[0].side[AFTER];
+    const sample_sum *total = &tree->nodes.at[0].side[AFTER];
     return !tree->is_differential && total->weight != total->count;
 }
 
-/* One flat list, since there may be millions: of each node its depth, name and samples, then
- * either its weight, or its samples before and its colour, or nothing. */
+static bool has_periods(const flame_tree *tree) {
+    return is_slowed(tree->nodes.at[0].side[AFTER]);
+}
+
+/* One flat list, since there may be millions: of each node its depth, name and samples, its periods
+ * if the sampler slowed down, then either its weight, or its periods before and its colour, or
+ * nothing. */
 static void put_nodes(text *out, const flame_tree *tree) {
     bool is_weighted = has_weights(tree);
+    bool lists_periods = has_periods(tree);
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const flame_node *node = &tree->nodes.at[i];
         if (i)
@@ -346,18 +352,23 @@ static void put_nodes(text *out, const flame_tree *tree) {
         text_number(out, node->depth);
         put_field(out, node->name == NO_ID ? 0 : node->name + 1);
         put_field(out, node->side[AFTER].count);
+        if (lists_periods)
+            put_field(out, node->side[AFTER].periods);
         if (is_weighted)
             put_field(out, node->side[AFTER].weight);
         if (tree->is_differential) {
-            put_field(out, node->side[BEFORE].count);
+            put_field(out, node->side[BEFORE].periods);
             put_field(out, flame_colour(tree, node));
         }
     }
 }
 
 void put_flame_data(text *out, const flame_tree *tree) {
-    text_format(out, "{\"differential\":%d,\"weighted\":%d,\"names\":[", tree->is_differential,
+    text_format(out, "{\"differential\":%d,\"weighted\":%d,", tree->is_differential,
                 has_weights(tree));
+    if (has_periods(tree))
+        text_put(out, "\"slowed\":1,");
+    text_put(out, "\"names\":[");
     put_names(out, tree);
     text_put(out, "],\"nodes\":[");
     put_nodes(out, tree);

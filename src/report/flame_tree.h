@@ -13,13 +13,14 @@ typedef struct {
 typedef struct {
     id name; /* an index of the tree's names; NO_ID for the root */
     uint32_t depth;
-    tally side[SIDES]; /* with its descendants' */
+    sample_sum side[SIDES]; /* with its descendants' */
 } flame_node;
 
 /* Starts zeroed. The names are borrowed from the views. */
 typedef struct {
     VEC(flame_name) names;
-    VEC(flame_node) nodes; /* parents before their children; the first is the root */
+    VEC(flame_node) nodes;    /* parents before their children; the first is the root */
+    const view *views[SIDES]; /* NULL for a baseline that is not there */
     bool is_differential;
     double critical; /* from critical_value, to tell a node's change from noise */
 } flame_tree;

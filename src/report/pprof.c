@@ -261,7 +261,7 @@ static void put_sample(encoder *pprof, stack sampled) {
     put_locations(pprof, &sampled);
     put_number(&pprof->sample, SAMPLE_VALUE, sampled.total.count);
     if (pprof->period_ns)
-        put_number(&pprof->sample, SAMPLE_VALUE, sampled.total.count * pprof->period_ns);
+        put_number(&pprof->sample, SAMPLE_VALUE, sampled.total.periods * pprof->period_ns);
     else if (has_weights(pprof->model))
         put_number(&pprof->sample, SAMPLE_VALUE, sampled.total.weight);
     const char *thread = thread_name(pprof->model, sampled.owner);

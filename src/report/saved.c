@@ -13,11 +13,13 @@ enum { LARGEST_HEAD = 1 + sizeof(uint64_t) };
 enum {
     PROFILE_KEYS = 12,
     TIMING_KEYS = 3,
+    SLOWING_KEYS = 2, /* more, if the sampler slowed down */
     HEALTH_KEYS = 5,
     DOUBT_KEYS = 7,
     FUNCTION_FIELDS = 5,
     FRAME_FIELDS = 6,
     STACK_FIELDS = 6,
+    PERIODS_FIELDS = 2,
 };
 
 /* Appends what one of libcbor's encoders makes of the value. */
@@ -138,6 +140,17 @@ static void put_tasks(text *out, const profile *model) {
         put_index(out, stack_at(model, i).owner.task);
 }
 
+static void put_slowing(text *out, const profile *model) {
+    put_count(out, "heaviest", model->heaviest);
+    start_section(out, "periods", &model->stacks);
+    for (id i = 0; i < table_count(&model->stacks); i++) {
+        sample_sum total = stack_at(model, i).total;
+        put_array(out, PERIODS_FIELDS);
+        put_uint(out, total.periods);
+        put_uint(out, total.squares);
+    }
+}
+
 static void put_function(text *out, const function *named) {
     put_array(out, FUNCTION_FIELDS);
     put_index(out, named->name);
@@ -194,8 +207,9 @@ static void put_tables(text *out, const profile *model) {
 }
 
 static void put_profile(text *out, const profile *model, const doubt_list *doubts) {
+    bool has_slowed = model->heaviest > 1 || is_slowed(model->total);
     PUT(out, cbor_encode_tag, SELF_DESCRIBED_CBOR);
-    PUT(out, cbor_encode_map_start, PROFILE_KEYS);
+    PUT(out, cbor_encode_map_start, has_slowed ? PROFILE_KEYS + SLOWING_KEYS : PROFILE_KEYS);
     put_string(out, "format");
     put_string(out, SAVED_FORMAT_NAME);
     put_count(out, "version", SAVED_FORMAT_VERSION);
@@ -204,6 +218,8 @@ static void put_profile(text *out, const profile *model, const doubt_list *doubt
     put_doubts(out, doubts);
     put_tables(out, model);
     put_tasks(out, model);
+    if (has_slowed)
+        put_slowing(out, model);
 }
 
 bool write_saved(const report *job) {

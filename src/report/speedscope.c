@@ -7,11 +7,11 @@
 #include <inttypes.h>
 
 /* In microseconds where the rate is known. */
-static uint64_t weight_of(tally total, double rate) {
+static uint64_t weight_of(sample_sum total, double rate) {
     const double microseconds_in_a_second = 1e6;
     if (rate <= 0)
         return total.weight;
-    return (uint64_t)((double)total.count * microseconds_in_a_second / rate + 0.5);
+    return (uint64_t)((double)total.periods * microseconds_in_a_second / rate + 0.5);
 }
 
 static void put_labels(text *out, const call_path *path) {

@@ -50,8 +50,7 @@ static void put_caption(text *out, const char *name, double width) {
 }
 
 static void put_percent(text *out, uint64_t part, uint64_t whole) {
-    proportion seen = {.hits = (double)part, .samples = (double)whole};
-    put_decimal(out, 100 * share_of(seen), 1);
+    put_decimal(out, 100 * fraction((double)part, (double)whole), 1);
     text_char(out, '%');
 }
 
@@ -68,7 +67,7 @@ static void put_tooltip(text *out, const flame_tree *tree, const flame_node *nod
     put_percent(out, node->side[AFTER].weight, root->side[AFTER].weight);
     if (tree->is_differential) {
         text_put(out, ", was ");
-        put_percent(out, node->side[BEFORE].count, root->side[BEFORE].count);
+        put_percent(out, node->side[BEFORE].periods, root->side[BEFORE].periods);
     }
     text_put(out, ")</title>");
 }
@@ -150,6 +149,9 @@ static void put_note(text *out, const report *job) {
                 NOTE_BASELINE, job->shown->total.count);
     if (profile_rate(model) > 0)
         text_format(out, " at %.0f Hz", profile_rate(model));
+    if (is_slowed(job->shown->total))
+        text_format(out, " (slowed down, to %.0f effective samples)",
+                    effective_samples(job->shown->total));
     if (lost_samples)
         text_format(out, ", %" PRIu64 " lost", lost_samples);
     if (job->baseline)

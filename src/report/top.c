@@ -6,9 +6,9 @@
 typedef struct {
     const report *job;
     double critical;       /* from critical_value, for the margins of error */
-    double rate;           /* samples a second; with 0 there is no column for time */
-    uint64_t samples;      /* what the shares are of */
-    uint64_t busy_samples; /* what the shares in the "no idle" column are of */
+    double rate;           /* periods a second; with 0 there is no column for time */
+    sample_sum samples;    /* what the shares are of */
+    uint64_t busy_periods; /* what the shares in the "no idle" column are of */
     bool shows_busy;       /* there is that column */
     bool shows_self;
 } table_layout;
@@ -23,16 +23,16 @@ static void put_heading(const table_layout *layout, const char *title) {
     text_put(out, "  ");
 }
 
-static void put_share(const table_layout *layout, uint64_t count, uint64_t busy_count) {
+static void put_share(const table_layout *layout, sample_sum hits, uint64_t busy_periods) {
     text *out = layout->job->out;
-    proportion seen = {.hits = (double)count, .samples = (double)layout->samples};
-    proportion busy = {.hits = (double)busy_count, .samples = (double)layout->busy_samples};
+    proportion seen = proportion_in(layout->job->shown, hits, layout->samples);
+    double busy_share = fraction((double)busy_periods, (double)layout->busy_periods);
     text_format(out, "%6.1f%% %6.1f %8" PRIu64, 100 * share_of(seen),
-                100 * margin_of_error(seen, layout->critical), count);
+                100 * margin_of_error(seen, layout->critical), hits.count);
     if (layout->rate > 0)
-        text_format(out, " %7.1f ms", 1000 * seen.hits / layout->rate);
+        text_format(out, " %7.1f ms", 1000 * seen.hits.periods / layout->rate);
     if (layout->shows_busy)
-        text_format(out, " %6.1f%%", 100 * share_of(busy));
+        text_format(out, " %6.1f%%", 100 * busy_share);
     text_put(out, "  ");
 }
 
@@ -66,13 +66,13 @@ static bool put_neighbours(table_layout layout, const pattern *chosen, neighbour
     text *out = layout.job->out;
     if (!neighbour_shares(layout.job->shown, chosen, kind, rows, &layout.samples))
         return false;
-    if (!layout.samples)
+    if (!layout.samples.count)
         return diag_fail(layout.job->log, SCFW_BAD_USAGE,
                          "\"%s\" matches no sampled function; plain top lists them",
                          chosen->source);
     text_put(out, kind == NEIGHBOUR_CALLER ? "\nCallers of " : "\nCallees of ");
     text_put_printable(out, chosen->source);
-    text_format(out, ", as shares of its %" PRIu64 " samples:\n", layout.samples);
+    text_format(out, ", as shares of its %" PRIu64 " samples:\n", layout.samples.count);
     layout.shows_busy = false;
     layout.shows_self = false;
     put_table(&layout, rows);
@@ -97,14 +97,18 @@ static bool put_functions(const table_layout *layout, id thread, share_list *row
     return true;
 }
 
+static double percent_of_time(sample_sum part, sample_sum whole) {
+    return fraction(100 * (double)part.periods, (double)whole.periods);
+}
+
 static bool put_thread(const table_layout *layout, thread_share counted, share_list *rows) {
     const view *shown = layout->job->shown;
     text *out = layout->job->out;
     const char *name = thread_text(shown, counted.thread);
     text_put(out, "\nThread ");
     text_put_printable(out, name ? name : "[no thread]");
-    text_format(out, ": %" PRIu64 " samples, %.1f%% of all\n", counted.samples,
-                100.0 * (double)counted.samples / (double)shown->total.count);
+    text_format(out, ": %" PRIu64 " samples, %.1f%% of all\n", counted.samples.count,
+                percent_of_time(counted.samples, shown->total));
     return put_functions(layout, counted.thread, rows);
 }
 
@@ -118,23 +122,26 @@ static bool put_threads(const table_layout *layout, share_list *rows) {
 }
 
 static void put_idle_share(text *out, const view *shown) {
-    double idle = (double)shown->idle_count;
     if (shown->options->no_idle) {
-        uint64_t with_idle = shown->total.count + shown->idle_count;
-        text_format(out, ", without %.1f%% idle time", 100 * idle / (double)with_idle);
+        sample_sum with_idle = shown->total;
+        sum_add(&with_idle, shown->idle);
+        text_format(out, ", without %.1f%% idle time", percent_of_time(shown->idle, with_idle));
     } else {
-        text_format(out, ", %.1f%% idle", 100 * idle / (double)shown->total.count);
+        text_format(out, ", %.1f%% idle", percent_of_time(shown->idle, shown->total));
     }
 }
 
 static void put_overview(const table_layout *layout) {
     const report *job = layout->job;
-    text_format(job->out, "%" PRIu64 " samples", layout->samples);
+    text_format(job->out, "%" PRIu64 " samples", layout->samples.count);
     if (layout->rate > 0)
         text_format(job->out, " at %.1f Hz (%.3f s)", layout->rate,
-                    (double)layout->samples / layout->rate);
-    if (job->shown->idle_count)
+                    (double)layout->samples.periods / layout->rate);
+    if (job->shown->idle.count)
         put_idle_share(job->out, job->shown);
+    if (is_slowed(layout->samples))
+        text_format(job->out, "; the sampler slowed down, to %.0f effective samples",
+                    effective_samples(layout->samples));
     text_format(job->out, "; margins of error (+/-) in points, at %g%% confidence\n",
                 100 * job->gating->confidence);
 }
@@ -151,12 +158,12 @@ static bool put_tables(const table_layout *layout, share_list *rows) {
 
 bool write_top(const report *job) {
     const view *shown = job->shown;
-    uint64_t idle_in_view = shown->options->no_idle ? 0 : shown->idle_count;
+    uint64_t idle_in_view = shown->options->no_idle ? 0 : shown->idle.periods;
     table_layout layout = {.job = job,
                            .critical = critical_value(job->gating->confidence, TWO_SIDED),
                            .rate = profile_rate(job->model),
-                           .samples = shown->total.count,
-                           .busy_samples = shown->total.count - idle_in_view,
+                           .samples = shown->total,
+                           .busy_periods = shown->total.periods - idle_in_view,
                            .shows_busy = idle_in_view > 0,
                            .shows_self = true};
     share_list rows = {0};

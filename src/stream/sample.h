@@ -16,11 +16,6 @@ typedef struct {
     uint64_t count, weight;
 } tally;
 
-static inline void tally_add(tally *sum, tally added) {
-    sum->count += added.count;
-    sum->weight += added.weight;
-}
-
 /* The target sends no stack address, so in a snapshot all stacks end at SNAPSHOT_STACK_TOP, where
  * no code lies. A word within SNAPSHOT_STACK_REACH of that points into the stack. */
 #define SNAPSHOT_STACK_TOP ((uint64_t)1 << 62)

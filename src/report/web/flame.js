@@ -30,13 +30,13 @@ function percent(part, whole) {
 }
 
 function newNode(name, parent) {
-  const node = { name, parent, children: [], colour: name.colour, count: 0, width: 0 };
+  const node = { name, parent, children: [], colour: name.colour, count: 0, periods: 0, width: 0 };
   if (parent) parent.children.push(node);
   return node;
 }
 
-// The nodes are one flat list of numbers, parents first: depth, name, samples, then a weight, or
-// the samples before and a colour.
+// The nodes are one flat list of numbers, parents first: depth, name, samples, the periods that
+// those stand for if the sampler slowed down, then a weight, or the periods before and a colour.
 function readTree() {
   const data = JSON.parse(document.getElementById("tree").textContent);
   const names = data.names.map(([text, colour, inlined]) => ({ text, colour, inlined }));
@@ -52,12 +52,13 @@ function readTree() {
     const node = newNode(name, latestAtDepth[depth - 1]);
     latestAtDepth[depth] = node;
     node.count = nextNumber();
+    node.periods = data.slowed ? nextNumber() : node.count;
     node.width = data.weighted ? nextNumber() : node.count;
     if (data.differential) {
       const root = latestAtDepth[0];
       node.before = nextNumber();
       node.colour = nextNumber();
-      node.width = node.count / (root.count || 1) + node.before / (root.before || 1);
+      node.width = node.periods / (root.periods || 1) + node.before / (root.before || 1);
     }
   }
   return latestAtDepth[0];
@@ -161,7 +162,7 @@ class FlameGraph {
   describeShare(node) {
     const { root } = this;
     if (node.before === undefined) return percent(node.width, root.width);
-    return `${percent(node.count, root.count)}, was ${percent(node.before, root.before)}`;
+    return `${percent(node.periods, root.periods)}, was ${percent(node.before, root.before)}`;
   }
 
   describe(node) {

@@ -8,7 +8,7 @@
   const byThread = readTree();
   const choices = { inverted: false, sort: "self", reversed: false, rows: ROWS_AT_A_TIME };
   // The table's content, for the chosen thread.
-  const table = { functions: [], samples: 0 };
+  const table = { functions: [], periods: 0 };
 
   function describeDoubt({ file, line, cause, remedy }) {
     const place = [file, line].filter((part) => part !== null).join(":");
@@ -59,15 +59,16 @@
     const chosen = byId("thread").value;
     for (const thread of chosen ? [byThread.children[chosen]] : byThread.children) {
       walk(thread, (node) => {
-        let { count, width } = node;
+        const own = { count: node.count, periods: node.periods, width: node.width };
         for (const child of node.children) {
-          count -= child.count;
-          width -= child.width;
+          own.count -= child.count;
+          own.periods -= child.periods;
+          own.width -= child.width;
         }
-        if (!count) return;
+        if (!own.count) return;
         const names = [];
         for (let frame = node; frame !== thread; frame = frame.parent) names.push(frame.name);
-        visit(names, count, width);
+        visit(names, own);
       });
     }
   }
@@ -82,25 +83,34 @@
     return node.index.get(name);
   }
 
-  function countFunctions(functions, names, count) {
+  function addSamples(sum, added) {
+    sum.count += added.count;
+    sum.periods += added.periods;
+    sum.width += added.width;
+  }
+
+  function newRow(name) {
+    const none = { count: 0, periods: 0, width: 0 };
+    return { name, self: { ...none }, total: { ...none } };
+  }
+
+  function countFunctions(functions, names, samples) {
     names.forEach((name, depth) => {
-      if (!functions.has(name.text)) functions.set(name.text, { name, self: 0, total: 0 });
+      if (!functions.has(name.text)) functions.set(name.text, newRow(name));
       const row = functions.get(name.text);
-      if (depth === 0) row.self += count;
+      if (depth === 0) addSamples(row.self, samples);
       // A recursive function counts once for each stack.
-      if (row.countedIn !== names) row.total += count;
+      if (row.countedIn !== names) addSamples(row.total, samples);
       row.countedIn = names;
     });
   }
 
-  function addPath(root, names, count, width) {
-    root.count += count;
-    root.width += width;
+  function addPath(root, names, samples) {
+    addSamples(root, samples);
     let node = root;
     for (const name of names) {
       node = childNamed(node, name);
-      node.count += count;
-      node.width += width;
+      addSamples(node, samples);
     }
   }
 
@@ -112,19 +122,19 @@
   function mergeStacks() {
     const root = newNode(byThread.name);
     const functions = new Map();
-    eachStack((names, count, width) => {
-      countFunctions(functions, names, count);
+    eachStack((names, samples) => {
+      countFunctions(functions, names, samples);
       if (!choices.inverted) names.reverse();
-      addPath(root, names, count, width);
+      addPath(root, names, samples);
     });
     if (choices.inverted) walk(root, sortChildrenByWidth);
     table.functions = [...functions.values()];
-    table.samples = root.count;
+    table.periods = root.periods;
     return root;
   }
 
-  function addShare(row, count) {
-    const share = percent(count, table.samples);
+  function addShare(row, { count, periods }) {
+    const share = percent(periods, table.periods);
     const cell = createHtml("td", {}, row, `${share} `);
     cell.style.setProperty("--share", share);
     createHtml("span", {}, cell, `${count} samples`);
@@ -132,8 +142,10 @@
 
   function compareRows(a, b) {
     if (choices.sort !== "name") {
-      if (a[choices.sort] !== b[choices.sort]) return b[choices.sort] - a[choices.sort];
-      if (a.total !== b.total) return b.total - a.total;
+      for (const column of [choices.sort, "total"]) {
+        const difference = b[column].periods - a[column].periods;
+        if (difference) return difference;
+      }
     }
     return a.name.text < b.name.text ? -1 : 1;
   }
@@ -186,7 +198,7 @@
 
   showHealth(JSON.parse(byId("capture").textContent));
   byThread.children.forEach((thread, value) => {
-    const share = percent(thread.count, byThread.count);
+    const share = percent(thread.periods, byThread.periods);
     createHtml("option", { value }, byId("thread"), `${thread.name.text} (${share})`);
   });
   rebuild();
