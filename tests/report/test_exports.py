@@ -13,6 +13,7 @@ import pytest
 
 from support.firmware import call
 from support.program import FLAMEGRAPH_PL, ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write
+from support.simulation import saved_profile
 
 SAMPLE = [SAMPLE_LOG, SAMPLE_ELF]
 HOSTILE = b'main;</script><b>&" 2\nmain;esc\x1b\xff 1\nmain;timer 12 4\n'
@@ -53,6 +54,12 @@ def test_pprof():
 def test_pprof_thread_labels():
     run("-", "-o", "profile.pb.gz", stdin=b"rx 1 5.0: 7 c:\n\t10 leaf (/a)\n\n")
     assert "thread: Total 7" in pprof("-tags") and "rx" in pprof("-tags")
+
+
+def test_pprof_times_follow_the_periods():
+    samples = [("app", ["light"], 1)] * 30 + [("app", ["heavy"], 9)] * 10
+    run("-", "-o", "profile.pb.gz", stdin=saved_profile(samples))
+    assert pprof("-top").split("cum%\n")[1].split()[:2] == ["900ms", "75.00%"]
 
 
 def test_speedscope_schema():

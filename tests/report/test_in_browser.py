@@ -7,6 +7,7 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from support import browser as chromium
 from support.program import ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write
+from support.simulation import saved_profile
 
 FOLDED = "main;parse;lex 30\nmain;render;lex 10\nmain;render 60\n"
 HOSTILE = '</script><b>&"]]><!--'
@@ -120,6 +121,24 @@ def test_differential_graph_shows_what_is_gone(page):
         ["new"],
         ["all", "main", "same"],
     ]
+
+
+SLOWED = [("app", ["main", "light"], 1)] * 300 + [("hog", ["main", "heavy"], 9)] * 100
+
+
+def test_the_page_weighs_samples_by_their_periods(page):
+    shown = page("page.html", write("slowed.cbor", saved_profile(SLOWED)))
+    assert "heavy (100 samples, 75.0%)" in shown.texts(".frame title")
+    assert shown.texts("td")[:3] == ["heavy", "75.0% 100 samples", "75.0% 100 samples"]
+    assert shown.texts("option")[1:] == ["app (25.0%)", "hog (75.0%)"]
+
+
+def test_a_differential_graph_weighs_both_sides(page):
+    before = write("before.cbor", saved_profile(SLOWED + [("app", ["main", "light"], 3)] * 200))
+    shown = page("diff.svg", "diff", before, write("after.cbor", saved_profile(SLOWED)))
+    assert "heavy (100 samples, 75.0%, was 50.0%)" in shown.texts(".frame title")
+    full = shown.box("main").rect["width"]
+    assert shown.box("heavy").rect["width"] == pytest.approx(0.625 * full, abs=3)
 
 
 def test_large_profile_draws_only_what_is_visible(page):
