@@ -4,11 +4,13 @@
  *     scfw stream MS HZ [sparse|walked]   the same, printing as it goes
  *     scfw stop | dump | status
  *
- * Call these functions from one thread at a time, and never from an interrupt. */
+ * Call these functions from one thread at a time, and never from an interrupt, except where it says
+ * otherwise. */
 #ifndef SCFW_SCFW_CONSOLE_H
 #define SCFW_SCFW_CONSOLE_H
 
 #include "scfw_compact.h"
+#include "scfw_real_time.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,6 +22,7 @@ typedef struct {
     size_t size; /* of the buffer, in bytes */
     void (*start_timer)(scfw_sampler *sampler, uint32_t period);
     void (*stop_timer)(scfw_sampler *sampler);
+    const scfw_real_time_config *real_time; /* may be NULL */
 } scfw_console_config;
 
 /* Starts zeroed but for the first field. The others are private. */
@@ -29,13 +32,37 @@ typedef struct {
     /* The format's own sampler.record; NULL before the first recording. */
     void (*record)(scfw_sampler *sampler, const scfw_context *context);
     uint64_t tick_limit;
-    bool is_active; /* from a recording's start until "done" is printed */
+    volatile bool is_active; /* from a recording's or a dump's start until all of it is printed */
     bool streams;
-    uint8_t typed_count; /* the size of `typed` marks a line that is too long */
+    volatile bool has_command; /* `typed` holds one, which waits for a step */
+    uint8_t typed_count;       /* the size of `typed` marks a line that is too long */
     char typed[48];
+#if SCFW_REAL_TIME
+    struct scfw_timed *timed; /* in the buffer; NULL before the first recording */
+
+    /* Sets of replies: to send next, and to send once all is printed. */
+    volatile uint16_t replies, closing_replies;
+    const char *unsent; /* the rest of a line */
+    volatile size_t unsent_size;
+
+    /* How far the code's checksums have come, and the sum of the finished ones. */
+    uint32_t checksum_part, checksum_offset, checksum_sum;
+
+    /* While the console works, an address in the stack that it uses; otherwise 0. */
+    volatile uintptr_t working_stack;
+    volatile bool takes_application_time;
+
+    /* When the next slice is due. Times are in ticks of the clock. */
+    volatile bool is_waiting;
+    volatile uint32_t wait_start, wait_length;
+    volatile uint32_t idle_steps, sampling_time; /* these only grow */
+    uint32_t idle_steps_seen, sampling_time_seen;
+#endif
 } scfw_console;
 
-/* For firmware without a shell: takes the UART's input, and ignores lines that are not ours. */
+/* For firmware without a shell: takes the UART's input, and ignores lines that are not ours. With
+ * scfw_real_time_config.send it leaves the command to the next step, and one interrupt or thread
+ * may call it at any time. Wake whatever steps and slices at the end of a line. */
 void scfw_console_receive(scfw_console *console, char byte);
 
 /* For a shell: runs one command, split into words from "scfw" on. False if it printed an error. */
@@ -44,6 +71,21 @@ bool scfw_console_run(scfw_console *console, size_t count, const char *const *wo
 /* Prints what is ready to stream, and ends a recording whose time is up. Call it every 20 ms or
  * so while it returns true. Sampling ends on time even if this call comes late. */
 bool scfw_console_poll(scfw_console *console);
+
+/* Where the application has deadlines, three calls take the place of scfw_console_poll. Two of
+ * them return the microseconds to wait before calling again, or this, for "until a command". */
+#define SCFW_UNTIL_COMMAND UINT32_MAX
+
+/* Call this in idle time. It does a few hundred instructions of what there is to do. */
+uint32_t scfw_console_step(scfw_console *console);
+
+/* 0 if the steps get too little time, and a slice is due. One interrupt or thread may call this at
+ * any time, and needs no lock. */
+uint32_t scfw_console_until_slice(scfw_console *console);
+
+/* Call this at a high priority when a slice is due. It does steps for slice_us. If another thread
+ * calls scfw_console_step, put both calls under a mutex with priority inheritance. */
+void scfw_console_slice(scfw_console *console);
 
 /* The commands as calls. False if they printed an error. */
 bool scfw_console_record(scfw_console *console, uint32_t milliseconds, uint32_t hz, bool streams,

@@ -2,7 +2,7 @@
 #ifndef SCFW_SCFW_RISCV_H
 #define SCFW_SCFW_RISCV_H
 
-#include "scfw_sampler.h"
+#include "scfw_real_time.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,6 +20,10 @@ void scfw_riscv_timer_handler(void);
  * interrupts in mstatus. */
 void scfw_riscv_start(scfw_sampler *sampler, uint32_t period, uintptr_t mtime, uintptr_t mtimecmp);
 void scfw_riscv_stop(scfw_sampler *sampler);
+
+/* For scfw_real_time_config.allow_interrupts: lets in all but the timer and software interrupts.
+ * Their handlers must bear running inside another trap, and must not switch threads there. */
+void scfw_riscv_allow_interrupts(scfw_scan *scan, void *argument);
 
 #ifdef __cplusplus
 }

@@ -63,6 +63,7 @@ typedef struct scfw_sampler {
     volatile uint64_t ticks;   /* spent recording */
     const char *clock_name;
     volatile bool running;
+    uint32_t last_due; /* the port's: the low half of the time when the last sample fell due */
 } scfw_sampler;
 
 /* For a timer that the caller owns; the ports' start and stop functions call these. `period` is

@@ -14,6 +14,10 @@ enum {
     SCFW_NAME_SIZE = 24,     /* with its NUL; a longer name is cut */
     /* More would cost RAM, and fewer would make deep stacks repeat their entries on the wire. */
     SCFW_SCRATCH_WORDS = 96,
+    /* A group closes at either limit. A longer one would save bytes, since its first sample is
+     * whole, but a damaged line loses all of it. */
+    SCFW_GROUP_SAMPLES = 32,
+    SCFW_GROUP_BYTES = 480,
 };
 
 /* A sample's kind is its flags (stack.h), this bit, and above them the number of its thread. */
@@ -73,16 +77,30 @@ typedef struct {
 /* Keeps the compiler from moving the ring's bytes past the pointer that publishes them. */
 #define SCFW_BARRIER() __asm__ volatile("" : : : "memory")
 
+/* scfw_compact_init, but for the code's checksums. */
+bool scfw_lay_out_recording(scfw_sampler *sampler, const scfw_config *config,
+                            const scfw_stack_method *method, uintptr_t *buffer, size_t size);
+
 /* Hands the open group to the printer. The next sample is encoded whole. */
 void scfw_close_group(scfw_compact *recording);
 
-/* CRC-32 as in zlib: start with SCFW_CRC_START, add each byte, and invert the result. It is defined
- * with the printer, which calls it for every byte and gains by inlining it. */
+/* CRC-32 as in zlib: start with SCFW_CRC_START, add each byte, and invert the result. */
 #define SCFW_CRC_START UINT32_MAX
 uint32_t scfw_crc_byte(uint32_t crc, unsigned byte);
 
+/* `volatile` keeps the compiler from turning the loop into a call to memset. */
+static inline void scfw_clear(volatile uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = 0;
+}
+
 static inline size_t scfw_range_size(const scfw_range *range) {
     return (uintptr_t)range->end - (uintptr_t)range->start;
+}
+
+/* Of each part of a code range that has a checksum; the last ones may be shorter. */
+static inline size_t scfw_part_size(const scfw_range *range) {
+    return (scfw_range_size(range) + SCFW_CHECKSUM_PARTS - 1) / SCFW_CHECKSUM_PARTS;
 }
 
 #endif

@@ -1,8 +1,18 @@
-/* Writes the part of CBOR (RFC 8949) that the records use. Only compact_print.c includes this. */
+/* Writes the part of CBOR (RFC 8949) that the records use.
+ *
+ * Each of the two printers includes this, and defines `struct printer` and the two functions that
+ * are only declared here. Calls through pointers would cost flash and time for every byte. */
 #ifndef SCFW_TARGET_SRC_COMPACT_CBOR_H
 #define SCFW_TARGET_SRC_COMPACT_CBOR_H
 
-#include "compact_lines.h"
+#include "compact.h"
+
+typedef struct printer printer;
+
+/* Takes the lowest byte of `value`. */
+static void put_byte(printer *out, unsigned value);
+/* The bytes stay as they are until they are printed. */
+static void put_span(printer *out, const uint8_t *bytes, size_t size);
 
 /* An item's first byte has its type in the top three bits. */
 enum {
@@ -55,10 +65,8 @@ static void put_uint64(printer *out, uint64_t value) {
 }
 
 static void put_bytes(printer *out, unsigned type, const void *start, size_t size) {
-    const uint8_t *bytes = start;
     put_item(out, type, (uint32_t)size);
-    for (size_t i = 0; i < size; i++)
-        put_byte(out, bytes[i]);
+    put_span(out, start, size);
 }
 
 /* NULL counts as empty. `volatile` keeps the compiler from turning the loop into strlen. */

@@ -1,5 +1,5 @@
 /* Carries bytes in lines of text: a marker, then in base64 the recording's id, the line's number,
- * the bytes and a CRC. Only compact_print.c includes this. */
+ * the bytes and a CRC. */
 #ifndef SCFW_TARGET_SRC_COMPACT_LINES_H
 #define SCFW_TARGET_SRC_COMPACT_LINES_H
 
@@ -20,38 +20,37 @@ enum {
 
 typedef struct {
     bool continues_record; /* whether the next line does */
-    const scfw_sampler *sampler;
     scfw_compact *recording;
+    char *text;         /* room for a line and its newline */
     unsigned length;    /* of the line so far; 0 between lines */
     unsigned limit;     /* the length at which a line gets its CRC */
     unsigned bits;      /* the lowest `bit_count` of them wait to fill a character */
     unsigned bit_count; /* fewer than BASE64_BITS */
     uint32_t crc;
-    char text[LONGEST_LINE + 1];
-} printer;
+} line_encoder;
 
-static void start_printing(printer *out, const scfw_sampler *sampler) {
-    unsigned line_length = sampler->config->line_length;
-    if (line_length == 0)
-        line_length = DEFAULT_LINE_LENGTH;
-    else if (line_length < SHORTEST_LINE)
-        line_length = SHORTEST_LINE;
+static inline unsigned line_length_of(const scfw_config *config) {
+    if (config->line_length == 0)
+        return DEFAULT_LINE_LENGTH;
+    return config->line_length < SHORTEST_LINE ? SHORTEST_LINE : config->line_length;
+}
 
-    out->sampler = sampler;
+static inline void start_encoding(line_encoder *out, const scfw_sampler *sampler, char *text) {
     out->recording = sampler->storage;
+    out->text = text;
     out->length = 0;
-    out->limit = line_length - CRC_CHARACTERS;
+    out->limit = line_length_of(sampler->config) - CRC_CHARACTERS;
     out->bits = 0;
     out->bit_count = 0;
 }
 
-static void add_character(printer *out, char character) {
+static inline void add_character(line_encoder *out, char character) {
     unsigned length = out->length;
     out->length = length + 1;
     out->text[length] = character;
 }
 
-static void encode_bits(printer *out, unsigned bits, unsigned count) {
+static inline void encode_bits(line_encoder *out, unsigned bits, unsigned count) {
     static const char alphabet[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     bits |= out->bits << count;
@@ -65,19 +64,19 @@ static void encode_bits(printer *out, unsigned bits, unsigned count) {
 }
 
 /* Takes the lowest byte of `value`. */
-static void encode_byte(printer *out, uint32_t value) {
+static inline void encode_byte(line_encoder *out, uint32_t value) {
     out->crc = scfw_crc_byte(out->crc, value);
     encode_bits(out, value & 0xff, 8);
 }
 
-static void encode_little_endian(printer *out, uint32_t value) {
+static inline void encode_little_endian(line_encoder *out, uint32_t value) {
     for (unsigned i = 0; i < sizeof value; i++) {
         encode_byte(out, value);
         value >>= 8;
     }
 }
 
-static void encode_varint(printer *out, uint32_t value) {
+static inline void encode_varint(line_encoder *out, uint32_t value) {
     while (value >= SCFW_VARINT_MORE) {
         encode_byte(out, value | SCFW_VARINT_MORE);
         value >>= SCFW_VARINT_BITS;
@@ -85,7 +84,7 @@ static void encode_varint(printer *out, uint32_t value) {
     encode_byte(out, value);
 }
 
-static void start_line(printer *out) {
+static inline void start_line(line_encoder *out) {
     scfw_compact *recording = out->recording;
     /* `volatile` keeps the compiler from turning the loop into a call to memcpy. */
     const volatile char *marker = LINE_MARKER;
@@ -99,26 +98,24 @@ static void start_line(printer *out) {
     recording->lines_printed++;
 }
 
-/* Prints the line, if one has been started. */
-static void end_line(printer *out) {
-    if (out->length == 0)
-        return;
+/* Returns the size of the line in `text`, with its newline. */
+static inline size_t finish_line(line_encoder *out) {
     encode_little_endian(out, ~out->crc);
     if (out->bit_count > 0)
         encode_bits(out, 0, BASE64_BITS - out->bit_count);
-    out->text[out->length] = '\n';
-    out->sampler->config->write(out->text, out->length + 1);
+    size_t length = out->length;
+    out->text[length] = '\n';
     out->length = 0;
+    return length + 1;
 }
 
-/* Takes the lowest byte of `value`, and starts and ends lines as needed. */
-static void put_byte(printer *out, unsigned value) {
+/* Takes the lowest byte of `value`. True if that has filled the line, which must be finished. */
+static inline bool add_to_line(line_encoder *out, unsigned value) {
     if (out->length == 0)
         start_line(out);
     encode_byte(out, value);
     out->continues_record = true;
-    if (out->length >= out->limit)
-        end_line(out);
+    return out->length >= out->limit;
 }
 
 #endif

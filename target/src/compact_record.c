@@ -2,11 +2,6 @@
 #include "compact.h"
 
 enum {
-    /* A group closes at either limit. A longer one would save bytes, since its first sample is
-     * whole, but a damaged line loses all of it. */
-    GROUP_SAMPLES = 32,
-    GROUP_BYTES = 480,
-
     LARGEST_SAMPLE = 30000, /* keeps a group's size well within its 16 bits */
     SMALLEST_RING = 128,    /* RESERVE, and a shallow sample */
 
@@ -109,7 +104,8 @@ static bool append(const scfw_sampler *sampler, const scfw_context *context, uns
     recording->next = out;
     recording->samples++;
     recording->group_samples++;
-    if (recording->group_samples == GROUP_SAMPLES || out - recording->ready >= GROUP_BYTES)
+    if (recording->group_samples >= SCFW_GROUP_SAMPLES ||
+        out - recording->ready >= SCFW_GROUP_BYTES)
         scfw_close_group(recording);
     return true;
 }
@@ -140,54 +136,24 @@ static void store_sample(scfw_sampler *sampler, const scfw_context *context) {
     }
 }
 
-/* The CRC of up to `size` bytes from *address, which it advances, though not past `end`. `volatile`
- * lets it read code at address 0. */
-static uint32_t crc_of_part(uintptr_t *address, uintptr_t end, size_t size) {
-    uint32_t crc = SCFW_CRC_START;
-    for (size_t left = size; left > 0 && *address < end; left--) {
-        crc = scfw_crc_byte(crc, *(const volatile uint8_t *)*address);
-        *address += 1;
-    }
-    return crc;
-}
-
-/* Finds the span of the code, and its checksums. Those also go into the recording's id, so that
- * the first recordings of two firmwares differ. */
-static void describe_code(scfw_compact *recording, const scfw_config *config) {
+static void find_code_span(scfw_compact *recording, const scfw_config *config) {
     uintptr_t lowest = UINTPTR_MAX;
     uintptr_t highest = 0;
-    uint32_t *checksum = recording->checksums;
     for (unsigned i = 0; i < config->code_count; i++) {
-        uintptr_t address = (uintptr_t)config->code[i].start;
+        uintptr_t start = (uintptr_t)config->code[i].start;
         uintptr_t end = (uintptr_t)config->code[i].end;
-        if (address < lowest)
-            lowest = address;
+        if (start < lowest)
+            lowest = start;
         if (end > highest)
             highest = end;
-        if (config->skips_checksum)
-            continue;
-
-        size_t part_size = (end - address + SCFW_CHECKSUM_PARTS - 1) / SCFW_CHECKSUM_PARTS;
-        for (unsigned part = 0; part < SCFW_CHECKSUM_PARTS; part++) {
-            uint32_t crc = crc_of_part(&address, end, part_size);
-            recording->recording_id ^= crc;
-            *checksum = ~crc;
-            checksum++;
-        }
     }
     recording->code_start = lowest;
     /* A call at the very end returns to `highest`, and in Thumb code to one more. */
     recording->code_size = highest + 1 - lowest;
 }
 
-/* `volatile` keeps the compiler from turning the loop into a call to memset. */
-static void clear(volatile uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = 0;
-}
-
-bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config,
-                       const scfw_stack_method *method, uintptr_t *buffer, size_t size) {
+bool scfw_lay_out_recording(scfw_sampler *sampler, const scfw_config *config,
+                            const scfw_stack_method *method, uintptr_t *buffer, size_t size) {
     size_t checksum_count = (size_t)config->code_count * SCFW_CHECKSUM_PARTS;
     size_t ring_offset = sizeof(scfw_compact) + config->thread_limit * sizeof(scfw_thread) +
                          checksum_count * sizeof(uint32_t);
@@ -196,7 +162,7 @@ bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config,
         return false;
 
     scfw_compact *recording = (scfw_compact *)buffer;
-    clear((uint8_t *)recording, sizeof *recording);
+    scfw_clear((uint8_t *)recording, offsetof(scfw_compact, scratch));
     recording->threads = (scfw_thread *)(recording + 1);
     recording->checksums = (uint32_t *)(recording->threads + config->thread_limit);
     recording->ring = (uint8_t *)(recording->checksums + checksum_count);
@@ -209,12 +175,48 @@ bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config,
     /* There is no source of randomness, but the length of the recording before varies. */
     sampler->random = sampler->random * ID_MULTIPLIER + (uint32_t)sampler->ticks + 1;
     recording->recording_id = sampler->random + config->cpu;
-    describe_code(recording, config);
+    find_code_span(recording, config);
 
     sampler->config = config;
     sampler->record = store_sample;
     sampler->storage = recording;
     sampler->dropped = 0;
     sampler->ticks = 0;
+    return true;
+}
+
+/* The CRC of up to `size` bytes from *address, which it advances, though not past `end`. `volatile`
+ * lets it read code at address 0. */
+static uint32_t crc_of_part(uintptr_t *address, uintptr_t end, size_t size) {
+    uint32_t crc = SCFW_CRC_START;
+    for (size_t left = size; left > 0 && *address < end; left--) {
+        crc = scfw_crc_byte(crc, *(const volatile uint8_t *)*address);
+        *address += 1;
+    }
+    return crc;
+}
+
+/* The checksums also go into the recording's id, so that the first recordings of two firmwares
+ * differ. */
+static void checksum_code(scfw_compact *recording, const scfw_config *config) {
+    uint32_t *checksum = recording->checksums;
+    for (unsigned i = 0; i < config->code_count; i++) {
+        const scfw_range *range = &config->code[i];
+        uintptr_t address = (uintptr_t)range->start;
+        for (unsigned part = 0; part < SCFW_CHECKSUM_PARTS; part++) {
+            uint32_t crc = crc_of_part(&address, (uintptr_t)range->end, scfw_part_size(range));
+            recording->recording_id ^= crc;
+            *checksum = ~crc;
+            checksum++;
+        }
+    }
+}
+
+bool scfw_compact_init(scfw_sampler *sampler, const scfw_config *config,
+                       const scfw_stack_method *method, uintptr_t *buffer, size_t size) {
+    if (!scfw_lay_out_recording(sampler, config, method, buffer, size))
+        return false;
+    if (!config->skips_checksum)
+        checksum_code(sampler->storage, config);
     return true;
 }

@@ -1,7 +1,7 @@
 /* Reads the interrupted code's registers from the frame that a Cortex-M saves on an exception. */
 #include "scfw_cortex_m.h"
 
-#include "stack.h"
+#include "port.h"
 
 #if SCFW_CORTEX_M
 
@@ -85,5 +85,43 @@ void scfw_cortex_m_sample(scfw_sampler *sampler, const scfw_cortex_m_entry *entr
         context.sp += padding_size(frame);
     sampler->record(sampler, &context);
 }
+
+#if SCFW_PORT_ALLOWS_INTERRUPTS
+
+/* A byte for each exception: the system's from number 4 on, and the devices' from number 16. */
+#define SYSTEM_PRIORITIES ((volatile uint8_t *)0xe000ed18)
+#define DEVICE_PRIORITIES ((volatile uint8_t *)0xe000e400)
+enum { FIRST_SYSTEM_EXCEPTION = 4, PENDSV = 14, FIRST_DEVICE_EXCEPTION = 16 };
+
+static volatile uint8_t *priority_of(uint32_t exception) {
+    if (exception >= FIRST_DEVICE_EXCEPTION)
+        return &DEVICE_PRIORITIES[exception - FIRST_DEVICE_EXCEPTION];
+    return &SYSTEM_PRIORITIES[exception - FIRST_SYSTEM_EXCEPTION];
+}
+
+static void set_priority(volatile uint8_t *priority, uint8_t value) {
+    *priority = value;
+    __asm__ volatile("dsb\nisb" : : : "memory"); /* takes effect before the next instruction */
+}
+
+/* Lowers the running handler to PendSV's priority. Kernels switch threads in PendSV, which cannot
+ * preempt its equal. A larger number is a lower priority. */
+void scfw_port_allow_interrupts(scfw_scan *scan, void *argument) {
+    uint32_t exception;
+    __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
+    /* Thread mode, NMI and HardFault have no priority that could be changed. */
+    if (exception < FIRST_SYSTEM_EXCEPTION) {
+        scan(argument);
+        return;
+    }
+    volatile uint8_t *priority = priority_of(exception);
+    uint8_t own = *priority;
+    uint8_t lowest = *priority_of(PENDSV);
+    set_priority(priority, lowest > own ? lowest : own);
+    scan(argument);
+    set_priority(priority, own);
+}
+
+#endif
 
 #endif

@@ -1,6 +1,8 @@
 /* Samples on RISC-V's machine timer. */
 #include "scfw_riscv.h"
 
+#include "port.h"
+
 #ifdef __riscv
 
 /* CSR instructions are spelled with .insn, since not every -march names Zicsr. Its operands are
@@ -8,11 +10,14 @@
 #define CSRR(rd, csr) ".insn i 0x73, 2, " rd ", x0, " csr "\n"   /* csrr rd, csr */
 #define CSRS(csr, rs1) ".insn i 0x73, 2, x0, " rs1 ", " csr "\n" /* csrs csr, rs1 */
 #define CSRC(csr, rs1) ".insn i 0x73, 3, x0, " rs1 ", " csr "\n" /* csrc csr, rs1 */
+#define CSRW(csr, rs1) ".insn i 0x73, 1, x0, " rs1 ", " csr "\n" /* csrw csr, rs1 */
+#define MSTATUS "0x300"
 #define MIE "0x304"
 #define MEPC "0x341"
 #define MHARTID "0xf14 - 0x1000"
 
-enum { MIE_MACHINE_TIMER = 1 << 7 };
+enum { MIE_MACHINE_SOFTWARE = 1 << 3, MIE_MACHINE_TIMER = 1 << 7 };
+enum { MSTATUS_INTERRUPTS_ON = 1 << 3 };
 
 /* mtime or mtimecmp, which RV32 can only reach in halves. */
 typedef struct {
@@ -22,7 +27,7 @@ typedef struct {
 typedef struct {
     scfw_sampler *sampler;
     volatile timer_register *time, *compare;
-    uint32_t last_time; /* the low half, when the interrupt was last set */
+    uint64_t due; /* of the next interrupt */
 } hart_timer;
 
 static hart_timer timers[SCFW_RISCV_HARTS];
@@ -34,10 +39,7 @@ static hart_timer *own_timer(void) {
     return &timers[hart];
 }
 
-/* Returns the ticks since the last call. */
-static uint32_t set_next_interrupt(hart_timer *timer) {
-    uint32_t period = scfw_next_period(timer->sampler);
-
+static uint64_t read_time(const hart_timer *timer) {
     /* Read again if the low half wrapped in between. */
     uint32_t high;
     uint32_t low;
@@ -45,21 +47,16 @@ static uint32_t set_next_interrupt(hart_timer *timer) {
         high = timer->time->high;
         low = timer->time->low;
     } while (high != timer->time->high);
-
-    uint32_t due_low = low + period;
-    uint32_t carry = due_low < low ? 1 : 0;
-    timer->compare->high = UINT32_MAX; /* so that no half-written time is due */
-    timer->compare->low = due_low;
-    timer->compare->high = high + carry;
-
-    uint32_t elapsed = low - timer->last_time;
-    timer->last_time = low;
-    return elapsed;
+    return (uint64_t)high << 32 | low;
 }
 
-/* The signed difference of the low halves is right across their wrap. */
-static bool is_due(const hart_timer *timer) {
-    return (int32_t)(timer->time->low - timer->compare->low) >= 0;
+/* Sets the next interrupt to a period after `start`, or to as many periods as reach the future. */
+static void set_next_interrupt(hart_timer *timer, uint64_t start) {
+    uint64_t due = scfw_next_due_time(timer->sampler, start, read_time(timer));
+    timer->due = due;
+    timer->compare->high = UINT32_MAX; /* so that no half-written time is due */
+    timer->compare->low = (uint32_t)due;
+    timer->compare->high = (uint32_t)(due >> 32);
 }
 
 void scfw_riscv_start(scfw_sampler *sampler, uint32_t period, uintptr_t mtime, uintptr_t mtimecmp) {
@@ -68,7 +65,9 @@ void scfw_riscv_start(scfw_sampler *sampler, uint32_t period, uintptr_t mtime, u
     timer->time = (volatile timer_register *)mtime;
     timer->compare = (volatile timer_register *)mtimecmp;
     scfw_start(sampler, period, "mtime");
-    set_next_interrupt(timer);
+    uint64_t now = read_time(timer);
+    sampler->last_due = (uint32_t)now;
+    set_next_interrupt(timer, now);
     __asm__ volatile(CSRS(MIE, "%0") : : "r"(MIE_MACHINE_TIMER) : "memory");
 }
 
@@ -95,11 +94,41 @@ __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintp
         .thread_name = NULL,
         .stack = {.start = NULL, .end = NULL},
     };
-    scfw_sample(timer->sampler, &context, set_next_interrupt(timer));
+    uint32_t ticks = (uint32_t)timer->due - timer->sampler->last_due;
+    timer->sampler->last_due = (uint32_t)timer->due;
+    set_next_interrupt(timer, timer->due);
+    scfw_sample(timer->sampler, &context, ticks);
 
     /* A sample that outlasts the period must not starve the firmware. */
-    if (timer->sampler->running && is_due(timer))
-        timer->sampler->ticks += set_next_interrupt(timer);
+    uint64_t now = read_time(timer);
+    if (now >= timer->due)
+        set_next_interrupt(timer, now);
+}
+
+bool scfw_read_port_timer(const scfw_sampler *sampler, scfw_timer_reading *reading) {
+    const hart_timer *timer = own_timer();
+    if (sampler != timer->sampler)
+        return false;
+    reading->since_due = timer->time->low - sampler->last_due;
+    return true;
+}
+
+void scfw_riscv_allow_interrupts(scfw_scan *scan, void *argument) {
+    /* Another trap overwrites mepc and mstatus. */
+    uintptr_t pc;
+    uintptr_t status;
+    uintptr_t enabled;
+    __asm__ volatile(CSRR("%0", MEPC) : "=r"(pc));
+    __asm__ volatile(CSRR("%0", MSTATUS) : "=r"(status));
+    __asm__ volatile(CSRR("%0", MIE) : "=r"(enabled));
+    uintptr_t held_back = enabled & (MIE_MACHINE_TIMER | MIE_MACHINE_SOFTWARE);
+
+    __asm__ volatile(CSRC(MIE, "%0") : : "r"(held_back) : "memory");
+    __asm__ volatile(CSRS(MSTATUS, "%0") : : "r"(MSTATUS_INTERRUPTS_ON) : "memory");
+    scan(argument);
+    __asm__ volatile(CSRW(MSTATUS, "%0") : : "r"(status) : "memory");
+    __asm__ volatile(CSRS(MIE, "%0") : : "r"(held_back) : "memory");
+    __asm__ volatile(CSRW(MEPC, "%0") : : "r"(pc) : "memory");
 }
 
 #if __riscv_xlen == 64

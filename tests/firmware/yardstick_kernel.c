@@ -45,7 +45,7 @@ void restore_interrupts(uint32_t previous) {
     __asm__ volatile("msr primask, %0\nisb" : : "r"(previous) : "memory");
 }
 
-void kernel_new_thread(const char *name, void (*entry)(void), unsigned priority) {
+const void *kernel_new_thread(const char *name, void (*entry)(void), unsigned priority) {
     static uintptr_t stacks[THREAD_LIMIT][STACK_WORDS] __attribute__((aligned(8)));
     uintptr_t *bottom = stacks[thread_count];
     uintptr_t *top = bottom + STACK_WORDS;
@@ -54,6 +54,7 @@ void kernel_new_thread(const char *name, void (*entry)(void), unsigned priority)
                                      .stack = {.start = bottom, .end = top},
                                      .registers = board_new_thread(top, entry)};
     thread_count++;
+    return &threads[thread_count - 1];
 }
 
 void kernel_make_cooperative(void) {

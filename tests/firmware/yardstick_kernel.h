@@ -9,8 +9,9 @@ enum { KERNEL_TICK_HZ = 1000 };
 typedef struct kernel_event kernel_event;
 typedef struct kernel_mutex kernel_mutex;
 
-/* The runnable thread with the highest priority runs. The idle thread has priority 0. */
-void kernel_new_thread(const char *name, void (*entry)(void), unsigned priority);
+/* The runnable thread with the highest priority runs. The idle thread has priority 0. Returns
+ * what kernel_describe identifies the thread by. */
+const void *kernel_new_thread(const char *name, void (*entry)(void), unsigned priority);
 /* No thread preempts the caller from now on; it gives way only by waiting. */
 void kernel_make_cooperative(void);
 

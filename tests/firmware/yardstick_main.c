@@ -1,5 +1,5 @@
-/* Adds the sampler to the yardstick as a user would: on a timer of its own, with its console in a
- * thread. */
+/* Adds the sampler to the yardstick as a user would: on a timer of its own, with a thread for
+ * the console's steps and one for its slices. */
 #include "board.h"
 #include "yardstick.h"
 #include "yardstick_kernel.h"
@@ -9,7 +9,7 @@
 #include "scfw_console.h"
 
 /* The defaults of the Zephyr module. */
-enum { BUFFER_SIZE = 4096, THREAD_LIMIT = 16, POLL_MS = 20 };
+enum { BUFFER_SIZE = 4096, THREAD_LIMIT = 16 };
 
 static void start_timer(scfw_sampler *sampler, uint32_t period) {
     yardstick_watch(&sampler->running);
@@ -22,43 +22,82 @@ static const scfw_config config = {.code = &code,
                                    .code_count = 1,
                                    .stacks = stacks,
                                    .stack_count = sizeof stacks / sizeof *stacks,
-                                   .write = uart_write,
                                    .describe = kernel_describe,
                                    .clock_hz = BOARD_CLOCK_HZ,
                                    .thread_limit = THREAD_LIMIT};
+static scfw_real_time_config real_time = {
+    .send = uart_send, .clock = clock_now, .clock_hz = BOARD_CLOCK_HZ};
 static uintptr_t buffer[BUFFER_SIZE / sizeof(uintptr_t)];
 static const scfw_console_config setup = {.config = &config,
                                           .buffer = buffer,
                                           .size = sizeof buffer,
                                           .start_timer = start_timer,
-                                          .stop_timer = board_stop_sampling};
+                                          .stop_timer = board_stop_sampling,
+                                          .real_time = &real_time};
 static scfw_console console = {.setup = &setup};
-static kernel_event *console_is_due;
-static volatile bool console_wants_polls;
+static kernel_mutex *console_lock;
 
-static void pass_input(void) {
-    int byte = uart_read();
-    while (byte >= 0) {
-        scfw_console_receive(&console, (char)byte);
-        byte = uart_read();
+/* Wakes a thread after some ticks, or when a command comes. */
+typedef struct {
+    kernel_event *event;
+    volatile uint32_t ticks_left; /* 0 if it is not set */
+} alarm;
+
+static alarm step_alarm;
+static alarm slice_alarm;
+
+static void wait_for(alarm *own, uint32_t microseconds) {
+    if (microseconds != SCFW_UNTIL_COMMAND)
+        own->ticks_left = microseconds / (1000000 / KERNEL_TICK_HZ) + 1;
+    kernel_wait(own->event);
+}
+
+static void count_down(alarm *own) {
+    if (own->ticks_left == 0)
+        return;
+    own->ticks_left--;
+    if (own->ticks_left == 0)
+        kernel_signal(own->event);
+}
+
+static void step_thread(void) {
+    for (;;) {
+        kernel_lock(console_lock);
+        uint32_t microseconds = scfw_console_step(&console);
+        kernel_unlock(console_lock);
+        if (microseconds > 0)
+            wait_for(&step_alarm, microseconds);
     }
 }
 
-static void console_thread(void) {
+static void slice_thread(void) {
     for (;;) {
-        kernel_wait(console_is_due);
-        pass_input();
-        console_wants_polls = scfw_console_poll(&console);
+        uint32_t microseconds = scfw_console_until_slice(&console);
+        if (microseconds > 0) {
+            wait_for(&slice_alarm, microseconds);
+            continue;
+        }
+        kernel_lock(console_lock);
+        scfw_console_slice(&console);
+        kernel_unlock(console_lock);
+    }
+}
+
+static void pass_input(void) {
+    if (!uart_receive())
+        return;
+    int byte = uart_read();
+    scfw_console_receive(&console, (char)byte);
+    if (byte == '\r' || byte == '\n') {
+        kernel_signal(step_alarm.event);
+        kernel_signal(slice_alarm.event);
     }
 }
 
 void on_tick(void) {
-    static uint32_t ticks;
-    ticks++;
-    bool has_input = uart_receive();
-    bool is_time_to_poll = ticks % (POLL_MS * KERNEL_TICK_HZ / 1000) == 0;
-    if (has_input || (is_time_to_poll && console_wants_polls))
-        kernel_signal(console_is_due);
+    pass_input();
+    count_down(&step_alarm);
+    count_down(&slice_alarm);
     threads_tick();
 }
 
@@ -66,10 +105,12 @@ int main(void) {
     yardstick_start(1000000 / KERNEL_TICK_HZ);
     uart_start();
     threads_start();
-    console_is_due = kernel_new_event();
-    unsigned priority =
-        settings.console_is_lowest ? PRIORITY_BELOW_APPLICATION : PRIORITY_ABOVE_CONTROL;
-    kernel_new_thread("scfw", console_thread, priority);
+    console_lock = kernel_new_mutex();
+    step_alarm.event = kernel_new_event();
+    slice_alarm.event = kernel_new_event();
+    real_time.idle_thread = kernel_new_thread("scfw", step_thread, PRIORITY_BELOW_APPLICATION);
+    if (!settings.console_is_lowest)
+        real_time.slice_thread = kernel_new_thread("scfw", slice_thread, PRIORITY_ABOVE_CONTROL);
     kernel_run();
     return 0;
 }

@@ -47,14 +47,22 @@ void on_wire_timer(void) {
         wire_timer_set(wire_ticks_until_ready());
 }
 
-static void write_by_interrupt(char byte) {
-    while (ring_length(&output) == RING_SIZE)
-        kernel_wait(output_has_room);
+/* False if the ring holds `limit` bytes already. */
+static bool queue_byte(char byte, uint32_t limit) {
     uint32_t previous = mask_interrupts();
-    if (!ring_length(&output))
-        wire_timer_set(wire_ticks_until_ready());
-    ring_put(&output, byte);
+    bool has_room = ring_length(&output) < limit;
+    if (has_room) {
+        if (!ring_length(&output))
+            wire_timer_set(wire_ticks_until_ready());
+        ring_put(&output, byte);
+    }
     restore_interrupts(previous);
+    return has_room;
+}
+
+static void write_by_interrupt(char byte) {
+    while (!queue_byte(byte, RING_SIZE))
+        kernel_wait(output_has_room);
 }
 
 static void write_by_polling(char byte) {
@@ -80,6 +88,15 @@ void uart_write(const char *text, size_t size) {
     kernel_lock(writer_lock);
     write_bytes(text, size);
     kernel_unlock(writer_lock);
+}
+
+size_t uart_send(const char *text, size_t size) {
+    (void)size;
+    /* Half of the ring stays free for the application's log. */
+    if (settings.uart_has_interrupt)
+        return queue_byte(*text, RING_SIZE / 2) ? 1 : 0;
+    write_by_polling(*text);
+    return 1;
 }
 
 void log_line(const char *text) {

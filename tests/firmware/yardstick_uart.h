@@ -8,6 +8,8 @@
 void uart_start(void);
 /* From a thread. The texts of two threads are not mixed. */
 void uart_write(const char *text, size_t size);
+/* For scfw_real_time_config.send: takes one byte at most, and no lock. */
+size_t uart_send(const char *text, size_t size);
 /* From the tick: moves a byte of input, if there is one, to where uart_read finds it. */
 bool uart_receive(void);
 /* The next byte, or -1. */

@@ -1,0 +1,72 @@
+/* What the console's files give each other.
+ *
+ * console_input.c reads commands, and console.c carries them out. How it records and prints is up
+ * to console_steps.c, or without SCFW_REAL_TIME to console_plain.c. */
+#ifndef SCFW_TARGET_SRC_CONSOLE_H
+#define SCFW_TARGET_SRC_CONSOLE_H
+
+#include "compact.h"
+#include "scfw_console.h"
+
+/* Replies that wait together are sent in this order, which is the one that they can arise in. */
+typedef enum {
+    SCFW_REPLY_DUMPED,
+    SCFW_REPLY_DONE,
+    SCFW_REPLY_READY,
+    SCFW_REPLY_RECORDING,
+    SCFW_REPLY_BUSY,
+    SCFW_REPLY_ALREADY_RECORDING,
+    SCFW_REPLY_STILL_RECORDING,
+    SCFW_REPLY_NOTHING_RECORDED,
+    SCFW_REPLY_BAD_RATE,
+    SCFW_REPLY_SMALL_BUFFER,
+    SCFW_REPLY_USAGE,
+} scfw_reply;
+
+/* The whole line, whose size it leaves in *size. */
+const char *scfw_reply_line(scfw_reply reply, size_t *size);
+
+/* Gives the reply, and returns false. */
+bool scfw_refuse(scfw_console *console, scfw_reply reply);
+
+/* Runs the command in console->typed, and makes room for the next. */
+void scfw_run_typed_line(scfw_console *console);
+
+/* These four are console_steps.c's or console_plain.c's. */
+
+void scfw_say(scfw_console *console, scfw_reply reply);
+
+/* Readies the sampler for a recording that ends at console->tick_limit. False if the buffer is too
+ * small. */
+bool scfw_prepare_recording(scfw_console *console, const scfw_stack_method *method);
+
+/* Stops the timer, prints the rest of a stream, clears console->is_active, and says that it
+ * is done. */
+void scfw_finish_recording(scfw_console *console);
+
+/* Prints the buffer, and says so. */
+void scfw_dump_recording(scfw_console *console);
+
+/* The tick_limit of a recording that runs until it is stopped. */
+#define SCFW_NO_TICK_LIMIT UINT64_MAX
+
+static inline scfw_console *scfw_console_of(const scfw_sampler *sampler) {
+    return (scfw_console *)((uintptr_t)sampler - offsetof(scfw_console, sampler));
+}
+
+static inline bool scfw_leaves_work_to_steps(const scfw_console *console) {
+    const scfw_real_time_config *real_time = console->setup->real_time;
+    return SCFW_REAL_TIME && real_time && real_time->send;
+}
+
+/* The interrupt ends a recording on time, unless all of its samples are dropped. */
+static inline bool scfw_time_is_up(const scfw_console *console) {
+    /* Read again if a sample came between the halves. */
+    uint64_t ticks;
+    do {
+        ticks = console->sampler.ticks;
+    } while (ticks != console->sampler.ticks);
+    return !console->sampler.running || ticks >= console->tick_limit;
+}
+
+#endif

@@ -1,0 +1,167 @@
+/* The real-time console's work, cut into steps: commands, replies, printing and sending. */
+#include "timed.h"
+
+#if SCFW_REAL_TIME
+
+/* Enough for the groups of a 4 KiB buffer, at 6 bytes a step and a few steps more for each line. */
+enum { STEPS_PER_POLL = 1024 };
+
+const scfw_real_time_config *scfw_real_time_of(const scfw_console *console) {
+    static const scfw_real_time_config defaults = {.send = NULL};
+    return console->setup->real_time ? console->setup->real_time : &defaults;
+}
+
+static uint16_t reply_bit(scfw_reply reply) {
+    return (uint16_t)(1U << reply);
+}
+
+static scfw_step_result send_some(scfw_console *console) {
+    size_t sent = console->unsent_size;
+    if (scfw_leaves_work_to_steps(console))
+        sent = console->setup->real_time->send(console->unsent, console->unsent_size);
+    else
+        console->setup->config->write(console->unsent, console->unsent_size);
+    console->unsent += sent;
+    console->unsent_size -= sent;
+    return sent > 0 ? SCFW_WORKED : SCFW_LINK_IS_FULL;
+}
+
+static void take_next_reply(scfw_console *console) {
+    scfw_reply reply = SCFW_REPLY_DUMPED;
+    while (!(console->replies & reply_bit(reply)))
+        reply++;
+    size_t size;
+    console->unsent = scfw_reply_line(reply, &size);
+    console->unsent_size = size;
+    console->replies &= (uint16_t)~reply_bit(reply);
+}
+
+void scfw_say(scfw_console *console, scfw_reply reply) {
+    if (scfw_leaves_work_to_steps(console)) {
+        console->replies |= reply_bit(reply);
+        return;
+    }
+    size_t size;
+    const char *line = scfw_reply_line(reply, &size);
+    console->setup->config->write(line, size);
+}
+
+static void become_inactive(scfw_console *console) {
+    console->replies |= console->closing_replies;
+    console->closing_replies = 0;
+    console->is_active = false;
+}
+
+static bool is_recording(const scfw_console *console) {
+    return console->is_active && !console->timed->printer.is_finishing;
+}
+
+/* During a dump or the end of a stream, this only adds the reply. */
+static void end_recording(scfw_console *console) {
+    console->closing_replies |= reply_bit(SCFW_REPLY_DONE);
+    if (!is_recording(console))
+        return;
+    console->setup->stop_timer(&console->sampler);
+    scfw_close_group(console->sampler.storage);
+    console->timed->printer.is_finishing = true;
+}
+
+/* A recording into the buffer prints nothing until a dump is asked for. */
+static bool has_more_to_print(const scfw_console *console) {
+    bool is_dumping = console->closing_replies & reply_bit(SCFW_REPLY_DUMPED);
+    return console->streams || is_dumping;
+}
+
+static scfw_step_result do_recording_step(scfw_console *console) {
+    if (is_recording(console)) {
+        if (!scfw_time_is_up(console))
+            return scfw_print_step(console) ? SCFW_WORKED : SCFW_NOTHING_TO_DO;
+        end_recording(console);
+        return SCFW_WORKED;
+    }
+    if (has_more_to_print(console) && scfw_print_step(console))
+        return SCFW_WORKED;
+    become_inactive(console);
+    return SCFW_WORKED;
+}
+
+scfw_step_result scfw_do_step(scfw_console *console) {
+    if (console->unsent_size > 0)
+        return send_some(console);
+    if (console->replies) {
+        take_next_reply(console);
+        return SCFW_WORKED;
+    }
+    if (console->has_command && scfw_leaves_work_to_steps(console)) {
+        scfw_run_typed_line(console);
+        return SCFW_WORKED;
+    }
+    return console->is_active ? do_recording_step(console) : SCFW_NOTHING_TO_DO;
+}
+
+/* Without a `send` function, a command returns when its work is done. */
+static void finish_command(scfw_console *console) {
+    if (scfw_leaves_work_to_steps(console))
+        return;
+    while (scfw_do_step(console) != SCFW_NOTHING_TO_DO) {
+    }
+}
+
+void scfw_finish_recording(scfw_console *console) {
+    end_recording(console);
+    finish_command(console);
+}
+
+void scfw_dump_recording(scfw_console *console) {
+    scfw_rewind_printer(console);
+    console->timed->printer.is_finishing = true;
+    console->closing_replies = reply_bit(SCFW_REPLY_DUMPED);
+    console->is_active = true;
+    finish_command(console);
+}
+
+static uintptr_t aligned_up(uintptr_t address) {
+    uintptr_t alignment = sizeof(uint64_t);
+    return (address + alignment - 1) / alignment * alignment;
+}
+
+bool scfw_prepare_recording(scfw_console *console, const scfw_stack_method *method) {
+    const scfw_console_config *setup = console->setup;
+    uintptr_t end = (uintptr_t)setup->buffer + setup->size;
+    uintptr_t timed = aligned_up((uintptr_t)setup->buffer);
+    uintptr_t compact = aligned_up(timed + sizeof(scfw_timed) + line_length_of(setup->config) + 1);
+    if (compact >= end)
+        return false;
+    if (!scfw_lay_out_recording(&console->sampler, setup->config, method, (uintptr_t *)compact,
+                                end - compact))
+        return false;
+
+    /* The checksums are not there yet to tell two firmwares' first recordings apart. */
+    scfw_compact *recording = console->sampler.storage;
+    recording->recording_id ^= (uint32_t)recording->code_size;
+
+    console->timed = (scfw_timed *)timed;
+    scfw_clear((uint8_t *)timed, offsetof(scfw_timed, printer));
+    scfw_start_timed_recorder(console);
+    scfw_rewind_printer(console);
+    scfw_check_kept_checksums(console);
+    if (!scfw_leaves_work_to_steps(console)) {
+        while (!scfw_has_checksums(console))
+            scfw_checksum_step(console);
+    }
+    return true;
+}
+
+bool scfw_console_poll(scfw_console *console) {
+    scfw_begin_work(console, SCFW_APPLICATION_TIME, __builtin_frame_address(0));
+    for (unsigned step = 0; step < STEPS_PER_POLL; step++) {
+        if (scfw_do_step(console) != SCFW_WORKED)
+            break;
+    }
+    if (!is_recording(console))
+        finish_command(console);
+    scfw_end_work(console);
+    return scfw_has_work(console);
+}
+
+#endif
