@@ -27,8 +27,8 @@ typedef void scfw_scan(void *argument);
 typedef struct {
     /* Takes the place of scfw_config.write. It takes as many of the bytes as it can without
      * waiting, and returns how many. A driver that cannot tell takes one, and may wait for it.
-     * Other output may come between any two calls. With this set, commands print nothing
-     * themselves: steps and slices do. */
+     * Whole lines of other output may come between any two calls; in the middle of such a line it
+     * must take nothing. With this set, commands print nothing themselves: steps and slices do. */
     size_t (*send)(const char *text, size_t size);
 
     /* Counts up, wraps at 32 bits, and may be read in the timer's interrupt. It times the slices,

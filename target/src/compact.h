@@ -20,6 +20,13 @@ enum {
     SCFW_GROUP_BYTES = 480,
 };
 
+/* Enough for 1 KiB of a 32-bit stack. Thumb-1 cores have the least flash, and do without. */
+#if defined(__ARM_ARCH_ISA_THUMB) && __ARM_ARCH_ISA_THUMB == 1
+#define SCFW_HASHED_BLOCKS 0
+#else
+#define SCFW_HASHED_BLOCKS 16
+#endif
+
 /* A sample's kind is its flags (stack.h), this bit, and above them the number of its thread. */
 enum { SCFW_KIND_SPARSE = 1 << 4, SCFW_KIND_THREAD_SHIFT = 5 };
 
@@ -68,8 +75,14 @@ typedef struct {
     volatile unsigned thread_count;
     scfw_thread *threads;
     uint32_t *checksums;
-    uintptr_t code_start, code_size; /* one span around all code ranges */
+    uintptr_t code_start, code_end; /* one span around all return addresses, both included */
     const scfw_stack_method *method;
+
+#if SCFW_HASHED_BLOCKS
+    /* Of the stack of the sample before, from its top (stack_hash.h). */
+    uint32_t hashed_blocks; /* a bit for each that has a hash */
+    uint32_t hashes[SCFW_HASHED_BLOCKS];
+#endif
 
     uintptr_t scratch[SCFW_SCRATCH_WORDS]; /* the method's; starts with the sample before */
 } scfw_compact;

@@ -147,9 +147,9 @@ static void find_code_span(scfw_compact *recording, const scfw_config *config) {
         if (end > highest)
             highest = end;
     }
-    recording->code_start = lowest;
+    recording->code_start = lowest + SCFW_LONGEST_CALL;
     /* A call at the very end returns to `highest`, and in Thumb code to one more. */
-    recording->code_size = highest + 1 - lowest;
+    recording->code_end = highest + 1;
 }
 
 bool scfw_lay_out_recording(scfw_sampler *sampler, const scfw_config *config,

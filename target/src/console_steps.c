@@ -138,7 +138,7 @@ bool scfw_prepare_recording(scfw_console *console, const scfw_stack_method *meth
 
     /* The checksums are not there yet to tell two firmwares' first recordings apart. */
     scfw_compact *recording = console->sampler.storage;
-    recording->recording_id ^= (uint32_t)recording->code_size;
+    recording->recording_id ^= (uint32_t)recording->code_end;
 
     console->timed = (scfw_timed *)timed;
     scfw_clear((uint8_t *)timed, offsetof(scfw_timed, printer));

@@ -2,10 +2,11 @@
 #include "board.h"
 #include "work.h"
 
-#include "scfw_compact.h"
+#include "scfw_console.h"
 #include "scfw_printbuf.h"
 
-/* The build defines PRINTBUF, or else may choose the compact format's METHOD and stream at BAUD. */
+/* The build defines PRINTBUF, or else may choose the compact format's METHOD and stream at BAUD.
+ * With CONSOLE it records through the console, and so in version 2. */
 #ifndef METHOD
 #define METHOD SCFW_STACKS_DEFAULT
 #endif
@@ -22,6 +23,9 @@
 #ifndef SAMPLES
 #define SAMPLES 300
 #endif
+#ifndef SAMPLES_PER_SLICE
+#define SAMPLES_PER_SLICE 7 /* between thread switches */
+#endif
 #ifndef RATE_HZ
 #define RATE_HZ 2000
 #endif
@@ -30,7 +34,6 @@
 #endif
 
 enum {
-    SAMPLES_PER_SLICE = 7, /* between thread switches */
     SECOND_STACK_WORDS = 512,
     BITS_PER_BYTE_SENT = 10, /* with the start and stop bits */
 };
@@ -39,7 +42,8 @@ volatile unsigned result;
 
 static uintptr_t buffer[BUFFER_WORDS];
 static uintptr_t second_stack[SECOND_STACK_WORDS] __attribute__((aligned(16)));
-static scfw_sampler sampler;
+static scfw_console console;
+static scfw_sampler *const sampler = &console.sampler;
 static void *other_thread;
 static volatile unsigned samples, running_thread, next_slice;
 static volatile bool in_soft_interrupt;
@@ -55,7 +59,7 @@ static void describe(scfw_context *context) {
     samples = count;
     /* Stop only in the first thread, which is the one that prints. */
     if (count >= SAMPLES && running_thread == 0 && !context->in_interrupt) {
-        board_stop_sampling(&sampler);
+        board_stop_sampling(sampler);
     } else if (samples >= next_slice && !in_soft_interrupt) {
         next_slice = samples + SAMPLES_PER_SLICE;
         board_raise_soft_interrupt();
@@ -102,7 +106,7 @@ static void write(const char *text, size_t size) {
 static bool uart_is_idle(void) {
 #if BAUD
     uint32_t ticks_per_byte = BOARD_CLOCK_HZ / (BAUD / BITS_PER_BYTE_SENT);
-    return bytes_sent * ticks_per_byte <= sampler.ticks;
+    return bytes_sent * ticks_per_byte <= sampler->ticks;
 #else
     return false;
 #endif
@@ -121,26 +125,60 @@ static const scfw_config config = {.code = &code,
                                    .thread_limit = 2,
                                    SETTINGS};
 
+#if defined(PRINTBUF)
+
+static void start_recording(void) {
+    scfw_printbuf_init(sampler, &config, buffer, sizeof buffer);
+    board_start_sampling(sampler, BOARD_CLOCK_HZ / RATE_HZ);
+}
+
+static void print_recording(void) {
+    scfw_printbuf_print(sampler);
+}
+
+#elif defined(CONSOLE)
+
+static const scfw_console_config setup = {.config = &config,
+                                          .buffer = buffer,
+                                          .size = sizeof buffer,
+                                          .start_timer = board_start_sampling,
+                                          .stop_timer = board_stop_sampling};
+
+static void start_recording(void) {
+    const bool streams = false;
+    console.setup = &setup;
+    scfw_console_record(&console, 0, RATE_HZ, streams, METHOD);
+}
+
+static void print_recording(void) {
+    scfw_console_stop(&console);
+    scfw_console_dump(&console);
+}
+
+#else
+
+static void start_recording(void) {
+    scfw_compact_init(sampler, &config, METHOD, buffer, sizeof buffer);
+    board_start_sampling(sampler, BOARD_CLOCK_HZ / RATE_HZ);
+}
+
+static void print_recording(void) {
+    for (int printed = 0; printed < PRINTS; printed++)
+        scfw_compact_print(sampler);
+}
+
+#endif
+
 int main(void) {
     other_thread = board_new_thread(second_stack + SECOND_STACK_WORDS, second_thread);
-#ifdef PRINTBUF
-    scfw_printbuf_init(&sampler, &config, buffer, sizeof buffer);
-#else
-    scfw_compact_init(&sampler, &config, METHOD, buffer, sizeof buffer);
-#endif
-    board_start_sampling(&sampler, BOARD_CLOCK_HZ / RATE_HZ);
-    for (unsigned round = 0; sampler.running; round++) {
+    start_recording();
+    for (unsigned round = 0; sampler->running; round++) {
         first_thread_work(round);
         while (uart_is_idle()) {
-            if (!scfw_compact_stream(&sampler))
+            if (!scfw_compact_stream(sampler))
                 break;
         }
     }
-#ifdef PRINTBUF
-    scfw_printbuf_print(&sampler);
-#else
-    for (int printed = 0; printed < PRINTS; printed++)
-        scfw_compact_print(&sampler);
-#endif
+    print_recording();
     return 0;
 }

@@ -17,6 +17,7 @@ static ring input;
 static ring output;
 static kernel_event *output_has_room;
 static kernel_mutex *writer_lock;
+static volatile bool is_writing; /* the lock's owner is */
 
 static uint32_t ring_length(const ring *queue) {
     return queue->put_count - queue->taken_count;
@@ -92,6 +93,9 @@ void uart_write(const char *text, size_t size) {
 
 size_t uart_send(const char *text, size_t size) {
     (void)size;
+    /* Our bytes must not land inside a line of the log. */
+    if (is_writing)
+        return 0;
     /* Half of the ring stays free for the application's log. */
     if (settings.uart_has_interrupt)
         return queue_byte(*text, RING_SIZE / 2) ? 1 : 0;
@@ -101,8 +105,10 @@ size_t uart_send(const char *text, size_t size) {
 
 void log_line(const char *text) {
     kernel_lock(writer_lock);
+    is_writing = true;
     write_bytes(text, __builtin_strlen(text));
     write_bytes("\n", 1);
+    is_writing = false;
     kernel_unlock(writer_lock);
 }
 
