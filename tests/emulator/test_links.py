@@ -21,7 +21,8 @@ ROUND = ["--duration=3s", "--freq=1000", "--timeout=30s", "--strict"]
 
 
 def assert_known_profile(result):
-    controller.assert_known_profile(result, printing=0.25)
+    """At 1 kHz the profiler takes a tenth or more of this slow CPU, which is warned of."""
+    controller.assert_known_profile(result, printing=0.25, true_warning="the profiler took")
 
 
 @pytest.fixture(scope="module")

@@ -13,11 +13,12 @@ SHARES = {
 }
 
 
-def assert_known_profile(result, printing=0.01):
+def assert_known_profile(result, printing=0.01, true_warning=None):
     """`printing` is the share that the sampler's own output may take."""
     stacks = result.stacks
     counts = {stack.partition("main;control_step;")[2]: count for stack, count in stacks.items()}
     known = sum(counts[path] for path in SHARES)
-    assert not result.warnings and known > max(400, (1 - printing) * stacks.total())
+    assert all(true_warning and true_warning in warning for warning in result.warnings)
+    assert known > max(400, (1 - printing) * stacks.total())
     five_sigma = 2.4 / known**0.5
     assert {path: counts[path] / known for path in SHARES} == pytest.approx(SHARES, abs=five_sigma)
