@@ -1,0 +1,289 @@
+/* Runs the real-time console on two FreeRTOS tasks and the firmware's timer. The console decides
+ * when each task works. */
+#include "FreeRTOS.h"
+#include "scfw_console.h"
+#include "scfw_freertos.h"
+#include "semphr.h"
+#include "task.h"
+
+/* A firmware that compiles this folder but does not use the tasks needs none of these options. One
+ * that uses them is told by the header which is missing. */
+#if configUSE_PREEMPTION && configUSE_MUTEXES && configUSE_TASK_NOTIFICATIONS &&                   \
+    INCLUDE_xTaskGetCurrentTaskHandle && INCLUDE_xTaskGetIdleTaskHandle && SCFW_REAL_TIME
+
+#include "scfw_freertos_profiler.h"
+
+/* In bytes. Where the samples do not fit, the sampling slows down. */
+#ifndef SCFW_FREERTOS_BUFFER_SIZE
+#define SCFW_FREERTOS_BUFFER_SIZE 4096
+#endif
+
+/* For each of the two tasks. */
+#ifndef SCFW_FREERTOS_STACK_WORDS
+#define SCFW_FREERTOS_STACK_WORDS 192
+#endif
+
+enum {
+    DEFAULT_THREAD_LIMIT = 16,
+    US_PER_MS = 1000,
+    MS_PER_SECOND = 1000,
+    /* An alarm that is nearer than a 50,000th of a second, or than two counts, could pass while it
+     * is being set. */
+    SHORTEST_ALARMS_PER_SECOND = 50000,
+    SHORTEST_ALARM_COUNTS = 2,
+    /* Ten samples at the default rate, so that a task that is still busy is seen again. */
+    GIVE_WAY_US = 100000,
+};
+
+typedef enum { STEP_TASK, SLICE_TASK, TASK_COUNT } task_index;
+
+static const scfw_freertos_timer *timer;
+static scfw_config sampler_config;
+static scfw_real_time_config real_time;
+static scfw_console console;
+static SemaphoreHandle_t console_lock;
+static TaskHandle_t tasks[TASK_COUNT];
+static volatile bool takes_input;
+
+/* Counts of the timer: when its last interrupt fell due, and when the next one does. */
+static uint32_t last_due, next_due;
+
+static const void *main_stack_top;
+static TaskHandle_t idle_task;
+/* A sample has found one of the application's tasks running at the idle task's priority. */
+static volatile bool idle_priority_is_busy;
+
+/* The timer. */
+
+static bool is_before(uint32_t count, uint32_t other) {
+    return (int32_t)(count - other) < 0;
+}
+
+/* Sets the alarm for next_due, after skipping the periods that it is too late for. */
+static void set_alarm(void) {
+    uint32_t period = console.sampler.period;
+    uint32_t shortest = timer->hz / SHORTEST_ALARMS_PER_SECOND + SHORTEST_ALARM_COUNTS;
+    uint32_t now = timer->count();
+    if (is_before(next_due, now + shortest))
+        next_due += ((now + shortest - next_due) / period + 1) * period;
+    timer->set_alarm(next_due - now);
+}
+
+static uint32_t counts_since_due(void) {
+    return timer->count() - next_due;
+}
+
+__attribute__((used)) void scfw_freertos_on_alarm(const scfw_cortex_m_entry *entry) {
+    scfw_sampler *sampler = &console.sampler;
+    if (!sampler->running) {
+        timer->cancel_alarm();
+        return;
+    }
+    /* An interrupt can come twice, if the write that clears it is slow to reach the timer. */
+    if (!is_before(timer->count(), next_due)) {
+        scfw_cortex_m_sample(sampler, entry, next_due - last_due);
+        last_due = next_due;
+        next_due += scfw_next_period(sampler);
+    }
+    set_alarm();
+}
+
+static void start_timer(scfw_sampler *sampler, uint32_t period) {
+    /* No task may come between reading the timer and setting its alarm. */
+    taskENTER_CRITICAL();
+    last_due = timer->count();
+    next_due = last_due + period;
+    scfw_start(sampler, period, "hardware timer");
+    set_alarm();
+    taskEXIT_CRITICAL();
+}
+
+static void stop_timer(scfw_sampler *sampler) {
+    scfw_stop(sampler);
+    timer->cancel_alarm();
+}
+
+/* What a sample has interrupted. */
+
+/* Call this in a task: the main stack is then empty, so its pointer is where handlers start. */
+static void learn_from_scheduler(void) {
+    __asm__ volatile("mrs %0, msp" : "=r"(main_stack_top));
+    idle_task = xTaskGetIdleTaskHandle();
+}
+
+static bool competes_with_steps(const StaticTask_t *task) {
+    if (task == (const void *)idle_task || task == (const void *)tasks[STEP_TASK])
+        return false;
+    return task->uxDummy5 == tskIDLE_PRIORITY; /* uxPriority */
+}
+
+static void describe(scfw_context *context) {
+    scfw_freertos_describe(context);
+    if (context->in_interrupt) {
+        context->stack.start = (const void *)context->sp;
+        context->stack.end = main_stack_top;
+    } else if (competes_with_steps(context->thread)) {
+        idle_priority_is_busy = true;
+    }
+}
+
+/* The tasks. */
+
+/* A command ends the wait early. */
+static void wait_for(uint32_t microseconds) {
+    TickType_t ticks = portMAX_DELAY;
+    /* One more, since the tick that has begun counts as a whole one. */
+    if (microseconds != SCFW_UNTIL_COMMAND)
+        ticks = (TickType_t)(microseconds / US_PER_MS * configTICK_RATE_HZ / MS_PER_SECOND + 1);
+    ulTaskNotifyTake(pdTRUE, ticks);
+}
+
+static void lock_console(void) {
+    /* Without INCLUDE_vTaskSuspend, even portMAX_DELAY runs out. */
+    while (xSemaphoreTake(console_lock, portMAX_DELAY) != pdTRUE) {
+    }
+}
+
+static void run_steps(void *unused) {
+    (void)unused;
+    learn_from_scheduler();
+    for (;;) {
+        /* Tasks of one priority take turns, so steps would take half of such a task's time. */
+        if (idle_priority_is_busy) {
+            idle_priority_is_busy = false;
+            wait_for(GIVE_WAY_US);
+            continue;
+        }
+        lock_console();
+        uint32_t microseconds = scfw_console_step(&console);
+        xSemaphoreGive(console_lock);
+        if (microseconds > 0)
+            wait_for(microseconds);
+    }
+}
+
+static void run_slices(void *unused) {
+    (void)unused;
+    learn_from_scheduler();
+    for (;;) {
+        uint32_t microseconds = scfw_console_until_slice(&console);
+        if (microseconds > 0) {
+            wait_for(microseconds);
+            continue;
+        }
+        lock_console();
+        scfw_console_slice(&console);
+        xSemaphoreGive(console_lock);
+    }
+}
+
+static bool is_in_interrupt(void) {
+    uint32_t exception;
+    __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
+    return exception != 0;
+}
+
+static void wake(TaskHandle_t task) {
+    if (!is_in_interrupt()) {
+        xTaskNotifyGive(task);
+        return;
+    }
+    BaseType_t should_switch = pdFALSE;
+    vTaskNotifyGiveFromISR(task, &should_switch);
+    portYIELD_FROM_ISR(should_switch);
+}
+
+void scfw_freertos_receive(char byte) {
+    if (!takes_input)
+        return;
+    scfw_console_receive(&console, byte);
+    if (byte == '\r' || byte == '\n') {
+        wake(tasks[STEP_TASK]);
+        wake(tasks[SLICE_TASK]);
+    }
+}
+
+/* Setting up. */
+
+#if configSUPPORT_STATIC_ALLOCATION
+
+static SemaphoreHandle_t create_mutex(void) {
+    static StaticSemaphore_t mutex;
+    return xSemaphoreCreateMutexStatic(&mutex);
+}
+
+static bool create_task(task_index index, TaskFunction_t entry, UBaseType_t priority) {
+    static StackType_t stacks[TASK_COUNT][SCFW_FREERTOS_STACK_WORDS];
+    static StaticTask_t control_blocks[TASK_COUNT];
+    tasks[index] = xTaskCreateStatic(entry, "scfw", SCFW_FREERTOS_STACK_WORDS, NULL, priority,
+                                     stacks[index], &control_blocks[index]);
+    return true;
+}
+
+#else
+
+static SemaphoreHandle_t create_mutex(void) {
+    return xSemaphoreCreateMutex();
+}
+
+static bool create_task(task_index index, TaskFunction_t entry, UBaseType_t priority) {
+    return xTaskCreate(entry, "scfw", SCFW_FREERTOS_STACK_WORDS, NULL, priority, &tasks[index]) ==
+           pdPASS;
+}
+
+#endif
+
+static void configure_clock(const scfw_freertos_config *config) {
+    if (config->sleep_clock) {
+        real_time.clock = config->sleep_clock;
+        real_time.clock_hz = config->sleep_clock_hz;
+        real_time.clock_runs_in_sleep = true;
+        return;
+    }
+    real_time.clock = timer->count;
+    real_time.clock_hz = timer->hz;
+    real_time.timer_stands_in_sleep = configUSE_TICKLESS_IDLE != 0 && !timer->runs_in_sleep;
+}
+
+static void configure_console(const scfw_freertos_config *config) {
+    static uintptr_t buffer[SCFW_FREERTOS_BUFFER_SIZE / sizeof(uintptr_t)];
+    static const scfw_console_config setup = {.config = &sampler_config,
+                                              .buffer = buffer,
+                                              .size = sizeof buffer,
+                                              .start_timer = start_timer,
+                                              .stop_timer = stop_timer,
+                                              .real_time = &real_time};
+    timer = &config->timer;
+    sampler_config = config->sampler;
+    sampler_config.describe = describe;
+    sampler_config.clock_hz = timer->hz;
+    if (sampler_config.thread_limit == 0)
+        sampler_config.thread_limit = DEFAULT_THREAD_LIMIT;
+
+    real_time.send = config->send;
+    real_time.ticks_since_due = counts_since_due;
+    configure_clock(config);
+    console.setup = &setup;
+}
+
+bool scfw_freertos_start(const scfw_freertos_config *config) {
+    configure_console(config);
+
+    UBaseType_t slice_priority = config->slice_priority;
+    if (slice_priority == 0)
+        slice_priority = configMAX_PRIORITIES - 1;
+    console_lock = create_mutex();
+    if (!console_lock)
+        return false;
+    if (!create_task(STEP_TASK, run_steps, tskIDLE_PRIORITY))
+        return false;
+    if (!create_task(SLICE_TASK, run_slices, slice_priority))
+        return false;
+
+    real_time.idle_thread = tasks[STEP_TASK];
+    real_time.slice_thread = tasks[SLICE_TASK];
+    takes_input = true;
+    return true;
+}
+
+#endif
