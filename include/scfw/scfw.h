@@ -182,8 +182,9 @@ SCFW_API bool scfw_format_by_path(const char *path, scfw_format *format);
 
 typedef enum {
     SCFW_LINE_OTHER,
-    SCFW_LINE_RECORDING,     /* a line of a compact recording, whole or damaged */
-    SCFW_LINE_RECORDING_END, /* the first line of its end record */
+    SCFW_LINE_RECORDING,      /* a line of a compact recording */
+    SCFW_LINE_RECORDING_END,  /* the first line of its end record */
+    SCFW_LINE_RECORDING_PART, /* one that is damaged, or that other output has cut short */
 } scfw_line_kind;
 
 /* For a program that drives a board, and has to know when the recording is over. */

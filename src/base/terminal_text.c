@@ -197,3 +197,18 @@ span as_terminal_shows(span line, text *shown) {
     blank_prompts(shown);
     return without_spelled_line_ends(text_span(shown));
 }
+
+span take_text_before_erasure(span *line) {
+    span whole = *line;
+    span rest = whole;
+    while (span_take_through(&rest, "\x1b[")) {
+        size_t sequence_start = whole.size - rest.size - strlen("\x1b[");
+        rest = span_from(rest, span_run(rest, is_digit));
+        if (span_take(&rest, "D")) {
+            *line = rest;
+            return span_first(whole, sequence_start);
+        }
+    }
+    *line = span_from(whole, whole.size);
+    return whole;
+}

@@ -7,4 +7,8 @@
 /* Returns `line` itself if it is plain, and otherwise text in `shown`. */
 span as_terminal_shows(span line, text *shown);
 
+/* Splits off what was written before the cursor first moves left. A shell does that to take back
+ * its prompt, and erases whatever another writer has put there since. */
+span take_text_before_erasure(span *line);
+
 #endif

@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from support import compact  # noqa: E402
 from support.firmware import call  # noqa: E402
 from support.program import BUILD, ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write  # noqa: E402
 
@@ -31,12 +32,33 @@ def log_seeds():
     yield b"2026-01-21T09:47:05.094269Z 01O+".join(each + b"\n" for each in lines)
     yield b"scfw\x8c\x9c\x99\x88\1\0\4\0\4\0\0\0\2\0\0\0\0\0\0\0\0\0\0\1\x80\0\1\0" + bytes(8)
     yield THREADS[0].read_bytes()[:1500]
+    yield THREADS[0].read_bytes()[:1500].replace(b"A", b"Amotor: speed is normal\n")
+
+
+def timed_recording():
+    recording = compact.TimedRecording()
+    recording.sample([0x100, 0x200], thread=1)
+    recording.sample([0x100, 0x280], weight=4, late=2)
+    recording.gap(1000)
+    recording.profiler()
+    recording.sleep(500)
+    return compact.log_of(recording.finish(threads=["main"]))
+
+
+def payloads_of(log):
+    return [base64.b64decode(each[len(compact.MARKER) :] + b"==")[:-4] for each in log.split()]
 
 
 def compact_seeds():
-    lines = [base64.b64decode(each[6:] + b"==")[:-4] for each in THREADS[0].read_bytes().split()]
-    for part in (lines[:12] + lines[-3:], lines[:3] + lines[20:34]):
+    lines = payloads_of(THREADS[0].read_bytes())
+    for part in (lines[:12] + lines[-3:], lines[:3] + lines[20:34], payloads_of(timed_recording())):
         yield b"".join(bytes([len(line)]) + line for line in part)
+
+
+def saved_seeds():
+    yield (ROOT / "tests/report/version-1.cbor").read_bytes()
+    # The filter leaves a doubt in it.
+    yield run("--format=cbor", "--max-stack=3", *THREADS).data
 
 
 def elf_seeds():
@@ -50,7 +72,7 @@ def seeds_of(target):
     return {
         "log": log_seeds,
         "compact": compact_seeds,
-        "saved": lambda: [(ROOT / "tests/report/version-1.cbor").read_bytes()],
+        "saved": saved_seeds,
         "folded": lambda: [run(*THREADS).data, b"[truncated];a [b.c];<x> 3\n# note\nmain 10007\n"],
         "perf": lambda: [run("--format=script", *THREADS).data[:2000], trace],
         "symbols": lambda: [call("llvm-nm", *flag, THREADS[1]).encode() for flag in ([], ["-S"])],

@@ -94,30 +94,54 @@ static bool add_to_record(line_stream *stream, const compact_line *line) {
     return true;
 }
 
-bool compact_take(compact_reader *reader, span rest, uint64_t line_number) {
-    compact_line line;
-    if (!decode_compact_line(rest, &line)) {
-        if (!reader->damaged_lines)
-            reader->first_damaged_line = line_number;
-        reader->damaged_lines++;
-        return true;
-    }
-    line_stream *stream = stream_of(reader, &line, line_number);
+static bool take_whole_line(compact_reader *reader, const compact_line *line,
+                            uint64_t line_number) {
+    line_stream *stream = stream_of(reader, line, line_number);
     if (!stream)
         return false;
-    if (is_repeated_line(stream, &line))
+    if (is_repeated_line(stream, line))
         return true;
 
-    bool follows_gap = line.number != stream->next_line_number;
-    stream->next_line_number = line.number + 1;
-    stream->line_crcs[line.number % REMEMBERED_LINES] = line.crc;
+    bool follows_gap = line->number != stream->next_line_number;
+    stream->next_line_number = line->number + 1;
+    stream->line_crcs[line->number % REMEMBERED_LINES] = line->crc;
     if (follows_gap) {
         stream->dump.has_lost_lines = true;
         stream->skips_record = true;
     }
-    if (line.continues_record && stream->skips_record)
+    if (line->continues_record && stream->skips_record)
         return true;
-    return add_to_record(stream, &line);
+    return add_to_record(stream, line);
+}
+
+bool compact_take(compact_reader *reader, span rest, uint64_t line_number) {
+    compact_line line;
+    line_joiner_give_up(&reader->joiner);
+    if (decode_compact_line(rest, &line))
+        return take_whole_line(reader, &line, line_number);
+    if (!reader->damaged_lines)
+        reader->first_damaged_line = line_number;
+    reader->damaged_lines++;
+    reader->cut_line_is_counted = true;
+    size_t marker_size = strlen(COMPACT_MARKER);
+    line_joiner_start(&reader->joiner,
+                      (span){.at = rest.at - marker_size, .size = rest.size + marker_size});
+    return true;
+}
+
+bool compact_take_other(compact_reader *reader, span line, uint64_t line_number) {
+    /* No piece but the first has this character, so the cut fell inside the marker. */
+    if (span_starts(line, "@")) {
+        reader->cut_line_is_counted = false;
+        line_joiner_start(&reader->joiner, line);
+        return true;
+    }
+    compact_line whole;
+    if (!line_joiner_take(&reader->joiner, line, &whole))
+        return true;
+    if (reader->cut_line_is_counted)
+        reader->damaged_lines--;
+    return take_whole_line(reader, &whole, line_number);
 }
 
 bool compact_deliver(compact_reader *reader) {

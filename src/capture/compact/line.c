@@ -62,9 +62,11 @@ static size_t decode_base64(span chars, uint8_t bytes[COMPACT_LINE_BYTES]) {
     return size;
 }
 
+/* The CRC of any bytes followed by their own CRC. */
+static const uLong residue = 0x2144df1c;
+
 /* Returns the size up to the end of the CRC, or 0 if no CRC is right. */
 static size_t checked_size(const uint8_t *bytes, size_t size) {
-    static const uLong residue = 0x2144df1c; /* the CRC of any bytes followed by their own CRC */
     if (crc32(0, bytes, (uInt)size) == residue)
         return size;
     /* Foreign text that touches the line's end has been decoded with it, so try each end. */
@@ -77,9 +79,8 @@ static size_t checked_size(const uint8_t *bytes, size_t size) {
     return 0;
 }
 
-bool decode_compact_line(span rest, compact_line *line) {
-    size_t decoded_size = decode_base64(rest, line->bytes);
-    size_t size = checked_size(line->bytes, decoded_size);
+/* `size` is that of line->bytes, up to the end of the CRC. */
+static bool read_fields(compact_line *line, size_t size) {
     if (size < SHORTEST_LINE)
         return false;
     cursor trailer = {.at = line->bytes + size - CRC_SIZE, .left = CRC_SIZE};
@@ -94,6 +95,22 @@ bool decode_compact_line(span rest, compact_line *line) {
     return !body.overrun;
 }
 
+bool decode_compact_line(span rest, compact_line *line) {
+    size_t size = decode_base64(rest, line->bytes);
+    return read_fields(line, checked_size(line->bytes, size));
+}
+
+bool decode_exact_compact_line(span rest, compact_line *line) {
+    size_t size = decode_base64(rest, line->bytes);
+    if (crc32(0, line->bytes, (uInt)size) != residue)
+        return false;
+    return read_fields(line, size);
+}
+
+bool is_compact_line_char(char c) {
+    return base64_digits[(uint8_t)c].is_digit || c == '@' || c == ':';
+}
+
 scfw_line_kind scfw_kind_of_line(const char *line, size_t size) {
     /* CBOR for an array of two items, the first of which is the record's type, 3. */
     static const char end_record_start[] = "\x82\x03";
@@ -101,8 +118,9 @@ scfw_line_kind scfw_kind_of_line(const char *line, size_t size) {
     if (!span_take_through(&rest, COMPACT_MARKER))
         return SCFW_LINE_OTHER;
     compact_line decoded;
-    bool starts_record = decode_compact_line(rest, &decoded) && !decoded.continues_record;
-    if (starts_record && span_starts(decoded.payload, end_record_start))
+    if (!decode_compact_line(rest, &decoded))
+        return SCFW_LINE_RECORDING_PART;
+    if (!decoded.continues_record && span_starts(decoded.payload, end_record_start))
         return SCFW_LINE_RECORDING_END;
     return SCFW_LINE_RECORDING;
 }

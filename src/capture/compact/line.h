@@ -24,5 +24,9 @@ typedef struct {
 
 /* `rest` follows the marker. False if the line is damaged. */
 bool decode_compact_line(span rest, compact_line *line);
+/* The same where no foreign text may touch the end. It tests one CRC, and not one for each byte. */
+bool decode_exact_compact_line(span rest, compact_line *line);
+/* Whether the character can be in a line, its marker included. */
+bool is_compact_line_char(char c);
 
 #endif

@@ -68,8 +68,10 @@ static bool next_whole_line(console *screen, span *line) {
 
 bool console_next(console *screen, span *line) {
     bool has_line = next_whole_line(screen, line);
-    if (has_line)
+    if (has_line) {
+        screen->unshown = *line;
         *line = as_terminal_shows(*line, &screen->shown);
+    }
     screen->failed = screen->lines.failed || screen->joined.failed || screen->shown.failed;
     return has_line && !screen->failed;
 }

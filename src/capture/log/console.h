@@ -9,6 +9,7 @@ typedef struct {
     line_splitter lines;
     uint64_t number; /* where the last line began */
     span raw;        /* that line in the file with its line end; empty if it was put together */
+    span unshown;    /* that line with its escapes, and without its line end */
     bool failed;
 
     text joined; /* a line that a CI runner has cut into pieces */

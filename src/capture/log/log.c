@@ -1,6 +1,6 @@
 #include "capture/log/log.h"
 
-#include "capture/compact/compact.h"
+#include "capture/log/compact_text.h"
 #include "capture/log/console.h"
 #include "capture/printbuf/printbuf.h"
 #include "capture/printbuf/word_run.h"
@@ -12,6 +12,7 @@ typedef struct {
     bool uses_bare_words;
     console screen;
     printbuf_reader printbuf;
+    compact_text finder;
     compact_reader compact;
 } log_reader;
 
@@ -44,6 +45,8 @@ static bool start_pass(log_reader *reader) {
 
 static void end_pass(log_reader *reader) {
     compact_free(&reader->compact);
+    free(reader->finder.shown.at);
+    reader->finder = (compact_text){0};
     printbuf_free(&reader->printbuf);
     console_close(&reader->screen);
 }
@@ -98,25 +101,29 @@ static bool take_printbuf_line(log_reader *reader, span line) {
     return take_similar_lines(reader, &layout);
 }
 
-/* A logger that loses line ends can leave several on one line. */
-static bool take_compact_lines(log_reader *reader, span line) {
+/* A log that holds only printbufs is spared the search for pieces. */
+static bool may_hold_compact_text(const log_reader *reader) {
+    return reader->compact.streams.count || reader->compact.joiner.count ||
+           span_find(reader->screen.unshown, "@");
+}
+
+static bool take_log_line(log_reader *reader, span line) {
+    const console *screen = &reader->screen;
+    bool has_marker = span_find(line, COMPACT_MARKER) != NULL;
     /* Dumps are numbered in the order in which they start. */
-    if (!printbuf_settle(&reader->printbuf))
+    if (has_marker && !printbuf_settle(&reader->printbuf))
         return false;
-    while (span_take_through(&line, COMPACT_MARKER))
-        if (!compact_take(&reader->compact, line, reader->screen.number))
-            return false;
-    return true;
+    if (may_hold_compact_text(reader) &&
+        !find_compact_text(&reader->finder, screen->unshown, screen->number, &reader->compact))
+        return false;
+    return has_marker ? true : take_printbuf_line(reader, line);
 }
 
 static bool take_lines(log_reader *reader) {
     span line;
-    while (console_next(&reader->screen, &line)) {
-        bool is_compact = span_find(line, COMPACT_MARKER) != NULL;
-        bool ok = is_compact ? take_compact_lines(reader, line) : take_printbuf_line(reader, line);
-        if (!ok)
+    while (console_next(&reader->screen, &line))
+        if (!take_log_line(reader, line))
             return false;
-    }
     return !reader->screen.failed;
 }
 

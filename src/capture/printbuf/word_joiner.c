@@ -45,8 +45,7 @@ typedef struct {
 static bool may_be_code(const image_list *images, uint64_t word) {
     if (!images->count)
         return word <= UINT32_MAX;
-    const bool is_return_address = false;
-    return locate(images, word, is_return_address).program != NULL;
+    return locate(images, word, AS_PC).program != NULL;
 }
 
 static unsigned cost_of(const word_joiner *joiner, uint64_t word, size_t skipped_digits) {

@@ -1,0 +1,59 @@
+#include "capture/log/compact_text.h"
+
+#include "base/terminal_text.h"
+
+static void remember_prefix(compact_text *finder, span line, const char *marker) {
+    size_t size = (size_t)(marker - line.at);
+    finder->prefix_size = size <= LOGGER_PREFIX_LIMIT ? size : 0;
+    memcpy(finder->prefix, line.at, finder->prefix_size);
+}
+
+/* A logger's prefix is the same on each line, but for the digits of its time. */
+static bool has_prefix(const compact_text *finder, span line) {
+    if (line.size < finder->prefix_size)
+        return false;
+    for (size_t i = 0; i < finder->prefix_size; i++) {
+        bool both_are_digits = is_digit(line.at[i]) && is_digit(finder->prefix[i]);
+        if (!both_are_digits && line.at[i] != finder->prefix[i])
+            return false;
+    }
+    return true;
+}
+
+/* Blanks are left where the shell's prompt stood. */
+static span without_prefix(const compact_text *finder, span line) {
+    if (has_prefix(finder, line))
+        line = span_from(line, finder->prefix_size);
+    return span_from(line, span_run(line, is_blank));
+}
+
+/* A logger that loses line ends can leave several on one line. */
+static bool take_marked_lines(span line, uint64_t number, compact_reader *reader) {
+    while (span_take_through(&line, COMPACT_MARKER))
+        if (!compact_take(reader, line, number))
+            return false;
+    return true;
+}
+
+static bool take_part(compact_text *finder, span shown, uint64_t number, compact_reader *reader) {
+    if (finder->shown.failed)
+        return false;
+    const char *marker = span_find(shown, COMPACT_MARKER);
+    if (!marker)
+        return compact_take_other(reader, without_prefix(finder, shown), number);
+    remember_prefix(finder, shown, marker);
+    return take_marked_lines(shown, number, reader);
+}
+
+bool find_compact_text(compact_text *finder, span line, uint64_t number, compact_reader *reader) {
+    span first = as_terminal_shows(take_text_before_erasure(&line), &finder->shown);
+    if (!take_part(finder, first, number, reader))
+        return false;
+    /* After an erasure the shell itself prints: a message, or a whole line of ours. */
+    while (line.size) {
+        span later = as_terminal_shows(take_text_before_erasure(&line), &finder->shown);
+        if (finder->shown.failed || !take_marked_lines(later, number, reader))
+            return false;
+    }
+    return true;
+}
