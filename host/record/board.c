@@ -13,6 +13,9 @@ enum {
     READ_WAIT_MS = 100,
     /* The first Ctrl-C ends the recording in good order. The second gives up on the board. */
     INTERRUPTS_TO_GIVE_UP = 2,
+    /* Longer than the usual first word of a message, and short enough for a pattern not to match
+     * base64 by chance. */
+    LONGEST_FIRST_WORD = 16,
 };
 
 bool user_has_interrupted(void) {
@@ -60,6 +63,19 @@ void board_start_workload(board *target) {
     board_send(target, "%s", target->plan->workload);
 }
 
+static bool may_be_in_recording(char c) {
+    return is_letter(c) || is_digit(c) || c == '+' || c == '/' || c == '@' || c == ':';
+}
+
+/* The line starts with a piece of a recording, and a message follows that at an unknown place. */
+static bool matches_after_piece(const pattern *until, span line) {
+    size_t run = span_run(line, may_be_in_recording);
+    for (size_t start = run - MIN(run, LONGEST_FIRST_WORD); start <= run; start++)
+        if (pattern_matches(until, line.at + start))
+            return true;
+    return false;
+}
+
 /* Notes a line that matches --until. The echo of what we sent is no line of the log. */
 static bool meets_until(board *target, span line) {
     const record_plan *plan = target->plan;
@@ -72,7 +88,8 @@ static bool meets_until(board *target, span line) {
         return false;
     if (!plan->until || target->round == 0)
         return false;
-    target->has_met_until = pattern_matches(plan->until, line.at);
+    target->has_met_until = target->is_in_cut_line ? matches_after_piece(plan->until, line)
+                                                   : pattern_matches(plan->until, line.at);
     return target->has_met_until;
 }
 
@@ -92,29 +109,46 @@ static reply interpret_line(board *target, span line) {
     if (reply_is(found, REPLY_OTHER | REPLY_REFUSED))
         snprintf(target->last_line, sizeof target->last_line, "%.*s", BOARD_QUOTE_SIZE - 1,
                  line.at);
+    if (reply_is(found, REPLY_ANY_COMPACT))
+        target->recording_lines++;
     if (reply_is(found, REPLY_COMPACT_END))
         target->recordings_ended++;
     if (shows_samples(target, found))
         target->has_samples = true;
 
-    bool is_sample_data = reply_is(found, REPLY_WORD | REPLY_ANY_COMPACT);
-    if (is_sample_data || target->has_met_until)
-        return found;
-    if (meets_until(target, line))
+    if (!reply_is(found, REPLY_OTHER | REPLY_WORD))
+        target->is_in_cut_line = reply_is(found, REPLY_COMPACT_PART);
+    bool is_only_samples = reply_is(found, REPLY_WORD | REPLY_COMPACT | REPLY_COMPACT_END);
+    if (!is_only_samples && !target->has_met_until && meets_until(target, line))
         found.kind |= REPLY_UNTIL;
     return found;
 }
 
+static span show(board *target, span raw) {
+    return span_trim(as_terminal_shows(raw, &target->shown_line));
+}
+
+/* A shell erases the piece that stands after its prompt, so this looks at what came before that. */
+static reply_kind take_piece_of_reply(board *target, span raw) {
+    return cut_reply_take(&target->reply_pieces, show(target, take_text_before_erasure(&raw)));
+}
+
 static reply end_line(board *target) {
-    span shown = span_trim(as_terminal_shows(text_span(&target->raw_line), &target->shown_line));
+    span raw = text_span(&target->raw_line);
     target->raw_line.count = 0;
-    if (shown.size == 0)
+    if (raw.size == 0)
         return (reply){.kind = REPLY_NONE};
+    reply_kind joined = take_piece_of_reply(target, raw);
+    span shown = show(target, raw);
+    if (shown.size == 0)
+        return (reply){.kind = joined};
     char line[BOARD_LINE_LIMIT + 1];
     size_t size = MIN(shown.size, BOARD_LINE_LIMIT);
     memcpy(line, shown.at, size);
     line[size] = '\0';
-    return interpret_line(target, (span){.at = line, .size = size});
+    reply found = interpret_line(target, (span){.at = line, .size = size});
+    found.kind |= joined;
+    return found;
 }
 
 /* Goes through the bytes that have come, up to the first reply of a wanted kind. */
@@ -182,6 +216,11 @@ reply board_await_answer(board *target, unsigned wanted) {
             return found;
     }
     return (reply){.kind = REPLY_NONE};
+}
+
+bool board_is_inside_recording_line(const board *target) {
+    span begun = text_span(&target->raw_line);
+    return target->is_in_cut_line || scfw_kind_of_line(begun.at, begun.size) != SCFW_LINE_OTHER;
 }
 
 bool board_set_leftovers_aside(board *target) {

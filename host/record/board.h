@@ -2,8 +2,8 @@
 #ifndef SCFW_HOST_RECORD_BOARD_H
 #define SCFW_HOST_RECORD_BOARD_H
 
+#include "record/cut_reply.h"
 #include "record/plan.h"
-#include "record/reply.h"
 #include "record/transcript.h"
 
 enum {
@@ -26,12 +26,15 @@ typedef struct {
     size_t received_used;
     text raw_line;   /* since the last line end */
     text shown_line; /* working space for as_terminal_shows */
+    cut_reply reply_pieces;
+    bool is_in_cut_line; /* of a recording, whose pieces then stand before other lines */
 
     /* What has been said. */
     char last_command[BOARD_LINE_LIMIT - sizeof "\r\n" + 1];
     char last_line[BOARD_QUOTE_SIZE]; /* the last refusal, or line of the application's */
     uint64_t byte_count;
     uint64_t garbled_byte_count; /* those that no console prints */
+    uint64_t recording_lines;    /* of compact recordings */
     uint64_t recordings_ended;   /* compact recordings whose end has come */
     bool has_samples;            /* some of a dump has come */
     bool has_sent_workload;      /* since the board booted */
@@ -69,6 +72,8 @@ void board_start_workload(board *target);
 reply board_await(board *target, unsigned wanted, int64_t wait_ms);
 /* The same within --timeout, and a first Ctrl-C does not end it. */
 reply board_await_answer(board *target, unsigned wanted);
+/* Whether a line of a recording has begun to come, and may not be whole yet. */
+bool board_is_inside_recording_line(const board *target);
 
 /* Moves any samples that have come, which are from an earlier run, out of the transcript. False
  * if there are none, or a failure was reported before. */

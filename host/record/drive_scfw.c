@@ -10,6 +10,8 @@ enum {
     /* How many times its duration a recording may take while its samples keep coming. It allows
      * for an emulator's slow clock, and still stops a target that would never end. */
     SLOWEST_CLOCK_FACTOR = 20,
+    /* A busy target prints about 250 bytes a second, so this empties a buffer of 16 KiB. */
+    SLOWEST_DRAIN_MS = 90000,
     /* Tens of megabytes: more than a target's buffer holds, so such a dump will never end. */
     MOST_DUMP_LINES = 1 << 20,
 };
@@ -61,12 +63,18 @@ static reply await_own_end(board *target) {
     int64_t start = os_now_ms();
     int64_t deadline = start + wait_ms;
     int64_t last_extension = start + SLOWEST_CLOCK_FACTOR * plan->duration_ms;
+    if (!plan_is_open_ended(plan))
+        last_extension += SLOWEST_DRAIN_MS;
     unsigned endings = REPLY_DONE | SIGNS_OF_REBOOT;
     while (!board_should_stop(target) && os_now_ms() < deadline) {
         reply answer =
-            board_await(target, endings | REPLY_UNTIL | REPLY_ANY_COMPACT, deadline - os_now_ms());
+            board_await(target, endings | REPLY_UNTIL | REPLY_REFUSED | REPLY_ANY_COMPACT,
+                        deadline - os_now_ms());
         if (reply_is(answer, endings))
             return answer;
+        if (reply_is(answer, REPLY_REFUSED))
+            warn("the target reports a fault, so the recording may be short: \"%s\"",
+                 target->last_line);
         int64_t now = os_now_ms();
         if (reply_is(answer, REPLY_ANY_COMPACT) && now < last_extension)
             deadline = MAX(deadline, now + timeout_ms);
@@ -84,9 +92,13 @@ static reply await_end(board *target) {
     if (!plan_is_open_ended(plan) && !board_should_stop(target))
         warn("the target did not end the recording in time, so it is stopped and may be short; for "
              "a slow emulator, raise --timeout");
+    uint64_t lines_before = target->recording_lines;
     answer = finish_with(target, "scfw stop", REPLY_DONE | SIGNS_OF_REBOOT);
-    /* A board that rebooted without a word has no stream to end. */
-    bool lacks_stream_end = !plan->is_buffered && target->recordings_ended == ended_before;
+    /* A board that rebooted without a word has no stream to end. Any line shows that it has one,
+     * since the end record may come in pieces. */
+    bool has_ended =
+        target->recordings_ended > ended_before || target->recording_lines > lines_before;
+    bool lacks_stream_end = !plan->is_buffered && !has_ended;
     if (reply_is(answer, REPLY_DONE) && lacks_stream_end)
         return (reply){.kind = REPLY_BOOT};
     return answer;

@@ -75,5 +75,7 @@ reply classify_line(span line) {
         return classify_word(line);
     if (kind == SCFW_LINE_RECORDING_END)
         return (reply){.kind = REPLY_COMPACT_END};
+    if (kind == SCFW_LINE_RECORDING_PART)
+        return (reply){.kind = REPLY_COMPACT_PART};
     return (reply){.kind = REPLY_COMPACT};
 }

@@ -13,30 +13,31 @@ typedef enum {
     REPLY_READY = 1 << 1,
     REPLY_BUSY = 1 << 2,
     REPLY_DUMPED = 1 << 3,
-    REPLY_COMPACT = 1 << 4,     /* a line of a recording */
-    REPLY_COMPACT_END = 1 << 5, /* the first line of a recording's end record */
+    REPLY_COMPACT = 1 << 4,      /* a line of a recording */
+    REPLY_COMPACT_END = 1 << 5,  /* the first line of a recording's end record */
+    REPLY_COMPACT_PART = 1 << 6, /* a line of one that is damaged, or cut short */
 
     /* From Zephyr's perf. */
-    REPLY_PERF_INFO = 1 << 6, /* its number is the words in the buffer */
-    REPLY_PERF_HELP = 1 << 7,
-    REPLY_PERF_RUNNING = 1 << 8,
-    REPLY_PERF_FULL = 1 << 9,
-    REPLY_OVERFLOW = 1 << 10,
-    REPLY_LENGTH = 1 << 11, /* a dump begins; its number is the words to come */
-    REPLY_WORD = 1 << 12,   /* its number is the word */
+    REPLY_PERF_INFO = 1 << 7, /* its number is the words in the buffer */
+    REPLY_PERF_HELP = 1 << 8,
+    REPLY_PERF_RUNNING = 1 << 9,
+    REPLY_PERF_FULL = 1 << 10,
+    REPLY_OVERFLOW = 1 << 11,
+    REPLY_LENGTH = 1 << 12, /* a dump begins; its number is the words to come */
+    REPLY_WORD = 1 << 13,   /* its number is the word */
 
     /* From either, or from the shell. */
-    REPLY_STARTED = 1 << 13,
-    REPLY_DONE = 1 << 14,
-    REPLY_REFUSED = 1 << 15,
-    REPLY_NO_SCFW = 1 << 16,
-    REPLY_NO_PERF = 1 << 17,
-    REPLY_BOOT = 1 << 18,
+    REPLY_STARTED = 1 << 14,
+    REPLY_DONE = 1 << 15,
+    REPLY_REFUSED = 1 << 16,
+    REPLY_NO_SCFW = 1 << 17,
+    REPLY_NO_PERF = 1 << 18,
+    REPLY_BOOT = 1 << 19,
 
     /* Added to the kind of the first line that matches --until. */
-    REPLY_UNTIL = 1 << 19,
+    REPLY_UNTIL = 1 << 20,
 
-    REPLY_ANY_COMPACT = REPLY_COMPACT | REPLY_COMPACT_END,
+    REPLY_ANY_COMPACT = REPLY_COMPACT | REPLY_COMPACT_END | REPLY_COMPACT_PART,
 } reply_kind;
 
 typedef struct {
