@@ -42,8 +42,7 @@ static int (*volatile const builtins[])(int) = {twice, negate, tabulate, smooth}
 
 SEPARATE static int parse_atom(parser *in) {
     int value;
-    char first = *in->at;
-    in->at++;
+    char first = *in->at++;
     switch (first) {
     case '(':
         value = parse_sum(in);
@@ -69,14 +68,8 @@ SEPARATE static int parse_atom(parser *in) {
 
 SEPARATE static int parse_product(parser *in) {
     int value = parse_atom(in);
-    while (*in->at == '*' || *in->at == '/') {
-        char operation = *in->at;
-        in->at++;
-        if (operation == '*')
-            value *= parse_atom(in);
-        else
-            value /= parse_atom(in) | 1; /* never by 0 */
-    }
+    while (*in->at == '*' || *in->at == '/')
+        value = *in->at++ == '*' ? value * parse_atom(in) : value / (parse_atom(in) | 1);
     return value & 0xfff;
 }
 
@@ -90,7 +83,7 @@ SEPARATE static int parse_sum(parser *in) {
 }
 
 SEPARATE static int evaluate(const char *source, unsigned round) {
-    parser in = {.at = source, .variable = (int)(round & 63)};
+    parser in = {source, (int)(round & 63)};
     return parse_sum(&in);
 }
 
