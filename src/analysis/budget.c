@@ -3,6 +3,7 @@
 #include "base/lines.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
     BUDGET_LIMIT = 10000, /* each keeps a compiled pattern, so this bounds their memory */

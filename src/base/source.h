@@ -6,8 +6,6 @@
 #include "base/span.h"
 #include "os/file.h"
 
-#include <stdio.h>
-
 enum {
     /* Enough to tell the kinds of input apart, even behind a long boot log. */
     SOURCE_HEAD_SIZE = 1 << 16,

@@ -24,6 +24,15 @@ static inline span span_first(span whole, size_t size) {
     return (span){.at = whole.at, .size = size};
 }
 
+/* These two cut at a character that a search has found in `whole`, and leave it out. */
+static inline span span_before(span whole, const char *found) {
+    return span_first(whole, (size_t)(found - whole.at));
+}
+
+static inline span span_after(span whole, const char *found) {
+    return span_from(whole, (size_t)(found - whole.at) + 1);
+}
+
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }

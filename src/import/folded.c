@@ -1,7 +1,6 @@
 #include "import/folded.h"
 
 #include "capture/compact/line.h"
-#include "import/cut.h"
 #include "import/line_input.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 #include "import/perf_line.h"
 
 #include "base/splitter.h"
-#include "import/cut.h"
 
 /* Linux keeps 15 characters of a command, and names some kernel threads with up to 63. A number
  * further along a line than that is no process id. */

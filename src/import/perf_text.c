@@ -1,6 +1,5 @@
 #include "import/perf_text.h"
 
-#include "import/cut.h"
 #include "import/line_input.h"
 #include "import/perf_line.h"
 #include "import/perf_symbols.h"

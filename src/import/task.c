@@ -1,7 +1,5 @@
 #include "import/task.h"
 
-#include "import/cut.h"
-
 bool name_task(const reader_input *input, text *scratch, stack_owner *owner) {
     span rest = span_of(string_at(input->model, owner->task));
     span ids = span_take_field(&rest);

@@ -20,9 +20,8 @@ static void put_page(text *out, const report *job, flame_tree *tree) {
 }
 
 bool write_html(const report *job) {
-    const bool by_thread = true;
     flame_tree tree = {0};
-    bool ok = flame_tree_build(&tree, job, by_thread);
+    bool ok = flame_tree_build(&tree, job, FLAME_THREADS_SPLIT);
     if (ok)
         put_page(job->out, job, &tree);
     flame_tree_free(&tree);

@@ -96,7 +96,7 @@ bool stack_cache_classify(const stack_cache *cache, uint64_t pc, uint32_t flags,
     /* Which of a scan's candidates are kept depends on the very PC. */
     if (!stack_cache_shares_leaves(cache) || flags & SAMPLE_SCANNED)
         return true;
-    place leaf = locate(cache->names.images, pc, false);
+    place leaf = locate(cache->names.images, pc, AS_PC);
     if (!leaf.symbol)
         return true;
     *found = (leaf_class){.function = (uintptr_t)leaf.symbol};

@@ -3,6 +3,7 @@
 #include "image/routine.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static void print_instruction(uint64_t address, const instruction *step) {
     printf("%" PRIx64 " %d %s ", address, step->size, is_call(step->flow) ? "call" : "other");
