@@ -18,7 +18,7 @@
 #define SCFW_FREERTOS_BUFFER_SIZE 4096
 #endif
 
-/* For each of the two tasks. */
+/* For each of the two tasks. They took at most 107 words at -O0; the rest is for `send`. */
 #ifndef SCFW_FREERTOS_STACK_WORDS
 #define SCFW_FREERTOS_STACK_WORDS 192
 #endif
