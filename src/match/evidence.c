@@ -88,18 +88,38 @@ static inline bool note_fit(chain_check *check, const place *at, address_fit fit
     return note_result(check, result);
 }
 
-/* Kernels make return addresses by hand: a thread's exit routine, a trap's way out, and the PC
- * that a trap interrupted. */
-static bool is_made_by_kernel(const place *at, const place *callee, bool *answer) {
+/* Whether the next frame outwards surely calls the function that this one returns into. */
+static bool is_called_by_next(const chain *frames, size_t index, bool *is_called) {
+    *is_called = false;
+    bool is_walked = !(frames->flags & (SAMPLE_SCANNED | SAMPLE_SUSPECT));
+    if (!is_walked || index + 1 == frames->count || !frames->at[index].symbol)
+        return true;
+    reach answer;
+    if (!caller_reach(&frames->at[index + 1], &frames->at[index], NO_MISSING_FRAMES, &answer))
+        return false;
+    *is_called = answer == REACH_YES;
+    return true;
+}
+
+/* Kernels make return addresses by hand: a trap's way out, the PC that a trap interrupted, and the
+ * start of a thread's exit routine. */
+static bool is_made_by_kernel(const chain *frames, size_t index, bool *answer) {
+    const place *at = &frames->at[index];
     bool is_trap_exit;
     if (!handles_traps(at, &is_trap_exit))
         return false;
     bool was_interrupted;
-    if (!handles_traps(callee, &was_interrupted))
+    if (!handles_traps(&frames->at[index - 1], &was_interrupted))
         return false;
+    *answer = is_trap_exit || was_interrupted;
     const symbol *function = image_symbol_at(at->program, at->address);
-    bool starts_function = function && function->start == at->address;
-    *answer = is_trap_exit || was_interrupted || starts_function;
+    if (*answer || !function || function->start != at->address)
+        return true;
+    /* If the chain leads into the function before, the address was that one's, and it has grown. */
+    bool belongs_to_function_before;
+    if (!is_called_by_next(frames, index, &belongs_to_function_before))
+        return false;
+    *answer = !belongs_to_function_before;
     return true;
 }
 
@@ -150,7 +170,7 @@ static bool test_address(chain_check *check, size_t index, address_fit *fit) {
         return true;
     if (*fit == FIT_BAD && at->is_return) {
         bool is_excused;
-        if (!is_made_by_kernel(at, &frames[index - 1], &is_excused))
+        if (!is_made_by_kernel(check->frames, index, &is_excused))
             return false;
         if (is_excused)
             return true;

@@ -60,6 +60,15 @@ def test_a_right_elf_survives_odd_stacks():
         assert "match" not in collapse(odd, elf).errors
 
 
+def test_a_function_start_inside_a_chain_is_no_exit_routine():
+    """Where a function has grown, its return address can be the next one's start in a stale ELF."""
+    elf, samples = ladder("aarch64")
+    at = symbols(elf)
+    grown = {at[f"back{step}"]: at[f"f{step + 1}"] for step in (1, 3, 6)}
+    chain = [grown.get(address, address) for address in samples[-1]]
+    assert "3 of 9 distinct return addresses" in collapse([chain], elf, status=4).errors
+
+
 def test_an_elf_that_holds_nothing():
     elf, samples = ladder("riscv32")
     moved = [[address + 0x100000 for address in chain] for chain in samples]
