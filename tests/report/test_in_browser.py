@@ -6,6 +6,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from support import browser as chromium
+from support import compact, toy
 from support.program import ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write
 from support.simulation import saved_profile
 
@@ -107,6 +108,20 @@ def test_thread_filter_health_and_dark_mode(page):
             int(shown.one("body").value_of_css_property("background-color")[5:].split(",")[0])
         )
     assert colours[0] < 50 < 200 < colours[1]
+
+
+def test_the_page_gives_the_overhead_and_the_longest_delay(page, toy_elf):
+    recording = compact.TimedRecording()
+    for _ in range(97):
+        recording.sample([toy.inside(0)])
+    for _ in range(3):
+        recording.profiler()
+    longest_delay = {16: compact.CLOCK_HZ // 4000}
+    log = write("uart.log", compact.log_of(recording.finish(longest_delay)))
+    shown = page("page.html", log, toy_elf)
+    cards = dict(zip(shown.texts("dt"), shown.texts("dd")))
+    assert cards["Profiler's overhead"] == "3.0%"
+    assert cards["Interrupts masked"] == "for up to 250 us"
 
 
 def test_differential_graph_shows_what_is_gone(page):

@@ -4,6 +4,7 @@
   const ROWS_AT_A_TIME = 200;
   // Most nodes have a child or two, for which a Map costs more than a search.
   const FEWEST_CHILDREN_TO_INDEX = 8;
+  const NS_PER_US = 1000;
   const byId = (name) => document.getElementById(name);
   const byThread = readTree();
   const choices = { inverted: false, sort: "self", reversed: false, rows: ROWS_AT_A_TIME };
@@ -43,6 +44,16 @@
     }
   }
 
+  // Only recordings with time have these figures.
+  function showTiming(health) {
+    if (!health.recorded_ns) return;
+    const overhead = (100 * health.overhead_ns) / health.recorded_ns;
+    addCard("Profiler's overhead", `${overhead.toFixed(1)}%`);
+    if (!health.longest_delay_ns) return;
+    const microseconds = Math.round(health.longest_delay_ns / NS_PER_US);
+    addCard("Interrupts masked", `for up to ${microseconds} us`);
+  }
+
   function showHealth(health) {
     showTitle(health.firmware);
     addCard("Samples", health.samples);
@@ -50,6 +61,7 @@
     addFaultCard("Lost", health.lost_samples);
     addFaultCard("Unknown", health.unknown_samples);
     addFaultCard("Truncated", health.truncated_samples);
+    showTiming(health);
     showIdentities(health.firmware);
     for (const doubt of health.doubts) createHtml("li", {}, byId("cautions"), describeDoubt(doubt));
   }
