@@ -175,23 +175,32 @@ typedef struct {
     uintptr_t code; /* the last return address */
 } last_entry;
 
-/* Writes and remembers the entries below `last`, and moves it on. NULL if they pass `limit`. */
-__attribute__((noinline)) static uint8_t *
-put_new_entries(const stack_scan *restrict scan, last_entry *restrict last,
-                const entry *known_limit, uint8_t *restrict out, const uint8_t *limit) {
-    const uintptr_t *slot = last->slot;
-    for (;;) {
-        slot = next_candidate(scan, slot, scan->bottom);
-        if (!slot)
-            return out <= limit ? out : NULL;
+/* Writes and remembers the entries below `last`, and moves it on. NULL if they pass `limit`. Not
+ * inlined, and on copies of what it reads, so that its loop's values stay in registers. */
+__attribute__((noinline)) static uint8_t *put_new_entries(const stack_scan *shared_scan,
+                                                          last_entry *last,
+                                                          const entry *known_limit, uint8_t *out,
+                                                          const uint8_t *limit) {
+    const stack_scan scan = {.config = shared_scan->config,
+                             .bottom = shared_scan->bottom,
+                             .top = shared_scan->top,
+                             .span_start = shared_scan->span_start,
+                             .span_size = shared_scan->span_size};
+    entry *known = last->known;
+    const uintptr_t *last_slot = last->slot;
+    const uintptr_t *slot = last_slot;
+    while (slot != scan.bottom) {
+        slot--;
         uintptr_t word = *slot;
-        word_type type = type_of_word(scan, slot, word);
+        if (!is_within(word, scan.span_start, scan.span_size))
+            continue;
+        word_type type = type_of_word(&scan, slot, word);
         if (type == WORD_NOT_KEPT)
             continue;
         if (out > limit)
             return NULL;
 
-        uintptr_t words_down = ((uintptr_t)last->slot - (uintptr_t)slot) / SCFW_WORD;
+        uintptr_t words_down = ((uintptr_t)last_slot - (uintptr_t)slot) / SCFW_WORD;
         out = put_varint(out, (words_down << WORD_TYPE_BITS) | type);
         if (type == WORD_STACK) {
             out = put_varint(out, (word - (uintptr_t)slot) / SCFW_WORD);
@@ -199,13 +208,16 @@ put_new_entries(const stack_scan *restrict scan, last_entry *restrict last,
             out = put_varint(out, code_step(last->code, word));
             last->code = word;
         }
-        if (last->known < known_limit) {
-            last->known->slot = (uintptr_t)slot;
-            last->known->word = word;
-            last->known++;
+        if (known < known_limit) {
+            known->slot = (uintptr_t)slot;
+            known->word = word;
+            known++;
         }
-        last->slot = slot;
+        last_slot = slot;
     }
+    last->known = known;
+    last->slot = last_slot;
+    return out <= limit ? out : NULL;
 }
 
 static uint8_t *put_sparse(const scfw_sampler *sampler, const scfw_context *context, unsigned kind,

@@ -6,10 +6,7 @@
 /* Enough for the groups of a 4 KiB buffer, at 6 bytes a step and a few steps more for each line. */
 enum { STEPS_PER_POLL = 1024 };
 
-const scfw_real_time_config *scfw_real_time_of(const scfw_console *console) {
-    static const scfw_real_time_config defaults = {.send = NULL};
-    return console->setup->real_time ? console->setup->real_time : &defaults;
-}
+const scfw_real_time_config scfw_real_time_defaults = {.send = NULL};
 
 static uint16_t reply_bit(scfw_reply reply) {
     return (uint16_t)(1U << reply);

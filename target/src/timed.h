@@ -66,8 +66,11 @@ typedef struct scfw_timed {
 /* What a step has come to. */
 typedef enum { SCFW_WORKED, SCFW_LINK_IS_FULL, SCFW_NOTHING_TO_DO } scfw_step_result;
 
-/* Never NULL. */
-const scfw_real_time_config *scfw_real_time_of(const scfw_console *console);
+extern const scfw_real_time_config scfw_real_time_defaults;
+
+static inline const scfw_real_time_config *scfw_real_time_of(const scfw_console *console) {
+    return console->setup->real_time ? console->setup->real_time : &scfw_real_time_defaults;
+}
 
 /* Does the next few hundred instructions of the console's work. */
 scfw_step_result scfw_do_step(scfw_console *console);

@@ -24,7 +24,7 @@
 #define SAMPLES 300
 #endif
 #ifndef SAMPLES_PER_SLICE
-#define SAMPLES_PER_SLICE 7 /* between thread switches */
+#define SAMPLES_PER_SLICE 7 /* between thread switches; with 0 there are none */
 #endif
 #ifndef RATE_HZ
 #define RATE_HZ 2000
@@ -60,7 +60,7 @@ static void describe(scfw_context *context) {
     /* Stop only in the first thread, which is the one that prints. */
     if (count >= SAMPLES && running_thread == 0 && !context->in_interrupt) {
         board_stop_sampling(sampler);
-    } else if (samples >= next_slice && !in_soft_interrupt) {
+    } else if (SAMPLES_PER_SLICE > 0 && samples >= next_slice && !in_soft_interrupt) {
         next_slice = samples + SAMPLES_PER_SLICE;
         board_raise_soft_interrupt();
     }
