@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from support import footprint, workloads
+from support.firmware import INSTRUCTIONS_PER_SECOND
 from support.program import run
 
 BUILDS = [("-O2", False), ("-Os", False), ("-O2 -flto", False), ("-O2", True)]
@@ -16,7 +17,6 @@ METHODS = [
     ("walked", workloads.WALKED, "rv32 rv64 a64 a64be"),
     ("printbuf", "-DPRINTBUF", "m0 m3 m4f m33"),
 ]
-INSTRUCTIONS_PER_SECOND = 1e9 / 64
 
 
 def figures(board, workload, flags, clang):

@@ -33,7 +33,7 @@ reset:
 1:  j 1b
     .size reset, . - reset
 
-/* Four bytes for each cause: 3 is the soft interrupt, and 7 the timer. */
+/* Four bytes for each cause: 3 is the soft interrupt, 7 the timer, and 11 the devices. */
     .option push
     .option norvc
     .balign 64
@@ -46,7 +46,16 @@ vectors:
     j .
     .endr
     j scfw_riscv_timer_handler
+    .rept 3
+    j .
+    .endr
+    j external_interrupt_handler
     .option pop
+
+/* For firmware that enables no device's interrupt. */
+    .weak external_interrupt_handler
+external_interrupt_handler:
+    j .
 
     .type soft_interrupt_handler, @function
 soft_interrupt_handler:

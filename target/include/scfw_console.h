@@ -57,6 +57,8 @@ typedef struct {
     volatile uint32_t wait_start, wait_length;
     volatile uint32_t idle_steps, sampling_time; /* these only grow */
     uint32_t idle_steps_seen, sampling_time_seen;
+    /* How many sends a slice may make beyond the fewest, and how many slices did so in time. */
+    uint8_t more_sends, quick_slices;
 #endif
 } scfw_console;
 

@@ -6,8 +6,8 @@
 #if SCFW_REAL_TIME
 
 enum {
-    /* A polled UART at 115200 baud takes two bytes at once, and the third after 87 us. With that,
-     * the kernel's switches and a sample, a slice delays a thread by less than 200 us. */
+    /* With its last step, the kernel's switches and a sample, a slice then delays a thread by less
+     * than 200 us, even at 16 million instructions a second. */
     DEFAULT_SLICE_US = 50,
     /* About 1,500 instructions on the slowest CPUs, for a timeout and two thread switches. */
     DEFAULT_SWITCH_US = 100,
@@ -21,6 +21,12 @@ enum {
     WATCH_MS = 50,
     /* Fewer steps than this between two checks print less than slices would. */
     ENOUGH_STEPS = 32,
+
+    /* A UART without a FIFO takes one byte for the wire, and one to follow it. */
+    FEWEST_SENDS = 2,
+    /* A slice tries one more send after this many that ended in time. Each try may wait for the
+     * UART, so fewer would make long slices common; more would be slow to use a fast driver. */
+    QUICK_SLICES_PER_TRY = 16,
 
     /* At a rate so high that samples alone exceed the budget, slices keep a quarter of it. */
     SAMPLING_PER_SLICE_TIME = 3,
@@ -102,6 +108,24 @@ static uint32_t rest_after(scfw_console *console, uint32_t slice_ticks) {
                          SHORTEST_REST_MS * millisecond);
 }
 
+/* A polled UART takes a byte or two at once, and makes the next wait. So slices learn how many
+ * sends they can make without that. */
+static void adapt_sends(scfw_console *console, uint32_t slice_ticks, uint32_t limit) {
+    bool has_waited_for_uart = slice_ticks > limit + limit / 2;
+    if (has_waited_for_uart) {
+        console->quick_slices = 0;
+        if (console->more_sends > 0)
+            console->more_sends--;
+        return;
+    }
+    console->quick_slices++;
+    if (console->quick_slices == QUICK_SLICES_PER_TRY) {
+        console->quick_slices = 0;
+        if (console->more_sends < UINT8_MAX)
+            console->more_sends++;
+    }
+}
+
 void scfw_console_slice(scfw_console *console) {
     const scfw_real_time_config *real_time = scfw_real_time_of(console);
     if (!real_time->clock)
@@ -109,17 +133,23 @@ void scfw_console_slice(scfw_console *console) {
     scfw_begin_work(console, SCFW_APPLICATION_TIME, __builtin_frame_address(0));
     uint32_t start = real_time->clock();
     uint32_t limit = ticks_of_us(real_time, or_default(real_time->slice_us, DEFAULT_SLICE_US));
+    unsigned most_sends = FEWEST_SENDS + console->more_sends;
+    unsigned sends = 0;
     scfw_step_result result;
-    uint32_t now;
+    uint32_t length;
     do {
+        if (console->unsent_size > 0)
+            sends++;
         result = scfw_do_step(console);
-        now = real_time->clock();
-    } while (result == SCFW_WORKED && now - start < limit);
+        length = real_time->clock() - start;
+    } while (result == SCFW_WORKED && length < limit && sends < most_sends);
+    if (sends == most_sends)
+        adapt_sends(console, length, limit);
 
-    uint32_t rest = rest_after(console, now - start);
+    uint32_t rest = rest_after(console, length);
     if (result == SCFW_NOTHING_TO_DO)
         rest = scfw_at_least(rest, POLL_MS * ticks_per_ms(real_time));
-    start_waiting(console, now, rest);
+    start_waiting(console, start + length, rest);
     scfw_end_work(console);
 }
 

@@ -83,14 +83,15 @@ static scfw_step_result do_recording_step(scfw_console *console) {
 }
 
 scfw_step_result scfw_do_step(scfw_console *console) {
+    /* A command comes first, since input is dropped while one waits. */
+    if (console->has_command && scfw_leaves_work_to_steps(console)) {
+        scfw_run_typed_line(console);
+        return SCFW_WORKED;
+    }
     if (console->unsent_size > 0)
         return send_some(console);
     if (console->replies) {
         take_next_reply(console);
-        return SCFW_WORKED;
-    }
-    if (console->has_command && scfw_leaves_work_to_steps(console)) {
-        scfw_run_typed_line(console);
         return SCFW_WORKED;
     }
     return console->is_active ? do_recording_step(console) : SCFW_NOTHING_TO_DO;

@@ -26,7 +26,11 @@ typedef struct {
     uint32_t hog_from_ms;
     uint32_t hog_until_ms;
     uint32_t uart_has_interrupt;
-    uint32_t console_is_lowest;
+    uint32_t console_is_lowest; /* it then gets no slices */
+    /* If there is a command, the firmware types it itself, which makes a run repeat exactly. It
+     * types `scfw stop` after that time, unless it is 0, and switches off once all is printed. */
+    uint32_t typed_stop_ms;
+    char typed_command[32];
 } yardstick_settings;
 
 extern yardstick_settings settings;

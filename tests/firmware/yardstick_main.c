@@ -2,6 +2,7 @@
  * the console's steps and one for its slices. */
 #include "board.h"
 #include "yardstick.h"
+#include "yardstick_host.h"
 #include "yardstick_kernel.h"
 #include "yardstick_threads.h"
 #include "yardstick_uart.h"
@@ -83,19 +84,40 @@ static void slice_thread(void) {
     }
 }
 
-static void pass_input(void) {
-    if (!uart_receive())
-        return;
-    int byte = uart_read();
-    scfw_console_receive(&console, (char)byte);
+static void pass_input(char byte) {
+    scfw_console_receive(&console, byte);
     if (byte == '\r' || byte == '\n') {
         kernel_signal(step_alarm.event);
         kernel_signal(slice_alarm.event);
     }
 }
 
+/* Types one byte a tick, as a UART would bring them. */
+static void type_commands(void) {
+    enum { START_MS = 100, END_MS = 200 };
+    static const char *next_byte = "";
+    static uint32_t now_ms;
+    static uint32_t last_active_ms;
+    now_ms++;
+    if (now_ms == START_MS)
+        next_byte = settings.typed_command;
+    if (settings.typed_stop_ms && now_ms == START_MS + settings.typed_stop_ms)
+        next_byte = "scfw stop\n";
+    if (*next_byte) {
+        pass_input(*next_byte);
+        next_byte++;
+    }
+    if (console.is_active)
+        last_active_ms = now_ms;
+    if (last_active_ms && now_ms == last_active_ms + END_MS)
+        host_switch_off();
+}
+
 void on_tick(void) {
-    pass_input();
+    if (settings.typed_command[0])
+        type_commands();
+    else if (uart_receive())
+        pass_input((char)uart_read());
     count_down(&step_alarm);
     count_down(&slice_alarm);
     threads_tick();

@@ -7,6 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "samples/firmware"
 WARNINGS = "-Wall -Wextra -Wshadow -Wconversion -Werror".split()
+INSTRUCTIONS_PER_SECOND = 1e9 / 64  # in qemu_command
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The test firmware in tests/firmware, and how exactly a profile of it matches the truth."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile
@@ -86,6 +87,15 @@ def printing_cost(board_name, folder, flags=""):
     start = min(at for at in code if code[at].function == "scfw_compact_print")
     printing = dropwhile(lambda address: address != start, traced_addresses(board, elf))
     return sum(1 for _ in printing) / elf.with_suffix(".log").stat().st_size
+
+
+def longest_blocking(board, folder, stack_bytes):
+    """The most instructions that another interrupt waited for, and the log and the ELF."""
+    sources = [FOLDER / "urgent_interrupt.c", FOLDER / "deep_work.c"]
+    elf = firmware.build(board, sources, folder, f"-O2 -DSTACK_BYTES={stack_bytes}")
+    log = firmware.boot(board, elf)
+    ticks = int(re.search(r"longest wait: (\d+)", log.read_text())[1])
+    return ticks * firmware.INSTRUCTIONS_PER_SECOND / board.clock_hz, log, elf
 
 
 def record(board_name, folder, flags="", workload="parser", link_flags=""):

@@ -27,6 +27,7 @@ FUNCTIONS = {
 }
 SNAPSHOT = struct.Struct(f"<{6 + 2 * len(FUNCTIONS)}I")
 SHARE_AND_MARGIN = re.compile(r"([\d.]+)% +([\d.]+) ")
+LOG_LINE = re.compile(rb"motor: speed and current are normal\r?\n")
 CLOCK_RANGE = 1 << 32
 FOREVER_MS = (1 << 32) - 1
 # After so many control periods the pattern repeats: the least common multiple of yardstick.h's.
@@ -45,6 +46,8 @@ class Scenario:
     period_ms: int = 1  # of the firmware's control loop
     console_is_lowest: bool = False
     record_arguments: tuple = ()
+    is_typed: bool = False  # the firmware types the commands, and `record` is not used
+    is_open_ended: bool = False  # a typed recording is ended by `scfw stop`
 
     @property
     def milliseconds(self):
@@ -56,7 +59,11 @@ class Scenario:
         hog_span = {"off": (0, 0), "on": (0, 0), "late": (0, FOREVER_MS), "part": part}[self.hog]
         has_interrupt = self.uart == "interrupt"
         words = (pretended_ms, self.hog == "on", *hog_span, has_interrupt, self.console_is_lowest)
-        return struct.pack(f"<{len(words)}I", *words)
+        stop_ms = self.milliseconds if self.is_open_ended else 0
+        command = f"scfw stream {self.milliseconds - stop_ms} 100\n"
+        if pretended_ms or not self.is_typed:
+            command = ""
+        return struct.pack(f"<{len(words) + 1}I32s", *words, stop_ms, command.encode())
 
 
 @dataclass
@@ -142,6 +149,12 @@ def read_shares(log, elf, truth):
     return shares
 
 
+def weights(log, elf):
+    """The periods that each sample stands for, in the order of time."""
+    script = run("--format=script", log, elf).text
+    return [int(weight) for weight in re.findall(r"(\d+) samples:", script)]
+
+
 @dataclass
 class Result:
     undisturbed: Truth  # of a run without a recording
@@ -151,6 +164,7 @@ class Result:
     lost_samples: int
     wire_bytes: float  # a sample, with prompts and the console's answers
     warnings: list
+    health: dict  # of the JSON report
 
     @property
     def gap_growth_us(self):
@@ -192,6 +206,9 @@ def record(qemu, elf, scenario, folder):
     prepare(folder, scenario.settings(pretended_ms=0))
     log = folder / "uart.log"
     log.unlink(missing_ok=True)
+    if scenario.is_typed:
+        log.write_text(firmware.call(*qemu, cwd=folder, stdin=subprocess.DEVNULL, timeout=120))
+        return run("--format=json", log, elf)
     options = ["--duration", f"{scenario.milliseconds}ms", *scenario.record_arguments]
     options += ["--exec", f"exec {shlex.join(qemu)}", "--save", log, "--format=json"]
     done = run("record", *options, elf, status=None, cwd=folder)
@@ -209,8 +226,7 @@ def measure(elf, scenario, folder, qemu=None):
     health = json.loads(done.text)["health"]
     truth = read_truth(folder / "truth.bin")
     log = folder / "uart.log"
-    lines = log.read_bytes().splitlines(keepends=True)
-    wire_bytes = sum(len(line) for line in lines if b"scfw" in line)
+    wire_bytes = len(LOG_LINE.sub(b"", log.read_bytes()))
     return Result(
         undisturbed=run_undisturbed(qemu, scenario, folder / "undisturbed"),
         recorded=truth,
@@ -219,6 +235,7 @@ def measure(elf, scenario, folder, qemu=None):
         lost_samples=health["lost_samples"],
         wire_bytes=wire_bytes / max(health["samples"], 1),
         warnings=done.warnings,
+        health=health,
     )
 
 
