@@ -15,7 +15,9 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 
 add_subdirectory(../target sampler)
-target_link_libraries(test_sampler PRIVATE scfw::sampler)
+foreach(name IN ITEMS test_sampler test_console test_slowing)
+  target_link_libraries(${name} PRIVATE scfw::sampler)
+endforeach()
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup)
 
