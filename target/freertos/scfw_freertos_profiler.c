@@ -251,8 +251,7 @@ static void configure_console(const scfw_freertos_config *config) {
                                               .buffer = buffer,
                                               .size = sizeof buffer,
                                               .start_timer = start_timer,
-                                              .stop_timer = stop_timer,
-                                              .real_time = &real_time};
+                                              .stop_timer = stop_timer};
     timer = &config->timer;
     sampler_config = config->sampler;
     sampler_config.describe = describe;
@@ -264,6 +263,7 @@ static void configure_console(const scfw_freertos_config *config) {
     real_time.ticks_since_due = counts_since_due;
     configure_clock(config);
     console.setup = &setup;
+    console.real_time = &real_time;
 }
 
 bool scfw_freertos_start(const scfw_freertos_config *config) {

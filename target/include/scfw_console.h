@@ -22,12 +22,12 @@ typedef struct {
     size_t size; /* of the buffer, in bytes */
     void (*start_timer)(scfw_sampler *sampler, uint32_t period);
     void (*stop_timer)(scfw_sampler *sampler);
-    const scfw_real_time_config *real_time; /* may be NULL */
 } scfw_console_config;
 
-/* Starts zeroed but for the first field. The others are private. */
+/* Starts zeroed but for the first two fields. The others are private. */
 typedef struct {
     const scfw_console_config *setup;
+    const scfw_real_time_config *real_time; /* may be NULL */
     scfw_sampler sampler;
     /* The format's own sampler.record; NULL before the first recording. */
     void (*record)(scfw_sampler *sampler, const scfw_context *context);

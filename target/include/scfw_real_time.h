@@ -57,6 +57,9 @@ typedef struct {
     uint16_t slice_us;     /* a slice starts no step after this long; default 50 */
     uint16_t switch_us;    /* what the kernel spends on starting and ending a slice; default 100 */
     uint16_t cpu_permille; /* for slices and samples together; default 25 */
+    /* For slices that the application can preempt: a step that seems to take longer than this is
+     * counted as this long. By default there is no such limit. */
+    uint16_t longest_step_us;
 } scfw_real_time_config;
 
 #ifdef __cplusplus

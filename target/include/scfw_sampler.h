@@ -52,6 +52,7 @@ typedef struct {
 
 /* The fields are private. */
 typedef struct scfw_sampler {
+    volatile bool running; /* first, since Thumb-1 reaches only 32 bytes with a load of a byte */
     const scfw_config *config;
     /* The format's function that stores one sample, and its buffer. */
     void (*record)(struct scfw_sampler *sampler, const scfw_context *context);
@@ -59,10 +60,10 @@ typedef struct scfw_sampler {
     uint32_t period; /* in ticks of the timer */
     uint32_t dither; /* a mask of the random ticks in a period; 0 until scfw_next_period */
     uint32_t random;
+    uint32_t chosen_period; /* if not 0, what scfw_next_period returns */
     volatile uint32_t dropped; /* samples whose registers could not be read */
     volatile uint64_t ticks;   /* spent recording */
     const char *clock_name;
-    volatile bool running;
     uint32_t last_due; /* the port's: the low half of the time when the last sample fell due */
 } scfw_sampler;
 
@@ -72,7 +73,8 @@ void scfw_start(scfw_sampler *sampler, uint32_t period, const char *clock_name);
 void scfw_stop(scfw_sampler *sampler);
 
 /* The ticks until the next sample: within a quarter of the period, at random, so that sampling
- * cannot fall into step with periodic work. A recording that used it is declared as dithered. */
+ * cannot fall into step with periodic work. A recording that used it is declared as dithered.
+ * The real-time console widens this to a half, unless that would need a timer of more bytes. */
 uint32_t scfw_next_period(scfw_sampler *sampler);
 
 /* Takes one sample, in the timer's interrupt, `ticks` after the one before. A NULL context counts

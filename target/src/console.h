@@ -55,7 +55,7 @@ static inline scfw_console *scfw_console_of(const scfw_sampler *sampler) {
 }
 
 static inline bool scfw_leaves_work_to_steps(const scfw_console *console) {
-    const scfw_real_time_config *real_time = console->setup->real_time;
+    const scfw_real_time_config *real_time = console->real_time;
     return SCFW_REAL_TIME && real_time && real_time->send;
 }
 

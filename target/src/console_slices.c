@@ -93,7 +93,7 @@ uint32_t scfw_console_until_slice(scfw_console *console) {
 /* The ticks after which a slice of that length, and the samples since the one before, have kept
  * within the budget. */
 static uint32_t rest_after(scfw_console *console, uint32_t slice_ticks) {
-    const scfw_real_time_config *real_time = console->setup->real_time;
+    const scfw_real_time_config *real_time = console->real_time;
     uint32_t switch_us = or_default(real_time->switch_us, DEFAULT_SWITCH_US);
     uint32_t cost = slice_ticks + ticks_of_us(real_time, switch_us);
     uint32_t sampling_time = console->sampling_time;
@@ -131,17 +131,20 @@ void scfw_console_slice(scfw_console *console) {
     if (!real_time->clock)
         return;
     scfw_begin_work(console, SCFW_APPLICATION_TIME, __builtin_frame_address(0));
-    uint32_t start = real_time->clock();
     uint32_t limit = ticks_of_us(real_time, or_default(real_time->slice_us, DEFAULT_SLICE_US));
+    uint32_t longest_step = or_default(ticks_of_us(real_time, real_time->longest_step_us), UINT32_MAX);
     unsigned most_sends = FEWEST_SENDS + console->more_sends;
     unsigned sends = 0;
+    uint32_t length = 0;
+    uint32_t now = real_time->clock();
     scfw_step_result result;
-    uint32_t length;
     do {
+        uint32_t before = now;
         if (console->unsent_size > 0)
             sends++;
         result = scfw_do_step(console);
-        length = real_time->clock() - start;
+        now = real_time->clock();
+        length += scfw_at_most(now - before, longest_step);
     } while (result == SCFW_WORKED && length < limit && sends < most_sends);
     if (sends == most_sends)
         adapt_sends(console, length, limit);
@@ -149,7 +152,7 @@ void scfw_console_slice(scfw_console *console) {
     uint32_t rest = rest_after(console, length);
     if (result == SCFW_NOTHING_TO_DO)
         rest = scfw_at_least(rest, POLL_MS * ticks_per_ms(real_time));
-    start_waiting(console, start + length, rest);
+    start_waiting(console, now, rest);
     scfw_end_work(console);
 }
 

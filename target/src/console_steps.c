@@ -15,7 +15,7 @@ static uint16_t reply_bit(scfw_reply reply) {
 static scfw_step_result send_some(scfw_console *console) {
     size_t sent = console->unsent_size;
     if (scfw_leaves_work_to_steps(console))
-        sent = console->setup->real_time->send(console->unsent, console->unsent_size);
+        sent = console->real_time->send(console->unsent, console->unsent_size);
     else
         console->setup->config->write(console->unsent, console->unsent_size);
     console->unsent += sent;

@@ -1,16 +1,15 @@
 /* What every format and timer shares: starting, stopping, the period, and finding the stack. */
+#include "random.h"
 #include "stack.h"
 
-/* A linear congruential generator, with the constants of Numerical Recipes. Its low bits repeat
- * soon, and are not used. */
-#define RANDOM_MULTIPLIER 1664525U
-#define RANDOM_INCREMENT 1013904223U
+/* The generator's low bits repeat soon, and are not used. */
 enum { RANDOM_WEAK_BITS = 8 };
 
 void scfw_start(scfw_sampler *sampler, uint32_t period, const char *clock_name) {
     sampler->period = period;
     sampler->clock_name = clock_name;
     sampler->dither = 0;
+    sampler->chosen_period = 0;
     sampler->running = true;
 }
 
@@ -19,14 +18,17 @@ void scfw_stop(scfw_sampler *sampler) {
 }
 
 uint32_t scfw_next_period(scfw_sampler *sampler) {
+    if (sampler->chosen_period)
+        return sampler->chosen_period;
+
     /* The dither is a mask, so that no division is needed: the smallest one that covers a quarter
      * of the period. Only the first call has to find it. */
     while (sampler->dither < sampler->period / 4)
         sampler->dither = sampler->dither * 2 + 1;
 
-    sampler->random = sampler->random * RANDOM_MULTIPLIER + RANDOM_INCREMENT;
+    uint32_t random = scfw_next_random(sampler);
     uint32_t shortest = sampler->period - sampler->dither / 2;
-    return shortest + ((sampler->random >> RANDOM_WEAK_BITS) & sampler->dither);
+    return shortest + ((random >> RANDOM_WEAK_BITS) & sampler->dither);
 }
 
 static bool range_holds(const scfw_range *range, uintptr_t address, size_t size) {

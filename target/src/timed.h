@@ -15,6 +15,7 @@
 typedef struct {
     const scfw_stack_method *method;
     unsigned unit_shift;
+    bool widens_dither;
     bool reads_timer;        /* so that it knows lateness, and the time that samples take */
     uint32_t periods_waited; /* for the next sample, which is due when they reach the weight */
     uint32_t dropped_seen;   /* of scfw_sampler.dropped */
@@ -69,7 +70,7 @@ typedef enum { SCFW_WORKED, SCFW_LINK_IS_FULL, SCFW_NOTHING_TO_DO } scfw_step_re
 extern const scfw_real_time_config scfw_real_time_defaults;
 
 static inline const scfw_real_time_config *scfw_real_time_of(const scfw_console *console) {
-    return console->setup->real_time ? console->setup->real_time : &scfw_real_time_defaults;
+    return console->real_time ? console->real_time : &scfw_real_time_defaults;
 }
 
 /* Does the next few hundred instructions of the console's work. */

@@ -1,6 +1,7 @@
 /* The timer's interrupt in a recording of version 2: which samples to take, and the items that say
  * what each stands for. docs/compact-format.md specifies them under "Time". */
 #include "compact_encode.h"
+#include "random.h"
 #include "scale.h"
 #include "timed.h"
 
@@ -18,9 +19,9 @@ enum {
 
 enum {
     LONGEST_INTERVAL = 5, /* a varint of 32 bits, in bytes */
-    /* The most time units in a period. With a quarter more for the dither, an interval is a byte.
+    /* The most time units in a period. With half more for the dither, an interval is a byte.
      */
-    UNITS_PER_PERIOD = 100,
+    UNITS_PER_PERIOD = 84,
     /* An eighth of the ring is left out of the plan, for samples larger than the mean. */
     RING_PARTS = 8,
 };
@@ -151,12 +152,36 @@ static void note_dropped_samples(scfw_timed_recorder *recorder, const scfw_sampl
     recorder->dropped_seen = dropped;
 }
 
-/* The timer may cap the period that it is started with, so this has to wait for an interrupt. */
 static unsigned unit_shift_for(uint32_t period) {
     unsigned shift = 0;
     while (period >> shift > UNITS_PER_PERIOD)
         shift++;
     return shift;
+}
+
+/* Whether half a period more still fits a timer of 8, 16, 24 or 32 bits that the period fits. */
+static bool can_widen_dither(uint32_t period) {
+    uint32_t timer_limit = UINT8_MAX;
+    while (timer_limit < period)
+        timer_limit = timer_limit << 8 | UINT8_MAX;
+    return period / 2 <= timer_limit - period;
+}
+
+/* Draws evenly from a whole period around the nominal one. Work that repeats as often as the samples
+ * do, which at 100 Hz is common, is then met at a new phase each time. With a narrower dither,
+ * neighbouring samples see the same part of it, and the margins promise too much. */
+static void choose_next_period(scfw_sampler *sampler) {
+    uint32_t half = sampler->period / 2;
+    uint32_t offset = (uint32_t)((uint64_t)scfw_next_random(sampler) * (2 * half + 1) >> 32);
+    sampler->chosen_period = sampler->period - half + offset;
+}
+
+/* How many interrupts fell due from this one on, until it was let in. */
+static uint32_t periods_in_delay(const scfw_sampler *sampler, uint32_t delay) {
+    uint32_t until_second = sampler->chosen_period ? sampler->chosen_period : sampler->period;
+    if (delay < until_second)
+        return 1;
+    return 2 + (delay - until_second) / sampler->period;
 }
 
 typedef struct {
@@ -172,8 +197,11 @@ static void take_sample(void *argument) {
     scfw_sampler *sampler = &console->sampler;
     scfw_timed *timed = console->timed;
     scfw_timed_recorder *recorder = &timed->recorder;
-    if (!timed->delays.has_moment)
+    /* The timer may cap the period that it is started with, so this has to wait for an interrupt. */
+    if (!timed->delays.has_moment) {
         recorder->unit_shift = unit_shift_for(sampler->period);
+        recorder->widens_dither = can_widen_dither(sampler->period);
+    }
 
     uint64_t due = sampler->ticks - (uint64_t)(int64_t)current->entry.timer.counted_ahead;
     scfw_delay delay;
@@ -182,13 +210,16 @@ static void take_sample(void *argument) {
     recorder->sleep_ticks += delay.asleep;
     note_dropped_samples(recorder, sampler);
 
-    uint32_t count = count_due_samples(timed, 1 + delay.masked / sampler->period);
+    uint32_t count = count_due_samples(timed, periods_in_delay(sampler, delay.masked));
     if (count > 0) {
         recorder->time = in_units(recorder, due + delay.asleep);
         recorder->late_count = delay.masked > 0 ? count : 0;
         recorder->own_item = own_item(console, current->context);
         store(console, current->context, count);
     }
+    /* A timer that has not asked for a period yet may never do so, and is then not dithered. */
+    if (recorder->widens_dither && sampler->dither != 0)
+        choose_next_period(sampler);
     /* Here, so that sampling ends on time however late the next step is. */
     if (sampler->ticks >= console->tick_limit)
         sampler->running = false;

@@ -82,6 +82,6 @@ def test_a_deep_stack_blocks_other_interrupts_only_briefly(tmp_path, name):
     board = firmware.BOARDS[name]
     instructions, log, elf = workloads.longest_blocking(board, tmp_path, stack_bytes=1700)
     assert 100 < instructions <= 1200
-    stacks = run("--strict", log, elf).stacks
+    stacks = run("--strict", "--keep-recursion", log, elf).stacks
     deep = [stack for stack in stacks.elements() if re.search("main;(.*descend;){15}leaf$", stack)]
     assert len(deep) > 0.5 * stacks.total()

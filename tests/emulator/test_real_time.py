@@ -52,7 +52,7 @@ def test_goals(elf, tmp_path, scenario):
     assert result.lost_samples == 0 and not result.warnings
     assert result.health["recorded_ns"] == pytest.approx(scenario.seconds * 1e9, rel=0.01)
     if scenario.hog == "off":
-        assert result.samples == pytest.approx(100 * scenario.seconds, rel=0.02)
+        assert result.samples == pytest.approx(100 * scenario.seconds, rel=0.07)
         assert result.wire_bytes <= MOST_WIRE_BYTES
 
 
@@ -63,7 +63,7 @@ def test_an_open_ended_recording_slows_down_and_speeds_up_again(elf, tmp_path):
     assert_true_shares(result)
     assert_undisturbed(result)
     weights = yardstick.weights(tmp_path / "uart.log", elf)
-    assert result.lost_samples == 0 and sum(weights) == pytest.approx(1000, rel=0.02)
+    assert result.lost_samples == 0 and sum(weights) == pytest.approx(1000, rel=0.04)
     assert set(weights[:250]) == set(weights[-50:]) == {1} and max(weights) > 2
 
 

@@ -44,6 +44,21 @@ def test_footprint_on_m0(tmp_path, entries, flash):
     assert used_flash <= flash and used_ram <= 128
 
 
+@pytest.mark.parametrize(
+    "entries, flags, flash",
+    [(footprint.STEPS_AND_SLICES, "-Os", 9700), (footprint.CONSOLE, "-Os -DSCFW_REAL_TIME=0", 5600)],
+)
+def test_footprint_of_the_console_on_m3(tmp_path, entries, flags, flash):
+    used_flash, used_ram = footprint.footprint("m3", entries, tmp_path, flags)
+    assert used_flash <= flash and used_ram <= 128
+
+
+@pytest.mark.parametrize("board, flags, clang", [("m0", "-Os", True), ("rv32", "-O3", False)])
+def test_the_console_links_without_a_c_library(tmp_path, board, flags, clang):
+    entries = footprint.STEPS_AND_SLICES + footprint.CONSOLE
+    assert footprint.footprint(board, entries, tmp_path, flags, clang)[1] <= 128
+
+
 @pytest.mark.parametrize("board", ["m0", "rv32", "a64"])
 @pytest.mark.parametrize("flags, clang", [("-O3", False), ("-Os", True)])
 def test_links_without_any_library(tmp_path, board, flags, clang):

@@ -22,7 +22,7 @@
 #define SETTINGS /* more fields of the scfw_real_time_config */
 #endif
 
-enum { DURATION_MS = 2000, RATE_HZ = 500, PAUSE_TURNS = 20 };
+enum { DURATION_MS = 2000, RATE_HZ = 500, PAUSE_TURNS = 60 };
 
 #ifdef __arm__
 #define SYSTICK_CONTROL (*(volatile uint32_t *)0xe000e010)
@@ -72,11 +72,10 @@ __attribute__((noinline)) static void unlisted_work(void) {
 }
 
 static void describe(scfw_context *context) {
-    static const scfw_range stacks[] = {BOARD_STACKS};
     if (is_unlisted)
         return;
-    context->stack.start = stacks[0].start;
-    context->stack.end = stacks[0].end;
+    context->stack.start = stack_start;
+    context->stack.end = stack_end;
 }
 
 static size_t send(const char *text, size_t size) {
@@ -94,9 +93,8 @@ static const scfw_console_config setup = {.config = &config,
                                           .buffer = buffer,
                                           .size = sizeof buffer,
                                           .start_timer = board_start_sampling,
-                                          .stop_timer = board_stop_sampling,
-                                          .real_time = &real_time};
-static scfw_console console = {.setup = &setup};
+                                          .stop_timer = board_stop_sampling};
+static scfw_console console = {.setup = &setup, .real_time = &real_time};
 
 /* The buffer holds all samples, so that printing need not take a share of the recording. */
 int main(void) {

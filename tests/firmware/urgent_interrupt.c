@@ -112,9 +112,8 @@ static const scfw_console_config setup = {.config = &config,
                                           .buffer = buffer,
                                           .size = sizeof buffer,
                                           .start_timer = board_start_sampling,
-                                          .stop_timer = board_stop_sampling,
-                                          .real_time = &real_time};
-static scfw_console console = {.setup = &setup};
+                                          .stop_timer = board_stop_sampling};
+static scfw_console console = {.setup = &setup, .real_time = &real_time};
 
 static void print_longest_wait(uint32_t ticks) {
     char line[] = "longest wait: 000000\n";

@@ -33,9 +33,8 @@ static const scfw_console_config setup = {.config = &config,
                                           .buffer = buffer,
                                           .size = sizeof buffer,
                                           .start_timer = start_timer,
-                                          .stop_timer = board_stop_sampling,
-                                          .real_time = &real_time};
-static scfw_console console = {.setup = &setup};
+                                          .stop_timer = board_stop_sampling};
+static scfw_console console = {.setup = &setup, .real_time = &real_time};
 static kernel_mutex *console_lock;
 
 /* Wakes a thread after some ticks, or when a command comes. */

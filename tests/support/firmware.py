@@ -174,6 +174,7 @@ def build_sample(folder, flags="", board="rv32", main="printbuf_main.c"):
 def qemu_command(board, elf, serial="stdio"):
     """Each instruction takes 64 ns of the guest's time, so a run repeats byte for byte."""
     options = "-nic none -display none -monitor none -semihosting -icount shift=6,sleep=off"
+    options += " -rtc clock=vm"
     return [*board.machine.split(), *options.split(), "-serial", serial, "-kernel", str(elf)]
 
 

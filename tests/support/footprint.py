@@ -9,10 +9,17 @@ PORT_ENTRIES = {
 }
 PRINTBUF = ["scfw_printbuf_init", "scfw_printbuf_print"]
 COMPACT = ["scfw_compact_init", "scfw_compact_print", "scfw_compact_stream"]
+CONSOLE = ["scfw_console_receive", "scfw_console_poll"]
+STEPS_AND_SLICES = [
+    "scfw_console_receive",
+    "scfw_console_step",
+    "scfw_console_until_slice",
+    "scfw_console_slice",
+]
 
 
 def footprint(board_name, entries, folder, flags="-Os", clang=False):
-    """Flash and static RAM, with one scfw_sampler. It is linked without any library."""
+    """Flash and static RAM, with one scfw_sampler. Only the console may use a library: libgcc."""
     board = firmware.BOARDS[board_name]
     folder.mkdir(parents=True, exist_ok=True)
     instance = folder / "instance.c"
@@ -24,6 +31,8 @@ def footprint(board_name, entries, folder, flags="-Os", clang=False):
     kept = [f"-Wl,-u,{name}" for name in ["sampler", *entries, *PORT_ENTRIES[board.family]]]
     options = f"-nostdlib -static -Wl,--gc-sections,--build-id=none,-e,{entries[0]}".split()
     elf = folder / "sampler.elf"
+    if entries[0] in CONSOLE:
+        objects.append("-lgcc")
     firmware.call(board.tool("gcc"), *board.cpu_flags.split(), *options, *kept, *objects, "-o", elf)
     sizes = {}
     for line in firmware.call(board.tool("size"), "-A", elf).splitlines()[2:]:

@@ -51,15 +51,14 @@ static const scfw_console_config setup = {.config = &config,
                                           .buffer = buffer,
                                           .size = sizeof buffer,
                                           .start_timer = start_timer,
-                                          .stop_timer = scfw_stop,
-                                          .real_time = &real_time};
+                                          .stop_timer = scfw_stop};
 
 /* The clock is about to wrap. */
 static scfw_console new_console(void) {
     now = UINT32_MAX - TICKS_PER_SECOND;
     wire_is_free_at = now;
     printed.count = 0;
-    return (scfw_console){.setup = &setup};
+    return (scfw_console){.setup = &setup, .real_time = &real_time};
 }
 
 static void type(scfw_console *console, const char *line) {
