@@ -60,7 +60,7 @@ typedef struct scfw_sampler {
     uint32_t period; /* in ticks of the timer */
     uint32_t dither; /* a mask of the random ticks in a period; 0 until scfw_next_period */
     uint32_t random;
-    uint32_t chosen_period; /* if not 0, what scfw_next_period returns */
+    uint32_t chosen_period;    /* if not 0, what scfw_next_period returns */
     volatile uint32_t dropped; /* samples whose registers could not be read */
     volatile uint64_t ticks;   /* spent recording */
     const char *clock_name;

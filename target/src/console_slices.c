@@ -132,7 +132,8 @@ void scfw_console_slice(scfw_console *console) {
         return;
     scfw_begin_work(console, SCFW_APPLICATION_TIME, __builtin_frame_address(0));
     uint32_t limit = ticks_of_us(real_time, or_default(real_time->slice_us, DEFAULT_SLICE_US));
-    uint32_t longest_step = or_default(ticks_of_us(real_time, real_time->longest_step_us), UINT32_MAX);
+    uint32_t longest_step =
+        or_default(ticks_of_us(real_time, real_time->longest_step_us), UINT32_MAX);
     unsigned most_sends = FEWEST_SENDS + console->more_sends;
     unsigned sends = 0;
     uint32_t length = 0;

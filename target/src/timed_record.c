@@ -167,9 +167,9 @@ static bool can_widen_dither(uint32_t period) {
     return period / 2 <= timer_limit - period;
 }
 
-/* Draws evenly from a whole period around the nominal one. Work that repeats as often as the samples
- * do, which at 100 Hz is common, is then met at a new phase each time. With a narrower dither,
- * neighbouring samples see the same part of it, and the margins promise too much. */
+/* Draws evenly from a whole period around the nominal one. Work that repeats as often as the
+ * samples do, which at 100 Hz is common, is then met at a new phase each time. With a narrower
+ * dither, neighbouring samples see the same part of it, and the margins promise too much. */
 static void choose_next_period(scfw_sampler *sampler) {
     uint32_t half = sampler->period / 2;
     uint32_t offset = (uint32_t)((uint64_t)scfw_next_random(sampler) * (2 * half + 1) >> 32);
@@ -197,7 +197,8 @@ static void take_sample(void *argument) {
     scfw_sampler *sampler = &console->sampler;
     scfw_timed *timed = console->timed;
     scfw_timed_recorder *recorder = &timed->recorder;
-    /* The timer may cap the period that it is started with, so this has to wait for an interrupt. */
+    /* The timer may cap the period that it is started with, so this has to wait for an interrupt.
+     */
     if (!timed->delays.has_moment) {
         recorder->unit_shift = unit_shift_for(sampler->period);
         recorder->widens_dither = can_widen_dither(sampler->period);

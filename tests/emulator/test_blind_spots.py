@@ -67,8 +67,12 @@ def test_dropped_samples_leave_gaps_of_their_length(tmp_path):
     result, health = record("m3", tmp_path, "-DUNLISTED_US=7000")
     assert health["lost_samples"] == pytest.approx(0.7 * PERIODS, rel=0.05)
     assert result.stacks.total() + health["lost_samples"] == pytest.approx(PERIODS, rel=0.02)
-    print(health)
-    assert 0
+    gaps = re.findall(r"a gap of ([\d.]+) s, from ([\d.]+) s", result.errors)
+    assert len(gaps) > 1
+    # The unlisted work takes the last 7 ms of every 10. A gap is placed to within a period or so.
+    for number, (length, start) in enumerate(gaps):
+        assert float(length) == pytest.approx(0.007, abs=0.004)
+        assert float(start) == pytest.approx(0.003 + 0.010 * number, abs=0.004)
 
 
 def test_a_timed_recording_ends_though_every_sample_is_dropped(tmp_path):

@@ -1,10 +1,11 @@
 """The sampler under load and at its limits."""
 
 import re
+import shlex
 
 import pytest
 
-from support import firmware, footprint, workloads
+from support import controller, firmware, footprint, workloads
 from support.program import ROOT, run, write
 
 
@@ -46,7 +47,10 @@ def test_footprint_on_m0(tmp_path, entries, flash):
 
 @pytest.mark.parametrize(
     "entries, flags, flash",
-    [(footprint.STEPS_AND_SLICES, "-Os", 9700), (footprint.CONSOLE, "-Os -DSCFW_REAL_TIME=0", 5600)],
+    [
+        (footprint.STEPS_AND_SLICES, "-Os", 9700),
+        (footprint.CONSOLE, "-Os -DSCFW_REAL_TIME=0", 5600),
+    ],
 )
 def test_footprint_of_the_console_on_m3(tmp_path, entries, flags, flash):
     used_flash, used_ram = footprint.footprint("m3", entries, tmp_path, flags)
@@ -81,3 +85,24 @@ def test_example_in_the_manual(tmp_path):
     elf = firmware.build(board, [source, firmware.SAMPLE / "controller.c"], tmp_path)
     stacks = run("--strict", firmware.boot(board, elf), elf).stacks
     assert stacks.most_common(1)[0][0].endswith("control_step;run_filter;fir_filter")
+
+
+def test_example_with_deadlines_in_the_manual(tmp_path):
+    example = re.findall(r"```c\n(.*?)```", (ROOT / "docs/bare-metal.md").read_text(), re.S)[1]
+    glue = """#include "board.h"
+        #include "controller.h"
+        #include "test_clock.h"
+        #define read_cycle_counter test_clock
+        #define uart_receive board_read
+        static bool uart_can_send(void) { return true; }
+        static void uart_send(char byte) { board_write(&byte, 1); }
+        #define stack_end (stack_end - 1024)
+    """
+    source = write("example.c", glue + re.sub(r"^extern .*\n", "", example, flags=re.M))
+    board = firmware.BOARDS["m3"]
+    sources = [source, firmware.SAMPLE / "controller.c"]
+    elf = firmware.build(board, sources, tmp_path, f"-O2 -I{workloads.FOLDER}")
+    command = shlex.join(firmware.qemu_command(board, elf))
+    result = run("record", "--exec", command, elf, "--duration=1s", "--strict")
+    assert result.stacks.total() == pytest.approx(100, abs=15)
+    assert any(stack.endswith(tuple(controller.SHARES)) for stack in result.stacks)

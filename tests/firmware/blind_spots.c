@@ -7,7 +7,7 @@
 #include "scfw_console.h"
 
 #ifndef WORK_US
-#define WORK_US 3000
+#define WORK_US 3000 /* with 0, it only steps the console, and on a stack that is not listed */
 #endif
 #ifndef MASKED_US
 #define MASKED_US 0
@@ -29,6 +29,7 @@ enum { DURATION_MS = 2000, RATE_HZ = 500, PAUSE_TURNS = 60 };
 enum { SYSTICK_RUNS = 1 << 0 };
 #endif
 
+static volatile const scfw_range stacks[] = {BOARD_STACKS};
 static volatile bool is_unlisted;
 
 /* Inlined, so that its time belongs to its caller. QEMU is slow to read a clock, hence the pause.
@@ -68,14 +69,14 @@ __attribute__((noinline)) static void sleep(void) {
 __attribute__((noinline)) static void unlisted_work(void) {
     is_unlisted = UNLISTED_US > 0;
     spend(UNLISTED_US);
-    is_unlisted = WORK_US == 0;
+    is_unlisted = false;
 }
 
 static void describe(scfw_context *context) {
     if (is_unlisted)
         return;
-    context->stack.start = stack_start;
-    context->stack.end = stack_end;
+    context->stack.start = stacks[0].start;
+    context->stack.end = stacks[0].end;
 }
 
 static size_t send(const char *text, size_t size) {
@@ -100,9 +101,8 @@ static scfw_console console = {.setup = &setup, .real_time = &real_time};
 int main(void) {
     const bool streams = false;
     is_unlisted = WORK_US == 0;
-    uint32_t start = test_clock();
     scfw_console_record(&console, DURATION_MS, RATE_HZ, streams, SCFW_STACKS_DEFAULT);
-    while (test_clock() - start < BOARD_CLOCK_HZ / 1000 * DURATION_MS) {
+    while (WORK_US > 0 && console.sampler.running) {
         work();
         masked_section();
         sleep();

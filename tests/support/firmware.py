@@ -1,5 +1,6 @@
 """Builds the sample and test firmware, and runs it in QEMU."""
 
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "samples/firmware"
 WARNINGS = "-Wall -Wextra -Wshadow -Wconversion -Werror".split()
+CONSOLE_FILES = ("console", "timed", "scale")
+CONSOLE_CALL = re.compile(rb"scfw_console_(record|receive|run)\0")
 INSTRUCTIONS_PER_SECOND = 1e9 / 64  # in qemu_command
 
 
@@ -160,7 +163,12 @@ def platform_sources(board):
 
 
 def build(board, sources, folder, flags="-O2", clang=False, link_flags=""):
-    objects = compile_objects(board, platform_sources(board) + sources, folder, flags, clang)
+    """Leaves out the console where the linker would drop it, since that halves the time."""
+    own_objects = compile_objects(board, sources, folder, flags, clang)
+    platform = platform_sources(board)
+    if not any(CONSOLE_CALL.search(each.read_bytes()) for each in own_objects):
+        platform = [each for each in platform if not each.name.startswith(CONSOLE_FILES)]
+    objects = compile_objects(board, platform, folder, flags, clang) + own_objects
     return link(
         board, objects, folder / "firmware.elf", link_flags if clang else f"{flags} {link_flags}"
     )

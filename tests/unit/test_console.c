@@ -172,7 +172,35 @@ TEST(the_checksum_is_computed_once_unless_the_buffer_was_overwritten) {
     assert_in_range(third, first - OTHER_STEPS, first + OTHER_STEPS);
 }
 
-RUN_TESTS(cmocka_unit_test(commands_leave_their_replies_to_the_steps),
+/* The least and the most of many periods that the sampler asks for. */
+static void draw_periods(uint32_t period, uint32_t *least, uint32_t *most) {
+    scfw_console console = new_console();
+    type(&console, "scfw record 0 100\n");
+    scfw_console_step(&console);
+    scfw_start(&console.sampler, period, "test");
+    *least = UINT32_MAX;
+    *most = 0;
+    for (int i = 0; i < 1000; i++) {
+        uint32_t ticks = scfw_next_period(&console.sampler);
+        scfw_context context = {.pc = (uintptr_t)code_bytes, .sp = (uintptr_t)stack};
+        scfw_sample(&console.sampler, &context, ticks);
+        *least = MIN(*least, ticks);
+        *most = MAX(*most, ticks);
+    }
+}
+
+TEST(the_dither_spans_a_whole_period_if_the_timer_has_room) {
+    uint32_t least;
+    uint32_t most;
+    draw_periods(10000, &least, &most);
+    assert_in_range(least, 5000, 5100);
+    assert_in_range(most, 14900, 15000);
+    draw_periods(50000, &least, &most);
+    assert_in_range(most, 50001, UINT16_MAX);
+}
+
+RUN_TESTS(cmocka_unit_test(the_dither_spans_a_whole_period_if_the_timer_has_room),
+          cmocka_unit_test(commands_leave_their_replies_to_the_steps),
           cmocka_unit_test(a_stop_during_a_dump_is_answered_after_it),
           cmocka_unit_test(there_are_no_slices_while_the_steps_get_time),
           cmocka_unit_test(slices_alone_finish_a_recording_within_their_budget),

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "capture/compact/compact.h"
-#include "scfw_compact.h"
+#include "scfw_console.h"
 #include "scfw_printbuf.h"
 
 enum { WORD = sizeof(uintptr_t), STACK_WORDS = 200, CODE_BYTES = 4096, SAMPLES = 3000 };
@@ -14,6 +14,7 @@ static const scfw_range code = {.start = code_bytes, .end = code_bytes + CODE_BY
 static text printed;
 static word_list decoded;
 static uint64_t decoded_samples;
+static uint64_t decoded_periods;
 static uint64_t random_state = 1;
 
 static uintptr_t random_below(uintptr_t limit) {
@@ -39,6 +40,7 @@ static bool take_batch(void *self, sample_batch batch) {
     (void)self;
     decoded_samples += batch.count;
     for (size_t i = 0; i < batch.count; i++) {
+        decoded_periods += batch.samples[i].amount.weight;
         const stack_snapshot *snapshot = batch.samples[i].snapshot;
         if (!snapshot)
             continue;
@@ -59,6 +61,7 @@ static uint64_t decode_printed(void) {
     reader_input input = {.file = "test", .log = &log, .sink = &sink, .doubts = &doubts};
     compact_reader reader = {.input = &input};
     decoded_samples = 0;
+    decoded_periods = 0;
     decoded.count = 0;
     const char *at = strstr(printed.at, COMPACT_MARKER);
     while (at) {
@@ -190,5 +193,50 @@ TEST(corrupt_registers_and_full_buffers_lose_no_count) {
     free(stack);
 }
 
-RUN_TESTS(cmocka_unit_test(sparse_samples_decode_to_what_was_on_the_stack),
+static void start_test_timer(scfw_sampler *sampler, uint32_t period) {
+    scfw_start(sampler, period, "test");
+}
+
+/* Printing now and then falls far behind, and some samples are dropped. */
+static void stream_in_fits(scfw_console *console, uintptr_t *stack) {
+    enum { STALL_SAMPLES = 500, MOST_STEPS = 200 };
+    for (int i = 0; i < SAMPLES; i++) {
+        scfw_context context = {.pc = code_address(), .sp = address_near(stack)};
+        change_stack(stack);
+        scfw_sample(&console->sampler, one_in(50) ? NULL : &context, 1);
+        bool is_stalled = i / STALL_SAMPLES % 2 == 1;
+        for (uintptr_t left = is_stalled ? 0 : random_below(MOST_STEPS); left > 0; left--)
+            scfw_console_step(console);
+    }
+    scfw_console_stop(console);
+}
+
+TEST(the_console_accounts_for_every_period) {
+    enum { CLOCK_HZ = 100 };
+    const bool streams = true;
+    uintptr_t *stack = calloc(STACK_WORDS, sizeof *stack);
+    scfw_range range = {.start = stack, .end = stack + STACK_WORDS};
+    scfw_config config = config_for(&range);
+    config.clock_hz = CLOCK_HZ;
+    /* From nearly the smallest buffer. The odd step varies the alignment and the line's length. */
+    for (size_t size = 1900; size < 9000; size += 397) {
+        config.line_length = (uint8_t)size;
+        scfw_console_config setup = {.config = &config,
+                                     .buffer = malloc(size),
+                                     .size = size,
+                                     .start_timer = start_test_timer,
+                                     .stop_timer = scfw_stop};
+        scfw_console console = {.setup = &setup};
+        assert_true(scfw_console_record(&console, 0, CLOCK_HZ, streams, &scfw_sparse_stacks));
+        stream_in_fits(&console, stack);
+        uint64_t lost = decode_printed();
+        /* The periods since the last sample are in neither count. */
+        assert_in_range(lost + decoded_periods, SAMPLES * 9 / 10, SAMPLES);
+        free(setup.buffer);
+    }
+    free(stack);
+}
+
+RUN_TESTS(cmocka_unit_test(the_console_accounts_for_every_period),
+          cmocka_unit_test(sparse_samples_decode_to_what_was_on_the_stack),
           cmocka_unit_test(corrupt_registers_and_full_buffers_lose_no_count))
