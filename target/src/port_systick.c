@@ -53,10 +53,9 @@ __attribute__((used)) void scfw_on_systick(const scfw_cortex_m_entry *entry) {
     SYSTICK->reload = scfw_next_period(sampler) - 1;
     scfw_cortex_m_sample(sampler, entry, ticks);
 
-    /* A sample that outlasts the period must not starve the firmware. */
+    /* A sample that outlasts the period must not starve the firmware, so the next is skipped. */
     if (ICSR & ICSR_SYSTICK_PENDING) {
-        sampler->ticks += ticks;
-        SYSTICK->current = 0;
+        sampler->ticks += SYSTICK->reload + 1;
         ICSR = ICSR_CLEAR_SYSTICK;
     }
 }

@@ -17,6 +17,10 @@ enum {
     SHORTEST_OVERLOAD = 1024,
     /* One review in which the link happened to stand still must not all but end the sampling. */
     LARGEST_GROWTH = 4,
+    /* Nor may a weight outlast an overload by much, since the next review waits for a sample. It
+     * stays below an eighth of the overload so far, unless it is small anyway. */
+    OVERLOAD_PARTS = 8,
+    SMALL_WEIGHT = 32,
     /* An eighth of the link is left unplanned, so that a backlog shrinks. */
     LINK_PARTS = 8,
     /* Over ten minutes at 100 Hz, and still three bytes on the wire. */
@@ -76,7 +80,8 @@ static uint32_t next_weight(const scfw_weigher *weigher, uint32_t backlog, uint3
 
     uint32_t expected = scfw_at_least(weigher->periods_behind, SHORTEST_OVERLOAD);
     uint32_t wanted = weight_to_last(weigher, backlog, scfw_at_most(expected, periods_left));
-    return scfw_at_most(wanted, weight * LARGEST_GROWTH);
+    uint32_t largest = scfw_at_least(weigher->periods_behind / OVERLOAD_PARTS, SMALL_WEIGHT);
+    return scfw_at_most(scfw_at_most(wanted, largest), weight * LARGEST_GROWTH);
 }
 
 void scfw_review_weight(scfw_weigher *weigher, const scfw_traffic *traffic, uint32_t periods_left) {

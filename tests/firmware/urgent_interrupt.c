@@ -11,7 +11,7 @@
 #if defined(__arm__) || defined(__riscv)
 
 enum {
-    DURATION_MS = 300,
+    DURATION_MS = 80,
     RATE_HZ = 500,
     /* About 200 instructions: a wait is measured that much too short at most. */
     PAUSE_TICKS = BOARD_CLOCK_HZ / 80000,

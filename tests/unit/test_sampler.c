@@ -197,14 +197,16 @@ static void start_test_timer(scfw_sampler *sampler, uint32_t period) {
     scfw_start(sampler, period, "test");
 }
 
+enum { STALL_SAMPLES = 500 };
+
 /* Printing now and then falls far behind, and some samples are dropped. */
 static void stream_in_fits(scfw_console *console, uintptr_t *stack) {
-    enum { STALL_SAMPLES = 500, MOST_STEPS = 200 };
+    enum { MOST_STEPS = 200 };
     for (int i = 0; i < SAMPLES; i++) {
         scfw_context context = {.pc = code_address(), .sp = address_near(stack)};
         change_stack(stack);
         scfw_sample(&console->sampler, one_in(50) ? NULL : &context, 1);
-        bool is_stalled = i / STALL_SAMPLES % 2 == 1;
+        bool is_stalled = i / STALL_SAMPLES % 3 == 1;
         for (uintptr_t left = is_stalled ? 0 : random_below(MOST_STEPS); left > 0; left--)
             scfw_console_step(console);
     }
@@ -231,7 +233,7 @@ TEST(the_console_accounts_for_every_period) {
         stream_in_fits(&console, stack);
         uint64_t lost = decode_printed();
         /* The periods since the last sample are in neither count. */
-        assert_in_range(lost + decoded_periods, SAMPLES * 9 / 10, SAMPLES);
+        assert_in_range(lost + decoded_periods, SAMPLES - STALL_SAMPLES / 4, SAMPLES);
         free(setup.buffer);
     }
     free(stack);
