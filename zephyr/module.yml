@@ -2,3 +2,5 @@ name: scfw
 build:
   cmake: target/zephyr
   kconfig: target/zephyr/Kconfig
+  settings:
+    snippet_root: zephyr

@@ -5,7 +5,7 @@
 #include <zephyr/kernel.h>
 
 /* The same choice as CMakeLists.txt makes for --wrap. SysTick has a vector of its own. */
-#if defined(CONFIG_CORTEX_M_SYSTICK) && !defined(CONFIG_SCFW_COUNTER)
+#if defined(CONFIG_CORTEX_M_SYSTICK) && defined(CONFIG_SCFW_TICK)
 #define WRAPPER __wrap_sys_clock_isr
 #define KERNEL_HANDLER __real_sys_clock_isr
 #else

@@ -1,29 +1,36 @@
-/* Connects the sampler's console to Zephyr's threads, shell and printk. */
+/* Sets up the sampler's console for Zephyr, and runs commands that come as calls or at boot. */
+#include "alarm.h"
 #include "glue.h"
-#include "scfw_console.h"
 #include "scfw_zephyr.h"
 
-#include <zephyr/kernel.h>
+#include <zephyr/init.h>
 #include <zephyr/linker/linker-defs.h>
-#include <zephyr/shell/shell.h>
+
+#if defined(CONFIG_SCFW_OWN_UART)
+#define OUTPUT_UART DT_CHOSEN(scfw_uart)
+#elif defined(CONFIG_SHELL_BACKEND_SERIAL)
+#define OUTPUT_UART DT_CHOSEN(zephyr_shell_uart)
+#else
+#define OUTPUT_UART DT_CHOSEN(zephyr_console)
+#endif
 
 enum {
-    POLL_MS = 20,         /* as scfw_console_poll asks */
     CODE_RANGE_LIMIT = 3, /* the text, functions in RAM, and ITCM */
+    /* Twelve times the core's default, so that less of the budget goes to switching. A slice delays
+     * only the lowest threads that run. */
+    SLICE_US = 600,
+    /* A timeout, two changes of priority and two thread switches, at 16 million instructions a
+     * second. With this, slices and samples stay within their budget on the slowest CPUs. */
+    SWITCH_US = 350,
+
+    /* With a start bit and a stop bit. */
+    BYTE_US = 10 * USEC_PER_SEC / DT_PROP_OR(OUTPUT_UART, current_speed, 115200),
+    /* A step runs some hundred instructions, and may wait for a byte. If it seems to take longer,
+     * the application has preempted it. */
+    LONGEST_STEP_US = MIN(BYTE_US + 50, UINT16_MAX),
 };
 
 K_KERNEL_STACK_ARRAY_DECLARE(z_interrupt_stacks, CONFIG_MP_MAX_NUM_CPUS, CONFIG_ISR_STACK_SIZE);
-
-static K_MUTEX_DEFINE(console_lock);
-static K_SEM_DEFINE(command_ran, 0, 1);  /* wakes the thread that polls */
-static const struct shell *asking_shell; /* gets the output; with NULL, printk does */
-
-static void write_line(const char *text, size_t size) {
-    if (IS_ENABLED(CONFIG_SHELL) && asking_shell)
-        shell_fprintf(asking_shell, SHELL_NORMAL, "%.*s", (int)size, text);
-    else
-        printk("%.*s", (int)size, text);
-}
 
 static void describe(scfw_context *context) {
     struct k_thread *thread = k_sched_current_thread_query();
@@ -35,23 +42,44 @@ static void describe(scfw_context *context) {
     context->stack = (scfw_range){.start = (void *)start, .end = (void *)top};
 }
 
+static uint32_t read_kernel_clock(void) {
+    return k_cycle_get_32();
+}
+
 static scfw_range code[CODE_RANGE_LIMIT];
 static scfw_range interrupt_stack;
 static scfw_config config = {.code = code,
                              .stacks = &interrupt_stack,
                              .stack_count = 1,
-                             .write = write_line,
+                             .write = IS_ENABLED(CONFIG_SCFW_REAL_TIME) ? NULL : scfw_write,
                              .describe = describe,
                              .thread_limit = CONFIG_SCFW_THREAD_LIMIT,
                              .line_length = CONFIG_SCFW_LINE_LENGTH,
                              .skips_checksum = !IS_ENABLED(CONFIG_SCFW_CHECKSUM)};
+static scfw_real_time_config real_time = {
+    .send = scfw_send,
+    .clock = read_kernel_clock,
+    /* The other timers are the kernel's own, or belong to boards that do not sleep. */
+    .clock_runs_in_sleep = IS_ENABLED(CONFIG_PM) && IS_ENABLED(CONFIG_SCFW_COUNTER),
+#ifndef CONFIG_SCFW_TICK
+    .ticks_since_due = scfw_ticks_since_due,
+#endif
+#ifdef CONFIG_SCFW_MTIME
+    .allow_interrupts = scfw_scan_unmasked,
+#endif
+    .slice_us = SLICE_US,
+    .switch_us = SWITCH_US,
+    .longest_step_us = LONGEST_STEP_US,
+};
 static uintptr_t buffer[CONFIG_SCFW_BUFFER_SIZE / sizeof(uintptr_t)];
 static const scfw_console_config setup = {.config = &config,
                                           .buffer = buffer,
                                           .size = sizeof buffer,
                                           .start_timer = scfw_timer_start,
                                           .stop_timer = scfw_timer_stop};
-static scfw_console console = {.setup = &setup};
+scfw_console scfw_zephyr_console;
+
+static scfw_console *const console = &scfw_zephyr_console;
 
 static void add_code(const char *start, const char *end) {
     if (start == end)
@@ -64,6 +92,10 @@ static void find_ranges(void) {
     const char *stack = K_KERNEL_STACK_BUFFER(z_interrupt_stacks[0]);
     interrupt_stack.start = stack;
     interrupt_stack.end = stack + K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[0]);
+#ifdef CONFIG_RISCV
+    interrupt_stack.end =
+        stack + K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[0]) - SCFW_RISCV_SAVED_SP;
+#endif
     add_code(__text_region_start, __text_region_end);
 #ifdef CONFIG_ARCH_HAS_RAMFUNC_SUPPORT
     add_code(__ramfunc_start, __ramfunc_end);
@@ -73,30 +105,59 @@ static void find_ranges(void) {
 #endif
 }
 
-/* Takes the lock. A recording's output stays with the shell that started it. */
-static void begin_command(const struct shell *shell) {
-    k_mutex_lock(&console_lock, K_FOREVER);
-    if (config.code_count == 0)
-        find_ranges();
-    if (!console.is_active) {
-        config.clock_hz = scfw_timer_hz();
-        asking_shell = shell;
-    }
+/* A counter's driver may start at either of two init levels, so this runs after both. */
+static int find_timer(void) {
+    if (config.clock_hz != 0)
+        return 0;
+    config.clock_hz = scfw_alarm_describe().hz;
+#if CONFIG_SCFW_BOOT_MS
+    if (config.clock_hz != 0)
+        scfw_console_record(console, CONFIG_SCFW_BOOT_MS, CONFIG_SCFW_BOOT_HZ, /* streams */ true,
+                            SCFW_STACKS_DEFAULT);
+#endif
+    return 0;
 }
 
-static void end_command(void) {
-    k_mutex_unlock(&console_lock);
-    k_sem_give(&command_ran);
+static int set_up(void) {
+    find_ranges();
+    if (IS_ENABLED(CONFIG_SCFW_REAL_TIME)) {
+        console->real_time = &real_time;
+        real_time.clock_hz = sys_clock_hw_cycles_per_sec();
+        real_time.idle_thread = scfw;
+        real_time.slice_thread = scfw;
+    }
+    console->setup = &setup;
+    return find_timer();
+}
+
+SYS_INIT(set_up, PRE_KERNEL_2, UTIL_INC(CONFIG_SYSTEM_CLOCK_INIT_PRIORITY));
+#ifdef CONFIG_SCFW_COUNTER
+SYS_INIT(find_timer, POST_KERNEL, UTIL_INC(CONFIG_COUNTER_INIT_PRIORITY));
+#endif
+
+void scfw_begin_command(const struct shell *shell) {
+    scfw_lock_console();
+    if (console->is_active)
+        return;
+    config.clock_hz = scfw_alarm_describe().hz;
+    scfw_direct_output(shell);
+}
+
+void scfw_end_command(void) {
+    scfw_unlock_console();
+    scfw_wake_printer();
 }
 
 typedef enum { INTO_BUFFER, STREAMING } recording_mode;
 
 static bool start_recording(uint32_t milliseconds, uint32_t hz, recording_mode mode) {
-    begin_command(NULL);
+    scfw_begin_command(NULL);
     bool started =
-        scfw_console_record(&console, milliseconds, hz, mode == STREAMING, SCFW_STACKS_DEFAULT);
-    end_command();
-    return started;
+        scfw_console_record(console, milliseconds, hz, mode == STREAMING, SCFW_STACKS_DEFAULT);
+    /* A counter's driver may have failed. */
+    bool is_running = console->sampler.running;
+    scfw_end_command();
+    return started && is_running;
 }
 
 bool scfw_zephyr_record(uint32_t milliseconds, uint32_t hz) {
@@ -108,40 +169,16 @@ bool scfw_zephyr_stream(uint32_t milliseconds, uint32_t hz) {
 }
 
 void scfw_zephyr_stop(void) {
-    begin_command(NULL);
-    scfw_console_stop(&console);
-    end_command();
+    scfw_begin_command(NULL);
+    scfw_console_stop(console);
+    scfw_print_all();
+    scfw_end_command();
 }
 
 bool scfw_zephyr_dump(void) {
-    begin_command(NULL);
-    bool dumped = scfw_console_dump(&console);
-    end_command();
+    scfw_begin_command(NULL);
+    bool dumped = scfw_console_dump(console);
+    scfw_print_all();
+    scfw_end_command();
     return dumped;
 }
-
-/* The thread that prints. It sleeps while nothing is being recorded. */
-static void serve(void *unused1, void *unused2, void *unused3) {
-#if CONFIG_SCFW_BOOT_MS
-    scfw_zephyr_stream(CONFIG_SCFW_BOOT_MS, CONFIG_SCFW_BOOT_HZ);
-#endif
-    for (;;) {
-        k_mutex_lock(&console_lock, K_FOREVER);
-        bool is_active = scfw_console_poll(&console);
-        k_mutex_unlock(&console_lock);
-        k_sem_take(&command_ran, is_active ? K_MSEC(POLL_MS) : K_FOREVER);
-    }
-}
-
-K_THREAD_DEFINE(scfw, CONFIG_SCFW_STACK_SIZE, serve, NULL, NULL, NULL, CONFIG_SCFW_PRIORITY, 0, 0);
-
-#ifdef CONFIG_SHELL
-static int run_command(const struct shell *shell, size_t count, char **words) {
-    begin_command(shell);
-    bool succeeded = scfw_console_run(&console, count, (const char *const *)words);
-    end_command();
-    return succeeded ? 0 : -EINVAL;
-}
-
-SHELL_CMD_REGISTER(scfw, NULL, "Profiler: record|stream MS HZ, stop, dump, status", run_command);
-#endif

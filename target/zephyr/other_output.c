@@ -1,0 +1,100 @@
+/* Keeps the printer out of the middle of the application's lines. The host can join our lines
+ * around a foreign one, but nobody can mend the application's. */
+#include "glue.h"
+
+#include <zephyr/init.h>
+#include <zephyr/logging/log_output.h>
+#include <zephyr/sys/libc-hooks.h>
+#include <zephyr/sys/printk-hooks.h>
+
+/* A second. The shell keeps its lock for a whole batch of log lines, which at 115200 baud and with
+ * little idle time takes tenths of that. What is open for longer is a prompt, or starved. */
+enum { PATIENCE_TICKS = CONFIG_SYS_CLOCK_TICKS_PER_SEC };
+
+static volatile bool console_line_is_open;
+static volatile bool log_line_is_open;
+
+#ifdef CONFIG_PRINTK
+static printk_hook_fn_t console_out;
+static volatile bool own_line_is_open;
+
+/* The application's line then stands alone, and so does each piece of ours. */
+static void break_own_line(void) {
+    if (!own_line_is_open)
+        return;
+    own_line_is_open = false;
+    console_out('\n');
+}
+
+static int watch_console(int character) {
+    break_own_line();
+    console_line_is_open = true;
+    int result = console_out(character);
+    console_line_is_open = character != '\n';
+    return result;
+}
+
+/* The UART console gives printk and stdout the same function. */
+static int start_watching(void) {
+    console_out = __printk_get_hook();
+    __printk_hook_install(watch_console);
+    if (IS_ENABLED(CONFIG_STDOUT_CONSOLE) && IS_ENABLED(CONFIG_UART_CONSOLE))
+        __stdout_hook_install(watch_console);
+    return 0;
+}
+
+SYS_INIT(start_watching, APPLICATION, 0);
+
+void scfw_console_out(char byte) {
+    /* Before start_watching, only the kernel knows the console. */
+    if (!console_out) {
+        k_str_out(&byte, 1);
+        return;
+    }
+    console_out(byte);
+    own_line_is_open = byte != '\n';
+}
+#else
+static inline void break_own_line(void) {
+}
+
+void scfw_console_out(char byte) {
+}
+#endif
+
+#ifdef CONFIG_LOG_BACKEND_UART
+void __real_log_output_msg_process(const struct log_output *output, struct log_msg *message,
+                                   uint32_t flags);
+
+/* The linker routes the log's text backends through here. */
+void __wrap_log_output_msg_process(const struct log_output *output, struct log_msg *message,
+                                   uint32_t flags) {
+    bool was_open = log_line_is_open;
+    log_line_is_open = true;
+    break_own_line();
+    __real_log_output_msg_process(output, message, flags);
+    log_line_is_open = was_open;
+}
+#endif
+
+static bool a_line_is_open(void) {
+    if (console_line_is_open || log_line_is_open)
+        return true;
+    return IS_ENABLED(CONFIG_SHELL_BACKEND_SERIAL) && scfw_uart_shell_is_locked();
+}
+
+bool scfw_must_wait_for_others(void) {
+    static bool is_waiting;
+    static uint32_t waiting_since;
+    if (IS_ENABLED(CONFIG_SHELL_BACKEND_SERIAL) && scfw_uart_shell_is_sending())
+        return true;
+    if (!a_line_is_open()) {
+        is_waiting = false;
+        return false;
+    }
+    uint32_t now = sys_clock_tick_get_32();
+    if (!is_waiting)
+        waiting_since = now;
+    is_waiting = true;
+    return now - waiting_since < PATIENCE_TICKS;
+}
