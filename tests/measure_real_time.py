@@ -8,7 +8,11 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
-from support import yardstick
+from support import firmware, workloads, yardstick
+
+STACK_SIZES = (900, 1700)
+# How many samples there are between two switches.
+THREADS = {"one": 0, "two": 7}
 
 
 def parse_arguments():
@@ -16,8 +20,9 @@ def parse_arguments():
     parser.add_argument("--hog", nargs="+", choices=yardstick.HOGS, default=["off", "on", "part"])
     parser.add_argument("--uart", nargs="+", choices=yardstick.UARTS, default=yardstick.UARTS)
     parser.add_argument("--seconds", type=float, default=10, help="of the firmware's time")
-    parser.add_argument("--console-lowest", action="store_true", help="print below the hog")
-    parser.add_argument("--only", choices=["shares", "cost"], help="print one of the two tables")
+    parser.add_argument("--console-lowest", action="store_true", help="print without slices")
+    parser.add_argument("--record", action="store_true", help="let `record` type; runs then vary")
+    parser.add_argument("--only", choices=["shares", "cost"], help="print only those tables")
     parser.add_argument("--keep", type=Path, help="a folder for the firmware and the logs")
     return parser.parse_args()
 
@@ -31,6 +36,7 @@ def print_shares(folder, arguments):
             uart=uart,
             seconds=arguments.seconds,
             console_is_lowest=arguments.console_lowest,
+            is_typed=not arguments.record,
         )
         label = f"{uart}, hog {hog}"
         try:
@@ -41,17 +47,21 @@ def print_shares(folder, arguments):
 
 
 def print_costs(folder):
-    columns = ["Stack, bytes", "Instructions in the interrupt: worst", "mean", "In printing: mean"]
+    columns = ["Stack, bytes", "Threads", "In the interrupt: mean", "worst", "In printing: mean"]
     print(yardstick.table_header(columns))
-    for stack_bytes in (900, 1700):
-        cost = yardstick.sample_cost(folder / f"deep-{stack_bytes}", stack_bytes)
-        figures = (
-            stack_bytes,
-            cost.worst_in_interrupt,
-            cost.mean_in_interrupt,
-            cost.mean_in_printing,
-        )
-        print(yardstick.table_row([f"{figure:,.0f}" for figure in figures]), flush=True)
+    for stack_bytes, (threads, per_switch) in product(STACK_SIZES, THREADS.items()):
+        cost = yardstick.sample_cost(folder / f"deep-{stack_bytes}", stack_bytes, per_switch)
+        figures = (cost.mean_in_interrupt, cost.worst_in_interrupt, cost.mean_in_printing)
+        cells = [f"{stack_bytes:,}", threads, *(f"{figure:,.0f}" for figure in figures)]
+        print(yardstick.table_row(cells), flush=True)
+
+
+def print_blocking(folder):
+    print(yardstick.table_header(["Board", *(f"{size:,}-byte stack" for size in STACK_SIZES)]))
+    for name in ("m3", "rv32"):
+        board = firmware.BOARDS[name]
+        waits = [workloads.longest_blocking(board, folder / name, size)[0] for size in STACK_SIZES]
+        print(yardstick.table_row([name, *(f"{wait:,.0f}" for wait in waits)]), flush=True)
 
 
 def main():
@@ -63,6 +73,8 @@ def main():
             print()
         if arguments.only != "shares":
             print_costs(folder)
+            print()
+            print_blocking(folder)
 
 
 if __name__ == "__main__":

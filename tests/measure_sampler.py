@@ -88,10 +88,20 @@ def print_streaming(costs, folder):
 
 
 def print_footprint(folder):
-    print_head("Board", "Flash, printbuf", "Flash, compact", "Static RAM")
+    print_head(
+        "Board",
+        "Flash, printbuf",
+        "Flash, compact",
+        "Static RAM",
+        "Flash, console",
+        "without real time",
+    )
     for board in ("m0", "m3", "rv32", "rv64", "a64"):
         tiny, _ = footprint.footprint(board, footprint.PRINTBUF, folder)
-        print_row(board, tiny, *footprint.footprint(board, footprint.COMPACT, folder))
+        compact = footprint.footprint(board, footprint.COMPACT, folder)
+        console, _ = footprint.footprint(board, footprint.STEPS_AND_SLICES, folder)
+        plain, _ = footprint.footprint(board, footprint.CONSOLE, folder, "-Os -DSCFW_REAL_TIME=0")
+        print_row(board, tiny, *compact, console, plain)
 
 
 if __name__ == "__main__":

@@ -248,13 +248,14 @@ class SampleCost:
     mean_in_printing: float  # all that is left for later, with a UART that takes no time
 
 
-def sample_cost(folder, stack_bytes):
+def sample_cost(folder, stack_bytes, samples_per_switch):
     """Traces every instruction of a recording. The threads' stacks allow 1,700 bytes."""
-    flags = f"-O2 -DSTACK_BYTES={stack_bytes} -DSAMPLES=50 -DRATE_HZ=1000 -DBUFFER_WORDS=8000"
+    flags = f"-O2 -DCONSOLE -DSTACK_BYTES={stack_bytes} -DSAMPLES_PER_SLICE={samples_per_switch}"
+    flags += " -DSAMPLES=50 -DRATE_HZ=1000 -DBUFFER_WORDS=20000 -DSETTINGS=.skips_checksum=true"
     elf = workloads.build(BOARD, "deep", folder, flags)
     samples, code = true_samples(BOARD, elf)
     costs = [sample.cost for sample in samples if sample.cost and not sample.in_interrupt]
-    start = min(at for at in code if code[at].function == "scfw_compact_print")
+    start = min(at for at in code if code[at].function == "scfw_dump_recording")
     printing = dropwhile(lambda address: address != start, traced_addresses(BOARD, elf))
     return SampleCost(max(costs), fmean(costs), sum(1 for _ in printing) / len(samples))
 
