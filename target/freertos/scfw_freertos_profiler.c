@@ -33,6 +33,9 @@ enum {
     SHORTEST_ALARM_COUNTS = 2,
     /* Ten samples at the default rate, so that a task that is still busy is seen again. */
     GIVE_WAY_US = 100000,
+    /* A polled byte at 115200 baud takes 87 us. A step that takes longer than this was preempted.
+     */
+    LONGEST_STEP_US = 150,
 };
 
 typedef enum { STEP_TASK, SLICE_TASK, TASK_COUNT } task_index;
@@ -261,6 +264,8 @@ static void configure_console(const scfw_freertos_config *config) {
 
     real_time.send = config->send;
     real_time.ticks_since_due = counts_since_due;
+    if (config->slice_priority != 0)
+        real_time.longest_step_us = LONGEST_STEP_US;
     configure_clock(config);
     console.setup = &setup;
     console.real_time = &real_time;
