@@ -33,6 +33,9 @@ enum {
     SHORTEST_ALARM_COUNTS = 2,
     /* Ten samples at the default rate, so that a task that is still busy is seen again. */
     GIVE_WAY_US = 100000,
+    /* The kernel's time around a slice. With this value, a busy Cortex-M3 at 15.6 million
+     * instructions a second lost up to 2.1% of its time, within the console's budget of 2.5%. */
+    SWITCH_US = 60,
     /* A polled byte at 115200 baud takes 87 us. A step that takes longer than this was preempted.
      */
     LONGEST_STEP_US = 150,
@@ -263,6 +266,7 @@ static void configure_console(const scfw_freertos_config *config) {
         sampler_config.thread_limit = DEFAULT_THREAD_LIMIT;
 
     real_time.send = config->send;
+    real_time.switch_us = SWITCH_US;
     real_time.ticks_since_due = counts_since_due;
     if (config->slice_priority != 0)
         real_time.longest_step_us = LONGEST_STEP_US;
