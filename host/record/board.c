@@ -76,8 +76,8 @@ static bool matches_after_piece(const pattern *until, span line) {
     return false;
 }
 
-/* Notes a line that matches --until. The echo of what we sent is no line of the log. */
-static bool meets_until(board *target, span line) {
+/* True for the line that matches --until. The echo of what we sent is no line of the log. */
+static bool note_until_line(board *target, span line) {
     const record_plan *plan = target->plan;
     if (target->awaits_workload_echo && span_ends(line, plan->workload)) {
         target->awaits_workload_echo = false;
@@ -119,7 +119,7 @@ static reply interpret_line(board *target, span line) {
     if (!reply_is(found, REPLY_OTHER | REPLY_WORD))
         target->is_in_cut_line = reply_is(found, REPLY_COMPACT_PART);
     bool is_only_samples = reply_is(found, REPLY_WORD | REPLY_COMPACT | REPLY_COMPACT_END);
-    if (!is_only_samples && !target->has_met_until && meets_until(target, line))
+    if (!is_only_samples && !target->has_met_until && note_until_line(target, line))
         found.kind |= REPLY_UNTIL;
     return found;
 }

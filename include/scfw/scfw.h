@@ -52,7 +52,7 @@ typedef enum {
     SCFW_OPTION_NO_IDLE,
     SCFW_OPTION_ALLOW_STRIPPED, /* no option: lets SCFW_FORMAT_DOCTOR see an ELF without symbols */
     /* No option: reads all that any format needs, so that the session can write any formats in any
-     * order. That is slower, and keeps four bytes for each sample. */
+     * order. That is slower, and keeps four bytes for each sample, or twenty if it has a weight. */
     SCFW_OPTION_FULL_DETAIL,
 
     /* Options with a value, as text. */
@@ -118,7 +118,7 @@ typedef struct {
     uint32_t cpu;
     bool in_interrupt, is_truncated, is_approximate;
     uint64_t count;     /* 1, but folded text and saved profiles have added samples up */
-    uint64_t weight;    /* the count, or perf's period */
+    uint64_t weight;    /* the count; perf's period; or the periods of a sampler that slowed down */
     uint64_t time_ns;   /* on the capture's own clock, or SCFW_NO_TIME */
     uint64_t period_ns; /* the time that the sample stands for; 0 if not known */
 } scfw_named_sample;

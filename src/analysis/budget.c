@@ -52,8 +52,8 @@ static bool parse_budget(span spec, span *expression, double *limit) {
     return parse_percent(amount, limit);
 }
 
-bool budgets_add(budget_list *budgets, span spec, bool is_minimum, const char *where, diag *log) {
-    budget added = {.is_minimum = is_minimum};
+bool budgets_add(budget_list *budgets, span spec, budget_kind kind, const char *where, diag *log) {
+    budget added = {.is_minimum = kind == BUDGET_MIN};
     span expression;
     if (!parse_budget(spec, &expression, &added.limit))
         return diag_fail(log, SCFW_BAD_USAGE,
@@ -106,7 +106,8 @@ static bool read_line(budget_list *budgets, span line, const char *where, diag *
     if (!is_minimum && !span_is(keyword, "max"))
         return diag_fail(log, SCFW_BAD_USAGE,
                          "%s: a budget starts with max or min, as in: max crc_.*=12%%", where);
-    return budgets_add(budgets, without_quotes(span_trim(rest)), is_minimum, where, log);
+    budget_kind kind = is_minimum ? BUDGET_MIN : BUDGET_MAX;
+    return budgets_add(budgets, without_quotes(span_trim(rest)), kind, where, log);
 }
 
 static bool read_lines(budget_list *budgets, line_reader *lines, const char *name, diag *log) {

@@ -12,8 +12,10 @@ typedef struct {
 
 typedef VEC(budget) budget_list;
 
+typedef enum { BUDGET_MAX, BUDGET_MIN } budget_kind;
+
 /* `spec` is "REGEX=12%". `where` names the option or the line in an error. */
-bool budgets_add(budget_list *budgets, span spec, bool is_minimum, const char *where, diag *log);
+bool budgets_add(budget_list *budgets, span spec, budget_kind kind, const char *where, diag *log);
 /* Lines of "max REGEX=12%" and "min REGEX=30%", with # comments. */
 bool budgets_read(budget_list *budgets, const char *file, diag *log);
 void budgets_free(budget_list *budgets);

@@ -262,21 +262,22 @@ static scalable_sum samples_weighing(uint64_t count, double periods) {
     return times(one, (double)count);
 }
 
-/* A sample that was lost on the way may have been one of the heaviest, since lines are damaged most
- * when the target is busy. Those that the target dropped, it has counted period by period, so for
- * them the mean weight errs on the safe side. */
+/* The target counts what it drops period by period, so the mean weight errs on the safe side. A
+ * sample that was lost on the way may have been one of the heaviest, since lines are damaged most
+ * when the target is busy. It may even be heavier than any that came, which the gaps then show. */
 static scalable_sum lost_samples(const profile *model) {
-    uint64_t dropped = 0;
-    for (size_t i = 0; i < model->doubts.entries.count; i++) {
-        const doubt *entry = &model->doubts.entries.at[i];
-        if (entry->kind == DOUBT_SLOW_LINK || entry->kind == DOUBT_UNKNOWN_STACK)
-            dropped += entry->samples;
-    }
-    uint64_t lost = doubts_lost_samples(&model->doubts);
+    const doubt_list *doubts = &model->doubts;
+    uint64_t lost = doubts_lost_samples(doubts);
+    uint64_t dropped =
+        doubts_samples(doubts, DOUBT_SLOW_LINK) + doubts_samples(doubts, DOUBT_UNKNOWN_STACK);
     dropped = MIN(dropped, lost);
-    double mean = fraction((double)model->total.periods, (double)model->total.count);
-    return plus(samples_weighing(dropped, fmax(mean, 1)),
-                samples_weighing(lost - dropped, (double)model->heaviest));
+    uint64_t lost_on_the_way = lost - dropped;
+
+    double mean_weight = fraction((double)model->total.periods, (double)model->total.count);
+    double other_gap_periods = (double)doubts_samples(doubts, DOUBT_GAP) - (double)dropped;
+    double weight_in_gaps = fraction(other_gap_periods, (double)lost_on_the_way);
+    return plus(samples_weighing(dropped, fmax(mean_weight, 1)),
+                samples_weighing(lost_on_the_way, fmax((double)model->heaviest, weight_in_gaps)));
 }
 
 bool run_gate(const view *shown, const view *baseline, const gate_options *options,

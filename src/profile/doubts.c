@@ -199,6 +199,14 @@ uint64_t doubts_occurrences(const doubt_list *list, doubt_kind kind) {
     return occurrences;
 }
 
+uint64_t doubts_samples(const doubt_list *list, doubt_kind kind) {
+    uint64_t samples = 0;
+    for (size_t i = 0; i < list->entries.count; i++)
+        if (list->entries.at[i].kind == kind)
+            samples = bounded_sum(samples, list->entries.at[i].samples);
+    return samples;
+}
+
 bool doubts_have_effect(const doubt_list *list, unsigned effect) {
     for (size_t i = 0; i < list->entries.count; i++)
         if (has_effect(&list->entries.at[i], effect))

@@ -91,6 +91,7 @@ void doubts_free(doubt_list *list);
 
 uint64_t doubts_lost_samples(const doubt_list *list);
 uint64_t doubts_occurrences(const doubt_list *list, doubt_kind kind);
+uint64_t doubts_samples(const doubt_list *list, doubt_kind kind);
 bool doubts_have_effect(const doubt_list *list, unsigned effect);
 /* The first entry that --strict refuses, or NULL. */
 const doubt *doubts_first_damage(const doubt_list *list);

@@ -135,9 +135,9 @@ static bool set_report_value(scfw_session *session, scfw_option option, const ch
     case SCFW_OPTION_CALLEES:
         return patterns_add(&session->tables.callees, value, "--callees", log);
     case SCFW_OPTION_MAX:
-        return budgets_add(&gating->budgets, span_of(value), false, "--max", log);
+        return budgets_add(&gating->budgets, span_of(value), BUDGET_MAX, "--max", log);
     case SCFW_OPTION_MIN:
-        return budgets_add(&gating->budgets, span_of(value), true, "--min", log);
+        return budgets_add(&gating->budgets, span_of(value), BUDGET_MIN, "--min", log);
     case SCFW_OPTION_BUDGETS:
         return budgets_read(&gating->budgets, value, log);
     case SCFW_OPTION_BASELINE:

@@ -27,7 +27,8 @@ static bool read_while_writing(scfw_session *session, unsigned detail, const sam
     return session_apply_strict(session);
 }
 
-static bool write_what_was_read(scfw_session *session, unsigned detail, const sample_sink *output) {
+/* Replays the samples into `output`, if there is one. */
+static bool use_what_was_read(scfw_session *session, unsigned detail, const sample_sink *output) {
     if (session->phase == SESSION_READING && !session_finish_reading(session, NULL))
         return false;
     bool lacks_detail = (detail & ~session->reading.readers.detail) != 0;
@@ -51,7 +52,7 @@ static bool read_for(scfw_session *session, const writer *format, const report *
         detail |= DETAIL_SOURCES;
     if (session->phase == SESSION_PREPARING)
         return read_while_writing(session, detail, output, job->out);
-    return write_what_was_read(session, detail, output);
+    return use_what_was_read(session, detail, output);
 }
 
 /* All that one output is made from, and that has to be freed afterwards. */
@@ -118,8 +119,12 @@ static bool write_profile(scfw_session *session, const writer *format, output_pa
         return false;
     if (format->role == ROLE_CHECK && !run_check(session, parts))
         return false;
-    bool is_written = session->reading.compat || format->write_sample;
-    return is_written ? true : format->write(&parts->job);
+    if (format->format == SCFW_FORMAT_SCRIPT && is_slowed(parts->shown.total))
+        diag_warn(&session->log, "the sampler slowed down, and tools that count perf's samples and "
+                                 "not their periods will show wrong shares; use a .cbor file for "
+                                 "top, diff and check");
+    bool was_written_while_reading = session->reading.compat || format->write_sample;
+    return was_written_while_reading ? true : format->write(&parts->job);
 }
 
 static bool write_examination(scfw_session *session, const report *job) {

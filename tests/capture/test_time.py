@@ -119,6 +119,40 @@ def test_lost_lines_leave_a_gap_that_a_second_printing_fills(toy_elf):
     assert mended.stacks == {"f0;f1": 128} and not mended.warnings
 
 
+def test_the_version_may_come_last_in_the_only_header(toy_elf):
+    recording = working(100)
+    recording.sleep(9 * SECOND)
+    header, *groups, _ = recording.finish()
+    header[1] = dict(reversed(header[1].items()))
+    assert read([header, *groups], toy_elf).stacks == {"f0;f1": 100, "[idle];[asleep]": 900}
+
+
+def test_a_gate_allows_for_the_time_of_heavy_samples_that_are_lost(toy_elf):
+    recording = working(320)
+    for _ in range(32):
+        recording.sample(HOG, weight=20)
+    for _ in range(320):
+        recording.sample(WORK)
+    header, *groups, end = recording.finish()
+    del groups[10]
+    read([header, *groups, end], toy_elf, "-o", "lossy.cbor")
+    # Half of the time was lost, and all of that was f2's.
+    run("check", "--max=f2=40%", "lossy.cbor", status=5)
+
+
+def test_samples_without_a_header_are_counted_by_their_indexes(toy_elf):
+    _, *groups, _ = working(97).finish()
+    assert "97 samples lost" in read(groups, toy_elf).errors
+
+
+def test_perf_text_of_a_slowed_recording_comes_with_a_warning(toy_elf):
+    recording = working(10)
+    assert not read(recording.finish(), toy_elf, "--format=script").warnings
+    recording.sample(HOG, weight=6)
+    [warning] = read(recording.finish(), toy_elf, "--format=script").warnings
+    assert "slowed down" in warning
+
+
 def test_the_clock_wraps_around(toy_elf):
     start = 2**32 - SECOND
     recording = working(200, start)

@@ -60,9 +60,12 @@ static bool is_repeated_line(const line_stream *stream, const compact_line *line
         return false;
     if (stream->line_crcs[line->number % REMEMBERED_LINES] != line->crc)
         return false;
-    bool is_last_line = line->number + 1 == stream->next_line_number;
-    bool may_follow_reboot = !line->number || stream->dump.has_end;
-    return is_last_line || !may_follow_reboot;
+    bool repeats_last_line = line->number + 1 == stream->next_line_number;
+    if (repeats_last_line)
+        return true;
+    /* After a reboot the numbers start at 0, though the log may lack that line. */
+    bool may_follow_reboot = line->number == 0 || stream->dump.has_end;
+    return !may_follow_reboot;
 }
 
 /* NULL on failure. */

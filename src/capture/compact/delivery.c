@@ -131,26 +131,31 @@ static bool deliver_groups(compact_dump *dump, sample_store *store, urgency need
     return hand_on(dump, store);
 }
 
-static bool holds_samples(const compact_dump *dump, uint64_t count) {
+/* By the groups' indexes, and without the last group, whose samples have not been counted. */
+static uint64_t samples_spanned(const compact_dump *dump) {
+    if (!dump->held.count)
+        return 0;
     uint64_t first = dump->held.at[0].first_sample;
     uint64_t last = dump->held.at[dump->held.count - 1].first_sample;
-    return last >= first + count;
+    return last > first ? last - first : 0;
 }
 
-/* Whether the first batch should wait, as it would be smaller than a later stage has asked for. The
- * checksum, which a busy target sends late, may let that stage do with less. */
+/* Where no checksum names the ELF, the stage that chooses it judges by the addresses in the first
+ * batch, and asks for a large one. A busy target sends its checksum late, which ends that need. */
 static bool awaits_first_batch(const compact_dump *dump) {
-    if (dump->info.sample_count || dump->has_end)
+    bool has_delivered = dump->info.sample_count > 0;
+    if (has_delivered || dump->has_end)
         return false;
-    bool has_new_checksum = dump->began_without_checksum && dump->described.identity.code.count;
-    return !has_new_checksum && !holds_samples(dump, dump->info.least_first_batch);
+    if (dump->began_without_checksum && dump->described.identity.code.count)
+        return false;
+    return samples_spanned(dump) < dump->info.least_first_batch;
 }
 
 static bool drop_unreadable_groups(compact_dump *dump) {
     const dump_info *info = &dump->info;
-    /* A group holds at least one sample; how many more, only its header could tell. */
+    /* Each group holds at least one sample. */
     doubt found = {.kind = DOUBT_NO_HEADER,
-                   .samples = MAX(dump->held.count, 1),
+                   .samples = MAX(dump->held.count, samples_spanned(dump) + 1),
                    .file = info->file,
                    .line = info->line};
     found.remedy = doubt_remedy(&found);

@@ -213,6 +213,7 @@ static void start_decoder(group_decoder *decoder, span bytes, const recording *d
     decoder->in = (cursor){.at = (const uint8_t *)bytes.at, .left = bytes.size};
     decoder->word_size = is_wide ? sizeof(uint64_t) : sizeof(uint32_t);
     decoder->address_mask = is_wide ? UINT64_MAX : UINT32_MAX;
+    /* The format's rule, for any machine: it must not follow what our decoders know of one. */
     decoder->has_second_link = described->numbers[FIELD_MACHINE] != MACHINE_ARM;
     decoder->has_time = recording_has_time(described);
     decoder->timing = timing_at_group_start(described);

@@ -8,6 +8,8 @@
 
 /* The sampler aims at 3%. Well above that, the profiled system is no longer the one that ships. */
 enum { LARGE_OVERHEAD_PERCENT = 5 };
+/* A sample or two are always still due when a recording ends. */
+enum { PERIODS_DUE_AT_END = 2 };
 
 static double seconds_of(const recording *described, uint64_t units) {
     return ticks_of_units(described, units) / (double)described->numbers[FIELD_CLOCK_HZ];
@@ -43,9 +45,9 @@ static bool doubt_unmarked_gaps(compact_dump *dump) {
     time_span rest = {.start = before.time.end,
                       .end = numbers[FIELD_TICKS] >> numbers[FIELD_UNIT_SHIFT]};
     bool has_lost_last_lines = numbers[FIELD_SAMPLES] > before.end;
-    /* A sample or two are always still due when a recording ends. */
     bool has_drops = numbers[FIELD_DROPPED] || numbers[FIELD_WITHOUT_ROOM];
-    bool is_long = rest.end > rest.start && whole_periods_in(described, rest.end - rest.start) > 2;
+    bool is_long = rest.end > rest.start &&
+                   whole_periods_in(described, rest.end - rest.start) > PERIODS_DUE_AT_END;
     if (has_lost_last_lines || (has_drops && is_long))
         return doubt_gap(dump, rest);
     return true;

@@ -20,7 +20,7 @@ uint64_t recording_rate(const recording *described) {
     uint64_t periods =
         numbers[FIELD_SAMPLES] + numbers[FIELD_DROPPED] + numbers[FIELD_WITHOUT_ROOM];
     uint64_t ticks = numbers[FIELD_TICKS];
-    /* There a sample may stand for many periods, and the timer keeps to the one asked for. */
+    /* With time, the rate is the one asked for, and a sample may stand for many periods. */
     if (recording_has_time(described)) {
         periods = 1;
         ticks = numbers[FIELD_PERIOD];
@@ -110,12 +110,16 @@ static uint64_t largest_value_of(uint64_t key) {
     return key == FIELD_UNIT_SHIFT ? LARGEST_UNIT_SHIFT : count_limit;
 }
 
-static bool read_field(cbor_reader *in, recording *described) {
+static uint64_t read_key(cbor_reader *in) {
     uint64_t key;
-    if (!cbor_take_uint(in, &key)) {
-        cbor_skip(in);
-        key = unknown_field;
-    }
+    if (cbor_take_uint(in, &key))
+        return key;
+    cbor_skip(in);
+    return unknown_field;
+}
+
+static bool read_field(cbor_reader *in, recording *described) {
+    uint64_t key = read_key(in);
     if (key == FIELD_CODE)
         return read_code_ranges(in, &described->identity);
     if (key == FIELD_CLOCK)
@@ -129,7 +133,20 @@ static bool read_field(cbor_reader *in, recording *described) {
     return true;
 }
 
+/* The version decides which keys are known, and a map has no order. `in` is a copy. */
+static void read_version_ahead(cbor_reader in, recording *described) {
+    cbor_list entries = cbor_open_map(&in);
+    while (cbor_has_next(&in, &entries)) {
+        if (read_key(&in) == FIELD_VERSION) {
+            described->numbers[FIELD_VERSION] = cbor_read_uint(&in, count_limit);
+            return;
+        }
+        cbor_skip(&in);
+    }
+}
+
 static bool read_description(cbor_reader *in, recording *described) {
+    read_version_ahead(*in, described);
     cbor_list entries = cbor_open_map(in);
     while (cbor_has_next(in, &entries))
         if (!read_field(in, described))
