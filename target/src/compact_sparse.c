@@ -25,7 +25,7 @@ enum { ENTRY_WORDS = sizeof(entry) / SCFW_WORD };
 typedef struct {
     const scfw_config *config;
     const uintptr_t *bottom, *top;
-    /* One span of values around all that may be kept. Words in it are candidates. */
+    /* One span of values around all that may be kept. It rules out most words at once. */
     uintptr_t span_start, span_size;
 } stack_scan;
 
@@ -52,30 +52,19 @@ static inline word_type type_of_word(const stack_scan *scan, const uintptr_t *sl
     return is_return_address(scan->config, word) ? WORD_CODE : WORD_NOT_KEPT;
 }
 
-/* Returns the next slot below `slot` that is worth a call to type_of_word, or NULL if there is none
- * down to `lowest`. Most of a sample's time goes here. */
-__attribute__((always_inline)) static inline const uintptr_t *
-next_candidate(const stack_scan *scan, const uintptr_t *slot, const uintptr_t *lowest) {
+/* Whether no word below `slot`, down to `lowest`, is worth keeping. */
+static inline bool keeps_nothing(const stack_scan *scan, const uintptr_t *slot,
+                                 const uintptr_t *lowest) {
     uintptr_t span_start = scan->span_start;
     uintptr_t span_size = scan->span_size;
     while (slot != lowest) {
         slot--;
-        if (is_within(*slot, span_start, span_size))
-            return slot;
-    }
-    return NULL;
-}
-
-/* Whether no word below `slot`, down to `lowest`, is worth keeping. */
-static inline bool keeps_nothing(const stack_scan *scan, const uintptr_t *slot,
-                                 const uintptr_t *lowest) {
-    for (;;) {
-        slot = next_candidate(scan, slot, lowest);
-        if (!slot)
-            return true;
-        if (type_of_word(scan, slot, *slot) != WORD_NOT_KEPT)
+        uintptr_t word = *slot;
+        if (is_within(word, span_start, span_size) &&
+            type_of_word(scan, slot, word) != WORD_NOT_KEPT)
             return false;
     }
+    return true;
 }
 
 /* Returns the first remembered entry that no longer describes the stack: its word has changed, or

@@ -11,6 +11,17 @@
 
 #if SCFW_REAL_TIME
 
+/* The heads of a group's items. */
+enum {
+    SCFW_ITEM_CLOCK = 240,
+    SCFW_ITEM_WEIGHT,
+    SCFW_ITEM_GAP,
+    SCFW_ITEM_LATE,
+    SCFW_ITEM_PROFILER,
+    SCFW_ITEM_PROFILER_IN_IDLE_TIME,
+    SCFW_ITEM_ASLEEP,
+};
+
 /* What the interrupt knows. Times are in units of 2 to the power of unit_shift ticks. */
 typedef struct {
     const scfw_stack_method *method;
@@ -32,6 +43,13 @@ typedef struct {
     uint32_t late_count;  /* 0 if it is on time */
     unsigned own_item;    /* its head, if it is in the profiler; otherwise 0 */
 } scfw_timed_recorder;
+
+static inline uint32_t scfw_in_units(const scfw_timed_recorder *recorder, uint64_t ticks) {
+    return (uint32_t)(ticks >> recorder->unit_shift);
+}
+
+/* Adds the items to the samples of scfw_timed_recorder.method. */
+extern const scfw_stack_method scfw_timed_stacks;
 
 /* The longest is a description's first. Its 16 numbers take at most 81 bytes with their keys, and 9
  * more go to the record's start and the head of the clock's name. */

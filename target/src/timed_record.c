@@ -1,6 +1,5 @@
-/* The timer's interrupt in a recording of version 2: which samples to take, and the items that say
- * what each stands for. docs/compact-format.md specifies them under "Time". */
-#include "compact_encode.h"
+/* The timer's interrupt in a recording of version 2: which samples to take, and what each stands
+ * for. */
 #include "random.h"
 #include "scale.h"
 #include "timed.h"
@@ -8,91 +7,11 @@
 #if SCFW_REAL_TIME
 
 enum {
-    ITEM_CLOCK = 240,
-    ITEM_WEIGHT,
-    ITEM_GAP,
-    ITEM_LATE,
-    ITEM_PROFILER,
-    ITEM_PROFILER_IN_IDLE_TIME,
-    ITEM_ASLEEP,
-};
-
-enum {
-    LONGEST_INTERVAL = 5, /* a varint of 32 bits, in bytes */
-    /* The most time units in a period. With half more for the dither, an interval is a byte.
-     */
+    /* The most time units in a period. With half more for the dither, an interval is a byte. */
     UNITS_PER_PERIOD = 84,
     /* An eighth of the ring is left out of the plan, for samples larger than the mean. */
     RING_PARTS = 8,
 };
-
-static uint8_t *put_item(uint8_t *out, unsigned head, uint32_t value) {
-    return put_varint(put_byte(out, head), value);
-}
-
-static uint32_t in_units(const scfw_timed_recorder *recorder, uint64_t ticks) {
-    return (uint32_t)(ticks >> recorder->unit_shift);
-}
-
-/* The items that say where the sample's time starts, and what it stands for. */
-static uint8_t *put_clock_and_weight(scfw_timed *timed, const scfw_compact *recording,
-                                     uint8_t *out) {
-    scfw_timed_recorder *recorder = &timed->recorder;
-    if (recording->group_samples == 0) {
-        out = put_item(out, ITEM_CLOCK, recorder->stored_time);
-        recorder->group_weight = 1;
-    }
-    if (recorder->group_weight != timed->weigher.weight) {
-        recorder->group_weight = timed->weigher.weight;
-        out = put_item(out, ITEM_WEIGHT, recorder->group_weight);
-    }
-    return out;
-}
-
-/* An scfw_stack_method around the one that was asked for. The five items that may come before it
- * checks the room take 30 bytes, which is less than a method may pass `limit` by. */
-static uint8_t *put_timed(const scfw_sampler *sampler, const scfw_context *context, unsigned kind,
-                          uint8_t *out, const uint8_t *limit) {
-    scfw_timed *timed = scfw_console_of(sampler)->timed;
-    scfw_timed_recorder *recorder = &timed->recorder;
-    scfw_compact *recording = sampler->storage;
-    const uint8_t *start = out;
-    out = put_clock_and_weight(timed, recording, out);
-
-    uint32_t sleep = in_units(recorder, recorder->sleep_ticks) - recorder->stored_sleep;
-    uint32_t interval = recorder->time - recorder->stored_time - sleep;
-    if (recorder->gap_periods > 0) {
-        uint64_t gap_ticks = (uint64_t)recorder->gap_periods * sampler->period;
-        uint32_t gap = scfw_at_most(in_units(recorder, gap_ticks), interval);
-        out = put_item(out, ITEM_GAP, gap);
-        interval -= gap;
-    }
-    if (sleep > 0)
-        out = put_item(out, ITEM_ASLEEP, sleep);
-    if (recorder->late_count > 0)
-        out = put_item(out, ITEM_LATE, recorder->late_count);
-    if (limit - out < LONGEST_INTERVAL)
-        return NULL;
-
-    if (recorder->own_item)
-        out = put_byte(out, recorder->own_item);
-    else
-        out = recorder->method->encode(sampler, context, kind, out, limit - LONGEST_INTERVAL);
-    if (!out)
-        return NULL;
-    out = put_varint(out, interval);
-
-    if (sleep > 0) {
-        recording->samples++;
-        recording->group_samples++;
-    }
-    recorder->stored_sleep += sleep;
-    recorder->stored_time = recorder->time;
-    recorder->gap_periods = 0;
-    timed->traffic.stored_bytes += (uint32_t)(out - start);
-    timed->traffic.samples++;
-    return out;
-}
 
 /* The item for a sample in the profiler's own code, or 0 for any other. */
 static unsigned own_item(const scfw_console *console, const scfw_context *context) {
@@ -102,12 +21,13 @@ static unsigned own_item(const scfw_console *console, const scfw_context *contex
     /* A thread that preempts the console has another stack. */
     uintptr_t working_stack = console->working_stack;
     if (working_stack >= context->sp && working_stack < (uintptr_t)context->stack.end)
-        return console->takes_application_time ? ITEM_PROFILER : ITEM_PROFILER_IN_IDLE_TIME;
+        return console->takes_application_time ? SCFW_ITEM_PROFILER
+                                               : SCFW_ITEM_PROFILER_IN_IDLE_TIME;
     if (!context->thread)
         return 0;
     if (context->thread == real_time->idle_thread)
-        return ITEM_PROFILER_IN_IDLE_TIME;
-    return context->thread == real_time->slice_thread ? ITEM_PROFILER : 0;
+        return SCFW_ITEM_PROFILER_IN_IDLE_TIME;
+    return context->thread == real_time->slice_thread ? SCFW_ITEM_PROFILER : 0;
 }
 
 static uint32_t periods_left(const scfw_console *console) {
@@ -188,17 +108,16 @@ typedef struct {
     scfw_console *console;
     const scfw_context *context;
     scfw_moment entry;
-} interrupt;
+} current_interrupt;
 
 /* All of the interrupt that other interrupts may preempt. */
 static void take_sample(void *argument) {
-    const interrupt *current = argument;
+    const current_interrupt *current = argument;
     scfw_console *console = current->console;
     scfw_sampler *sampler = &console->sampler;
     scfw_timed *timed = console->timed;
     scfw_timed_recorder *recorder = &timed->recorder;
-    /* The timer may cap the period that it is started with, so this has to wait for an interrupt.
-     */
+    /* The timer may cap the period, so this has to wait until it runs. */
     if (!timed->delays.has_moment) {
         recorder->unit_shift = unit_shift_for(sampler->period);
         recorder->widens_dither = can_widen_dither(sampler->period);
@@ -213,7 +132,7 @@ static void take_sample(void *argument) {
 
     uint32_t count = count_due_samples(timed, periods_in_delay(sampler, delay.masked));
     if (count > 0) {
-        recorder->time = in_units(recorder, due + delay.asleep);
+        recorder->time = scfw_in_units(recorder, due + delay.asleep);
         recorder->late_count = delay.masked > 0 ? count : 0;
         recorder->own_item = own_item(console, current->context);
         store(console, current->context, count);
@@ -240,19 +159,19 @@ static bool read_moment(const scfw_console *console, const scfw_real_time_config
 }
 
 static void count_sampling_time(scfw_console *console, const scfw_moment *entry,
-                                const scfw_moment *exit) {
+                                const scfw_moment *end) {
     scfw_timed *timed = console->timed;
-    uint32_t ticks = exit->timer.since_due - entry->timer.since_due;
-    if (exit->timer.since_due < entry->timer.since_due)
+    uint32_t ticks = end->timer.since_due - entry->timer.since_due;
+    if (end->timer.since_due < entry->timer.since_due)
         ticks += entry->timer.turn;
     timed->recorder.sampling_ticks += timed->delays.latency + ticks;
-    console->sampling_time += exit->clock - entry->clock;
+    console->sampling_time += end->clock - entry->clock;
 }
 
 static void on_interrupt(scfw_sampler *sampler, const scfw_context *context) {
     scfw_console *console = scfw_console_of(sampler);
     const scfw_real_time_config *real_time = scfw_real_time_of(console);
-    interrupt current;
+    current_interrupt current;
     current.console = console;
     current.context = context;
     console->timed->recorder.reads_timer = read_moment(console, real_time, &current.entry);
@@ -262,9 +181,9 @@ static void on_interrupt(scfw_sampler *sampler, const scfw_context *context) {
     else
         scfw_port_allow_interrupts(take_sample, &current);
 
-    scfw_moment exit;
-    read_moment(console, real_time, &exit);
-    count_sampling_time(console, &current.entry, &exit);
+    scfw_moment end;
+    read_moment(console, real_time, &end);
+    count_sampling_time(console, &current.entry, &end);
 }
 
 /* How many bytes the weights should let wait in the ring. */
@@ -279,11 +198,10 @@ static uint32_t usable_room(const scfw_console *console) {
 }
 
 void scfw_start_timed_recorder(scfw_console *console) {
-    static const scfw_stack_method timed_stacks = {.encode = put_timed};
     scfw_timed *timed = console->timed;
     scfw_compact *recording = console->sampler.storage;
     timed->recorder.method = recording->method;
-    recording->method = &timed_stacks;
+    recording->method = &scfw_timed_stacks;
     console->record = console->sampler.record;
     console->sampler.record = on_interrupt;
 
