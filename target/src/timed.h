@@ -7,6 +7,7 @@
 #include "compact_lines.h"
 #include "console.h"
 #include "timed_delay.h"
+#include "timed_repeat.h"
 #include "timed_weight.h"
 
 #if SCFW_REAL_TIME
@@ -36,6 +37,7 @@ typedef struct {
     /* What has been stored. */
     uint32_t stored_time, stored_sleep;
     uint32_t group_weight;
+    scfw_originals originals;
 
     /* The sample that is being stored. */
     uint32_t time;

@@ -19,6 +19,7 @@ static uint8_t *put_clock_and_weight(scfw_timed *timed, const scfw_compact *reco
     if (recording->group_samples == 0) {
         out = put_item(out, SCFW_ITEM_CLOCK, recorder->stored_time);
         recorder->group_weight = 1;
+        recorder->originals.count = 0;
     }
     if (recorder->group_weight != timed->weigher.weight) {
         recorder->group_weight = timed->weigher.weight;
@@ -52,12 +53,14 @@ static uint8_t *put_timed(const scfw_sampler *sampler, const scfw_context *conte
     if (limit - out < LONGEST_INTERVAL)
         return NULL;
 
+    uint8_t *sample = out;
     if (recorder->own_item)
         out = put_byte(out, recorder->own_item);
     else
         out = recorder->method->encode(sampler, context, kind, out, limit - LONGEST_INTERVAL);
     if (!out)
         return NULL;
+    out = scfw_shorten_sample(&recorder->originals, sample, out);
     out = put_varint(out, interval);
 
     if (sleep > 0) {

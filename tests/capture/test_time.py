@@ -162,6 +162,22 @@ def test_the_clock_wraps_around(toy_elf):
     assert f"from {(start + 2 * SECOND) / SECOND:.3f} s" in cause
 
 
+def test_a_sample_may_repeat_the_start_of_an_earlier_one(toy_elf):
+    recording = TimedRecording()
+    recording.sample(WORK, thread=1)
+    recording.sample(HOG, thread=2)
+    for original, (addresses, thread) in enumerate([(HOG, 1), (WORK, 2)]):
+        whole = compact.walked_sample(addresses, PERIOD_UNITS, thread)
+        # The head, the thread and the five bytes of the root are the original's.
+        recording.put(compact.item(compact.REPEAT + original, 7) + whole[7:], PERIOD_UNITS, 1)
+    assert read(recording.finish(threads=["a", "b"]), toy_elf, "--by-thread").stacks == {
+        "a;f0;f1": 1,
+        "a;f0;f2": 1,
+        "b;f0;f1": 1,
+        "b;f0;f2": 1,
+    }
+
+
 def test_marks_and_later_items_are_passed_over(toy_elf):
     recording = working(3)
     recording.put(compact.item(compact.MARK, 1, 1000) + compact.item(250, 3) + b"\xff\x00\xf1")
@@ -172,7 +188,10 @@ def test_marks_and_later_items_are_passed_over(toy_elf):
 
 
 @pytest.mark.parametrize(
-    "item", [b"\xf1\x00", b"\xf3", b"\xf2" + compact.varint(2**40), b"\xf8\x7f"]
+    "item",
+    [b"\xf1\x00", b"\xf3", b"\xf2" + compact.varint(2**40), b"\xf8\x7f"]
+    # Repeats: of no original, of bytes to come, of nothing, and of more than one sample.
+    + [b"\xef\x07\x01", b"\xe0\xff\x01", b"\xe0\x00", b"\xe0\x20"],
 )
 def test_a_malformed_group_is_lost_whole(toy_elf, item):
     recording = working(40)

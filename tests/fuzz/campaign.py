@@ -39,6 +39,7 @@ def timed_recording():
     recording = compact.TimedRecording()
     recording.sample([0x100, 0x200], thread=1)
     recording.sample([0x100, 0x280], weight=4, late=2)
+    recording.put(compact.item(compact.REPEAT, 4) + bytes([9, 0, 40]), samples=1)
     recording.gap(1000)
     recording.profiler()
     recording.sleep(500)

@@ -55,6 +55,7 @@ def walked_stacks(group):
         yield list(stack)
 
 
+REPEAT = 224
 CLOCK, WEIGHT, GAP, LATE, PROFILER, PROFILER_IN_IDLE_TIME, ASLEEP, MARK = range(240, 248)
 # With this clock, a period of 10 ms is exactly 40 time units of 256 ticks.
 CLOCK_HZ, PERIOD_TICKS, UNIT_SHIFT, PERIOD_UNITS = 1_024_000, 10_240, 8, 40

@@ -7,6 +7,8 @@
 enum { HEAD_HAS_KIND = 1, HEAD_KEPT_SHIFT = 1 };
 /* Its kind: SAMPLE_TARGET_FLAGS, this bit, and the thread's number above them. */
 enum { KIND_SPARSE = 1 << 4, KIND_THREAD_SHIFT = 5 };
+/* In version 2, each of a group's first whole samples has a head by which later ones repeat it. */
+enum { FIRST_REPEAT_HEAD = 224, ORIGINAL_LIMIT = FIRST_ITEM_HEAD - FIRST_REPEAT_HEAD };
 /* A sparse entry's key: its type, and above that the words down from the entry before. */
 enum { ENTRY_TYPE_MASK = 3, ENTRY_DISTANCE_SHIFT = 2 };
 enum { WORD_CODE, WORD_STACK, WORD_EXCEPTION_RETURN };
@@ -31,6 +33,8 @@ typedef struct {
     uint64_t word_size, address_mask;
     bool has_second_link, has_time;
     group_timing timing;
+    const uint8_t *originals[ORIGINAL_LIMIT];
+    size_t original_count;
     uint64_t kind; /* of the sample at hand, as are the entries, root first */
     size_t count;
     entry entries[DEPTH_LIMIT];
@@ -189,13 +193,53 @@ static bool decode_sample(group_decoder *decoder, recording *described, sample d
     return VEC_PUSH(&store->samples, decoded);
 }
 
+static bool decode_repeat(group_decoder *decoder, unsigned head, recording *described,
+                          sample decoded, sample_store *store, group_summary *summary) {
+    cursor rest = decoder->in;
+    size_t original = head - FIRST_REPEAT_HEAD;
+    const uint8_t *own_start = rest.at - 1;
+    uint64_t repeated = cursor_varint(&rest);
+    if (rest.overrun || original >= decoder->original_count ||
+        repeated > (size_t)(own_start - decoder->originals[original])) {
+        decoder->in.overrun = true;
+        return true;
+    }
+    /* Where the sample ends shows only in decoding it, so all the rest of the group is copied. */
+    text *whole = &store->spelled_out;
+    whole->count = 0;
+    text_append(whole, decoder->originals[original], (size_t)repeated);
+    text_append(whole, rest.at, rest.left);
+    if (whole->failed)
+        return false;
+
+    decoder->in = (cursor){.at = (const uint8_t *)whole->at, .left = whole->count};
+    read_kind(decoder, (unsigned)cursor_uint(&decoder->in, 1));
+    bool ok = decode_sample(decoder, described, decoded, store, summary);
+    if (decoder->in.overrun || decoder->in.left > rest.left)
+        rest.overrun = true;
+    else
+        cursor_take(&rest, rest.left - decoder->in.left);
+    decoder->in = rest;
+    return ok;
+}
+
+static void note_original(group_decoder *decoder, const uint8_t *start) {
+    if (*start != HEAD_HAS_KIND || decoder->original_count == ORIGINAL_LIMIT)
+        return;
+    decoder->originals[decoder->original_count] = start;
+    decoder->original_count++;
+}
+
 static bool decode_next(group_decoder *decoder, recording *described, const sample *shared,
                         sample_store *store, group_summary *summary) {
+    note_original(decoder, decoder->in.at);
     unsigned head = (unsigned)cursor_uint(&decoder->in, 1);
     bool is_sample = true;
     bool ok;
     if (decoder->has_time && head >= FIRST_ITEM_HEAD) {
         ok = read_item(&decoder->timing, head, &decoder->in, *shared, store, &is_sample);
+    } else if (decoder->has_time && head >= FIRST_REPEAT_HEAD) {
+        ok = decode_repeat(decoder, head, described, *shared, store, summary);
     } else {
         read_kind(decoder, head);
         ok = decode_sample(decoder, described, *shared, store, summary);
@@ -217,6 +261,7 @@ static void start_decoder(group_decoder *decoder, span bytes, const recording *d
     decoder->has_second_link = described->numbers[FIELD_MACHINE] != MACHINE_ARM;
     decoder->has_time = recording_has_time(described);
     decoder->timing = timing_at_group_start(described);
+    decoder->original_count = 0;
     decoder->kind = 0;
     decoder->count = 0;
 }

@@ -43,4 +43,5 @@ void store_free(sample_store *store) {
     free(store->snapshots.at);
     free(store->stack_words.at);
     free(store->gaps.at);
+    free(store->spelled_out.at);
 }

@@ -2,6 +2,7 @@
 #ifndef SCFW_CAPTURE_COMPACT_SAMPLE_STORE_H
 #define SCFW_CAPTURE_COMPACT_SAMPLE_STORE_H
 
+#include "base/text.h"
 #include "stream/sink.h"
 
 /* In the time units of a recording. */
@@ -18,6 +19,7 @@ typedef struct {
     VEC(stack_snapshot) snapshots;
     VEC(stack_word) stack_words;
     VEC(time_span) gaps; /* between the samples */
+    text spelled_out;    /* working space for a sample that repeats part of another */
 } sample_store;
 
 /* How full the store was. A zeroed one stands for the empty store. */
