@@ -1,12 +1,9 @@
 /* The sampler's repeats, against bytes written out from docs/compact-format.md. */
+#include "unit.h"
+
 #include "../../target/src/timed_repeat.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 typedef struct {
     scfw_originals originals;
@@ -23,13 +20,13 @@ static void add(group *open, const char *sample) {
     open->size = (size_t)(end - open->bytes);
 }
 
+/* The tests spell bytes in octal: \340 is the head 224, and \11 a count of 9. */
 static void assert_ends_in(const group *open, const char *expected) {
     size_t size = strlen(expected);
     assert_memory_equal(open->bytes + open->size - size, expected, size);
 }
 
-static void repeats_the_original_that_shares_most(void **state) {
-    (void)state;
+TEST(repeats_the_original_that_shares_most) {
     group open = {0};
     add(&open, "\1control-a");
     add(&open, "\1logging-format");
@@ -39,8 +36,7 @@ static void repeats_the_original_that_shares_most(void **state) {
     assert_ends_in(&open, "\340\11z\341\14-x");
 }
 
-static void leaves_other_samples_as_they_are(void **state) {
-    (void)state;
+TEST(leaves_other_samples_as_they_are) {
     group open = {0};
     add(&open, "\1control-a");
     add(&open, "\4control-a");
@@ -48,8 +44,7 @@ static void leaves_other_samples_as_they_are(void **state) {
     assert_ends_in(&open, "\1control-a\4control-a\1contrast");
 }
 
-static void repeats_only_the_first_sixteen(void **state) {
-    (void)state;
+TEST(repeats_only_the_first_sixteen) {
     group open = {0};
     char sample[] = "\1?-thread-stack";
     for (int round = 0; round < 2; round++) {
@@ -61,11 +56,6 @@ static void repeats_only_the_first_sixteen(void **state) {
     assert_ends_in(&open, "\356\17\357\17\1q-thread-stack");
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(repeats_the_original_that_shares_most),
-        cmocka_unit_test(leaves_other_samples_as_they_are),
-        cmocka_unit_test(repeats_only_the_first_sixteen),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(repeats_the_original_that_shares_most),
+          cmocka_unit_test(leaves_other_samples_as_they_are),
+          cmocka_unit_test(repeats_only_the_first_sixteen))
