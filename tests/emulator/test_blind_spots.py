@@ -33,7 +33,10 @@ def share(result, ending):
     "board, masked_us", [("m3", 1000), ("m3", 7000), ("rv32", 7000), ("a64", 7000)]
 )
 def test_masked_time_and_the_longest_delay(tmp_path, board, masked_us):
-    result, health = record(board, tmp_path, f"-DMASKED_US={masked_us}")
+    flags = f"-DMASKED_US={masked_us}"
+    if board == "a64":
+        flags += " -DSETTINGS=.allow_interrupts=scfw_aarch64_allow_interrupts"
+    result, health = record(board, tmp_path, flags)
     truth = masked_us / (masked_us + WORK_US)
     assert share(result, "[interrupts masked]") == pytest.approx(truth, abs=0.05)
     assert share(result, "masked_section;[interrupts masked]") == pytest.approx(truth, abs=0.05)

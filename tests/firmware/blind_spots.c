@@ -4,6 +4,7 @@
 #include "board.h"
 #include "test_clock.h"
 
+#include "scfw_aarch64.h"
 #include "scfw_console.h"
 
 #ifndef WORK_US
