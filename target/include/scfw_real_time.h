@@ -54,7 +54,7 @@ typedef struct {
      * [profiler]. Samples inside those two calls do so in any thread. */
     const void *idle_thread, *slice_thread;
 
-    uint16_t slice_us;     /* a slice starts no step after this long; default 50 */
+    uint16_t slice_us;     /* a slice starts no step after this long; default 30 */
     uint16_t switch_us;    /* what the kernel spends on starting and ending a slice; default 100 */
     uint16_t cpu_permille; /* for slices and samples together; default 25 */
     /* For slices that the application can preempt: a step that seems to take longer than this is

@@ -6,9 +6,9 @@
 #if SCFW_REAL_TIME
 
 enum {
-    /* With its last step, the kernel's switches and a sample, a slice then delays a thread by less
-     * than 200 us, even at 16 million instructions a second. */
-    DEFAULT_SLICE_US = 50,
+    /* With its last step, the kernel's switches, the UART's interrupts and a sample, a slice then
+     * delays a thread by less than 200 us at 16 million instructions a second. At 50 it did not. */
+    DEFAULT_SLICE_US = 30,
     /* About 1,500 instructions on the slowest CPUs, for a timeout and two thread switches. */
     DEFAULT_SWITCH_US = 100,
     /* Leaves half a percent, of the three that we aim for, to a UART driver's interrupts. */
