@@ -12,8 +12,12 @@ git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
 
 tests/node_modules/.bin/eslint src/report/web
 
+# The analyzer's default of 225,000 steps a function would take most of CI's time.
+analyzer_budget=(-Xclang -analyzer-config -Xclang max-nodes=40000)
+
 tidy() {
-    xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- "$@" 2>&1 |
+    xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I {} \
+        clang-tidy --quiet {} -- "${analyzer_budget[@]}" "$@" 2>&1 |
         { grep -v 'warnings\? generated' || true; }
 }
 firmware=('target/src/*.c' 'samples/firmware/*.c' 'tests/firmware/*.c')
