@@ -128,9 +128,14 @@ static span show(board *target, span raw) {
     return span_trim(as_terminal_shows(raw, &target->shown_line));
 }
 
-/* A shell erases the piece that stands after its prompt, so this looks at what came before that. */
-static reply_kind take_piece_of_reply(board *target, span raw) {
-    return cut_reply_take(&target->reply_pieces, show(target, take_text_before_erasure(&raw)));
+/* A shell erases the piece that stands after its prompt, so this looks at what was erased too. */
+static reply_kind take_pieces_of_reply(board *target, span raw) {
+    reply_kind joined = REPLY_NONE;
+    while (raw.size && joined == REPLY_NONE) {
+        span piece = show(target, take_text_before_erasure(&raw));
+        joined = cut_reply_take(&target->reply_pieces, piece);
+    }
+    return joined;
 }
 
 static reply end_line(board *target) {
@@ -138,7 +143,7 @@ static reply end_line(board *target) {
     target->raw_line.count = 0;
     if (raw.size == 0)
         return (reply){.kind = REPLY_NONE};
-    reply_kind joined = take_piece_of_reply(target, raw);
+    reply_kind joined = take_pieces_of_reply(target, raw);
     span shown = show(target, raw);
     if (shown.size == 0)
         return (reply){.kind = joined};

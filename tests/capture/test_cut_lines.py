@@ -12,6 +12,7 @@ PROMPT, ERASE = "\x1b[1;32muart:~$ \x1b[m", "\x1b[8D\x1b[J"
 MESSAGES = {
     "zephyr": lambda chance: f"[00:00:0{chance.randrange(9)}.250,000] <inf> app: tick\r\n",
     "shell": lambda chance: f"{ERASE}[00:00:01.250,000] \x1b[0m<inf> app: tick\x1b[0m\r\n{PROMPT}",
+    "redrawn prompt": lambda chance: f"{ERASE}motor: ok\r\n{PROMPT}{ERASE}{PROMPT}",
     "one word": lambda chance: f"sensor: {chance.randrange(99)} C\n",
     "three words": lambda chance: f"{chance.choice(['sensor', 'motor', 'rx_queue'])} is ok\n",
     "whole line": lambda chance: "tick\r\n",

@@ -20,11 +20,8 @@ static bool has_prefix(const compact_text *finder, span line) {
     return true;
 }
 
-/* Blanks are left where the shell's prompt stood. */
 static span without_prefix(const compact_text *finder, span line) {
-    if (has_prefix(finder, line))
-        line = span_from(line, finder->prefix_size);
-    return span_from(line, span_run(line, is_blank));
+    return has_prefix(finder, line) ? span_from(line, finder->prefix_size) : line;
 }
 
 /* A logger that loses line ends can leave several on one line. */
@@ -35,24 +32,26 @@ static bool take_marked_lines(span line, uint64_t number, compact_reader *reader
     return true;
 }
 
-static bool take_part(compact_text *finder, span shown, uint64_t number, compact_reader *reader) {
-    if (finder->shown.failed)
-        return false;
-    const char *marker = span_find(shown, COMPACT_MARKER);
-    if (!marker)
-        return compact_take_other(reader, without_prefix(finder, shown), number);
-    remember_prefix(finder, shown, marker);
-    return take_marked_lines(shown, number, reader);
+static bool take_part(span shown, uint64_t number, compact_reader *reader) {
+    if (span_find(shown, COMPACT_MARKER))
+        return take_marked_lines(shown, number, reader);
+    /* Blanks are left where the shell's prompt stood. */
+    return compact_take_other(reader, span_from(shown, span_run(shown, is_blank)), number);
 }
 
 bool find_compact_text(compact_text *finder, span line, uint64_t number, compact_reader *reader) {
     span first = as_terminal_shows(take_text_before_erasure(&line), &finder->shown);
-    if (!take_part(finder, first, number, reader))
+    if (finder->shown.failed)
         return false;
-    /* After an erasure the shell itself prints: a message, or a whole line of ours. */
+    const char *marker = span_find(first, COMPACT_MARKER);
+    if (marker)
+        remember_prefix(finder, first, marker);
+    if (!take_part(without_prefix(finder, first), number, reader))
+        return false;
+    /* After each erasure the shell starts its line again. */
     while (line.size) {
         span later = as_terminal_shows(take_text_before_erasure(&line), &finder->shown);
-        if (finder->shown.failed || !take_marked_lines(later, number, reader))
+        if (finder->shown.failed || !take_part(later, number, reader))
             return false;
     }
     return true;
