@@ -20,7 +20,7 @@ endif()
 
 zephyr_include_directories(../include include)
 zephyr_library()
-file(GLOB core ../src/*.c)
+file(GLOB core CONFIGURE_DEPENDS ../src/*.c)
 zephyr_library_sources(${core} module.c output.c timer.c)
 zephyr_library_sources_ifdef(CONFIG_SCFW_UART_INPUT input.c)
 if(NOT CONFIG_SCFW_WALKED AND NOT CONFIG_ARM64)
