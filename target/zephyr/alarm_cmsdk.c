@@ -1,5 +1,5 @@
 /* The first CMSDK timer of the MPS2 boards, in firmware that has no counter driver. It runs at the
- * CPU's rate, so the kernel's cycle counter is its clock. */
+ * CPU's rate, and goes on counting after 0, so it is its own clock. */
 #include "alarm.h"
 
 #include <zephyr/kernel.h>
@@ -16,6 +16,9 @@ typedef struct {
 enum { CONTROL_ENABLE = 1 << 0, CONTROL_INTERRUPT_ENABLE = 1 << 3 };
 
 static volatile cmsdk_timer *const timer = (cmsdk_timer *)DT_REG_ADDR(NODE);
+
+/* The time at which the timer reaches 0, or last did. */
+static uint32_t zero_time;
 
 scfw_alarm_properties scfw_alarm_describe(void) {
     return (scfw_alarm_properties){
@@ -41,10 +44,12 @@ void scfw_alarm_stop(void) {
 }
 
 uint32_t scfw_alarm_now(void) {
-    return k_cycle_get_32();
+    return zero_time - timer->value;
 }
 
 int scfw_alarm_set(uint32_t delay) {
+    uint32_t now = scfw_alarm_now();
     timer->value = delay;
+    zero_time = now + delay;
     return 0;
 }

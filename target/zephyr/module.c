@@ -19,9 +19,12 @@ enum {
     /* Twelve times the core's default, so that less of the budget goes to switching. A slice delays
      * only the lowest threads that run. */
     SLICE_US = 600,
-    /* A timeout, two changes of priority and two thread switches, at 16 million instructions a
-     * second. With this, slices and samples stay within their budget on the slowest CPUs. */
+    /* A timeout, two changes of priority and two thread switches: a generous 5,000 instructions, at
+     * 15 million a second. */
     SWITCH_US = 350,
+    /* On the shared machine timer each sample also passes through the kernel's driver, which the
+     * core cannot time. With its default of 25, a busy application in QEMU lost up to 4.1%. */
+    MTIME_CPU_PERMILLE = 17,
 
     /* With a start bit and a stop bit. */
     BYTE_US = 10 * USEC_PER_SEC / DT_PROP_OR(OUTPUT_UART, current_speed, 115200),
@@ -66,6 +69,7 @@ static scfw_real_time_config real_time = {
 #endif
 #ifdef CONFIG_SCFW_MTIME
     .allow_interrupts = scfw_scan_unmasked,
+    .cpu_permille = MTIME_CPU_PERMILLE,
 #endif
     .slice_us = SLICE_US,
     .switch_us = SWITCH_US,

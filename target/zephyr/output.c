@@ -46,7 +46,7 @@ static size_t send_line_end(void) {
     has_sent_return = false;
 
     /* A recording's lines start with "@scfw:", and replies with "scfw:". */
-    if (goes_to_shell() && line_start != '@')
+    if (IS_ENABLED(CONFIG_SHELL) && line_start != '@')
         scfw_shell_has_replied();
     line_start = 0;
     return 1;

@@ -1,7 +1,7 @@
 /* The thread that prints. It has the lowest priority, and so takes idle time only.
  *
  * When there is none, a kernel timer raises it for one short slice at a time. The priority for that
- * is found by trial: the lowest at which the thread gets to run. So a slice delays the thread that
+ * is found by trying: the lowest at which the thread gets to run. So a slice delays the thread that
  * keeps the CPU busy, and not those above it. A starved shell is lent the same priority, or else no
  * command would arrive. */
 #include "glue.h"
@@ -13,8 +13,7 @@ enum {
     /* How long a slice may wait before its priority goes up by one, and how long a shell keeps what
      * it is lent. Not a round number, so that the timer does not keep meeting the same thread. */
     PATIENCE_US = 9700,
-    /* After so many slices a lower priority is tried, at the cost of one PATIENCE_US if it fails.
-     */
+    /* After so many slices a lower priority is tried. If it fails, that costs one PATIENCE_US. */
     SLICES_PER_DESCENT = 16,
 
     /* Between two loans to a shell. `record` waits a second for an answer. During a recording, a

@@ -78,6 +78,9 @@ static int run_command(const struct shell *shell, size_t count, char **words) {
     scfw_begin_command(shell);
     k_sem_take(&replied, K_NO_WAIT); /* forgets an earlier reply */
     bool succeeded = scfw_console_run(&scfw_zephyr_console, count, (const char *const *)words);
+    /* The caller of shell_execute_cmd may be an init function, which runs before the printer. */
+    if (k_current_get() != shell->thread)
+        scfw_print_all();
     scfw_end_command();
     /* Scripts take the next prompt for the end of the command's output. */
     k_sem_take(&replied, K_FOREVER);

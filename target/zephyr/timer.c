@@ -58,8 +58,11 @@ void scfw_on_alarm(void) {
         schedule_sample();
 }
 
+/* The kernel's cycle counter can step back for a moment as SysTick wraps. That must not pass for a
+ * delay of nearly 2^32 ticks. */
 uint32_t scfw_ticks_since_due(void) {
-    return scfw_alarm_now() - due;
+    int32_t until_due = ticks_until_due(scfw_alarm_now());
+    return until_due < 0 ? (uint32_t)-until_due : 0;
 }
 
 void scfw_timer_start(scfw_sampler *unused, uint32_t period) {
