@@ -14,7 +14,7 @@ enum {
 
 enum {
     SCFW_WORD = sizeof(uintptr_t),
-    /* Covers a usual thread's whole stack, and at about 9 instructions a word still bounds the
+    /* Covers a usual thread's whole stack, and at about 6 instructions a word still bounds the
      * interrupt. */
     SCFW_DEFAULT_SCAN_WORDS = 1024,
 };
