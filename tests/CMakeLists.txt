@@ -47,6 +47,8 @@ endif()
 if(SCFW_SANITIZE)
   # A sanitized build is not one to package.
   list(FILTER suites EXCLUDE REGEX "^package/")
+  # These test the firmware, which is the same in both builds.
+  list(FILTER suites EXCLUDE REGEX "^emulator/test_(sampler|sample_firmware|released_firmware)")
 endif()
 
 foreach(suite IN LISTS suites)
@@ -59,7 +61,7 @@ foreach(suite IN LISTS suites)
   if(label STREQUAL qemu)
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
-set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
     ENVIRONMENT "SCFW_BUILD=${PROJECT_BINARY_DIR};SCFW_SANITIZED=${SCFW_SANITIZE}")
 endforeach()
 
