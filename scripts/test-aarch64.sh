@@ -34,4 +34,4 @@ cmake -S . -B "$folder" --log-level=WARNING -DSCFW_TESTS=ON -DSCFW_WERROR=ON \
     -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_FIND_ROOT_PATH="$root" \
     -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-L;/usr/aarch64-linux-gnu;-E;LD_LIBRARY_PATH=$libraries"
 cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" >/dev/null
-ctest --test-dir "$folder" -L unit --output-on-failure
+ctest --test-dir "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" -L unit --output-on-failure

@@ -3,6 +3,8 @@
 
 #include "base/splitter.h"
 
+#include <iconv.h>
+
 /* A string literal, which may hold zero bytes. */
 #define BYTES(literal) ((span){literal, sizeof literal - 1})
 
@@ -51,6 +53,11 @@ TEST(line_ends_of_every_kind) {
 
 TEST(encodings) {
     assert_splits(BYTES("\xef\xbb\xbfone\ntwo\n"), "one|two|");
+    /* A cross compiler's C library comes without iconv's modules. */
+    iconv_t converter = iconv_open("UTF-8", "UTF-16LE");
+    if ((intptr_t)converter == -1)
+        skip();
+    iconv_close(converter);
     assert_splits(BYTES("\xff\xfeo\0\xe9\0\r\0\n\0t\0"), "o\xc3\xa9|t|");
     assert_splits(BYTES("\0o\0n\0\n\0t\0w"), "on|tw|");
 }
