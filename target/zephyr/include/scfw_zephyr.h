@@ -1,5 +1,5 @@
-/* The sampler in Zephyr, for firmware without a shell. Call these from a thread. The output goes
- * to the console; each returns false if it printed an error. */
+/* The sampler in Zephyr, as calls. Call these from a thread. The output goes to "scfw,uart" or
+ * to the console; each returns false if it gave an error. */
 #ifndef SCFW_SCFW_ZEPHYR_H
 #define SCFW_SCFW_ZEPHYR_H
 
