@@ -17,8 +17,10 @@ def released(tmp_path_factory):
     """A folder with the release's sampler and sample firmware."""
     folder = tmp_path_factory.mktemp("released")
     command = ["git", "-C", ROOT, "archive", RELEASE, "target", "samples/firmware"]
-    archive = subprocess.run(command, capture_output=True, check=True).stdout
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    archive = subprocess.run(command, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this copy's history lacks the release {RELEASE}")
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
     return folder
 
 
