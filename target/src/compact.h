@@ -7,6 +7,7 @@
 #define SCFW_TARGET_SRC_COMPACT_H
 
 #include "scfw_compact.h"
+#include "scfw_real_time.h"
 #include "stack.h"
 
 enum {
@@ -20,8 +21,9 @@ enum {
     SCFW_GROUP_BYTES = 480,
 };
 
-/* Enough for 1 KiB of a 32-bit stack. Thumb-1 cores have the least flash, and do without. */
-#if defined(__ARM_ARCH_ISA_THUMB) && __ARM_ARCH_ISA_THUMB == 1
+/* Enough for 1 KiB of a 32-bit stack. Thumb-1 cores have the least flash, and do without, as does
+ * a build that has asked for the smaller sampler. */
+#if !SCFW_REAL_TIME || (defined(__ARM_ARCH_ISA_THUMB) && __ARM_ARCH_ISA_THUMB == 1)
 #define SCFW_HASHED_BLOCKS 0
 #else
 #define SCFW_HASHED_BLOCKS 16

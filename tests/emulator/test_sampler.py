@@ -49,7 +49,7 @@ def test_footprint_on_m0(tmp_path, entries, flash):
     "entries, flags, flash",
     [
         (footprint.STEPS_AND_SLICES, "-Os", 9700),
-        (footprint.CONSOLE, "-Os -DSCFW_REAL_TIME=0", 5900),
+        (footprint.CONSOLE, "-Os -DSCFW_REAL_TIME=0", 5600),
     ],
 )
 def test_footprint_of_the_console_on_m3(tmp_path, entries, flags, flash):
