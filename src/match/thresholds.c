@@ -1,5 +1,5 @@
-/* The thresholds were measured as a set, and not one by one: they refuse 364 of 366 harmful wrong
- * ELFs, and neither refuse nor warn of any of 480 right ones. docs/measurements.md has the table.
+/* The thresholds were measured as a set, and not one by one: they refuse nearly all harmful wrong
+ * ELFs, and no right one. docs/measurements.md has the table.
  * After a change here, run tests/measure_mismatch.py again. */
 #include "match/thresholds.h"
 
