@@ -191,20 +191,25 @@ uint64_t doubts_lost_samples(const doubt_list *list) {
     return lost;
 }
 
+/* All entries of a kind as one. Only its two counts are set. */
+static doubt total_of_kind(const doubt_list *list, doubt_kind kind) {
+    doubt total = {.kind = kind};
+    for (size_t i = 0; i < list->entries.count; i++) {
+        const doubt *entry = &list->entries.at[i];
+        if (entry->kind != kind)
+            continue;
+        total.occurrences = bounded_sum(total.occurrences, entry->occurrences);
+        total.samples = bounded_sum(total.samples, entry->samples);
+    }
+    return total;
+}
+
 uint64_t doubts_occurrences(const doubt_list *list, doubt_kind kind) {
-    uint64_t occurrences = 0;
-    for (size_t i = 0; i < list->entries.count; i++)
-        if (list->entries.at[i].kind == kind)
-            occurrences = bounded_sum(occurrences, list->entries.at[i].occurrences);
-    return occurrences;
+    return total_of_kind(list, kind).occurrences;
 }
 
 uint64_t doubts_samples(const doubt_list *list, doubt_kind kind) {
-    uint64_t samples = 0;
-    for (size_t i = 0; i < list->entries.count; i++)
-        if (list->entries.at[i].kind == kind)
-            samples = bounded_sum(samples, list->entries.at[i].samples);
-    return samples;
+    return total_of_kind(list, kind).samples;
 }
 
 bool doubts_have_effect(const doubt_list *list, unsigned effect) {
