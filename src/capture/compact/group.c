@@ -193,21 +193,30 @@ static bool decode_sample(group_decoder *decoder, recording *described, sample d
     return VEC_PUSH(&store->samples, decoded);
 }
 
+/* The bytes of an original that a repeat stands for. Its head has just been read. */
+static span read_repeated_bytes(group_decoder *decoder, unsigned head) {
+    const uint8_t *repeat_start = decoder->in.at - 1;
+    size_t number = head - FIRST_REPEAT_HEAD;
+    uint64_t size = cursor_varint(&decoder->in);
+    if (number < decoder->original_count) {
+        const uint8_t *original = decoder->originals[number];
+        if (size <= (size_t)(repeat_start - original))
+            return (span){.at = (const char *)original, .size = (size_t)size};
+    }
+    decoder->in.overrun = true;
+    return (span){0};
+}
+
 static bool decode_repeat(group_decoder *decoder, unsigned head, recording *described,
                           sample decoded, sample_store *store, group_summary *summary) {
-    cursor rest = decoder->in;
-    size_t original = head - FIRST_REPEAT_HEAD;
-    const uint8_t *own_start = rest.at - 1;
-    uint64_t repeated = cursor_varint(&rest);
-    if (rest.overrun || original >= decoder->original_count ||
-        repeated > (size_t)(own_start - decoder->originals[original])) {
-        decoder->in.overrun = true;
+    span repeated = read_repeated_bytes(decoder, head);
+    if (decoder->in.overrun)
         return true;
-    }
     /* Where the sample ends shows only in decoding it, so all the rest of the group is copied. */
+    cursor rest = decoder->in;
     text *whole = &store->spelled_out;
     whole->count = 0;
-    text_append(whole, decoder->originals[original], (size_t)repeated);
+    text_append(whole, repeated.at, repeated.size);
     text_append(whole, rest.at, rest.left);
     if (whole->failed)
         return false;
@@ -215,7 +224,10 @@ static bool decode_repeat(group_decoder *decoder, unsigned head, recording *desc
     decoder->in = (cursor){.at = (const uint8_t *)whole->at, .left = whole->count};
     read_kind(decoder, (unsigned)cursor_uint(&decoder->in, 1));
     bool ok = decode_sample(decoder, described, decoded, store, summary);
-    if (decoder->in.overrun || decoder->in.left > rest.left)
+
+    /* Go on in the group itself, after the bytes that the sample took from it. */
+    bool ends_inside_repeated_bytes = decoder->in.left > rest.left;
+    if (decoder->in.overrun || ends_inside_repeated_bytes)
         rest.overrun = true;
     else
         cursor_take(&rest, rest.left - decoder->in.left);
