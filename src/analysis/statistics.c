@@ -56,6 +56,10 @@ double effective_samples(sample_sum all) {
     return fraction(periods * periods, (double)all.squares);
 }
 
+const char *cause_of_weights(const profile *model) {
+    return has_unlike_rates(model) ? "unlike rates are weighed by time" : "the sampler slowed down";
+}
+
 static scalable_sum misses_of(proportion seen) {
     return (scalable_sum){.count = seen.all.count - seen.hits.count,
                           .periods = seen.all.periods - seen.hits.periods,

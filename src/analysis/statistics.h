@@ -50,6 +50,8 @@ double critical_value(double confidence, size_t bounds);
 /* How many samples of equal weight would be as precise, for a function that runs alike whatever the
  * weight (Kish). The intervals do not rely on that. */
 double effective_samples(sample_sum all);
+/* Why samples have unlike weights, in words that ", to N effective samples" can follow. */
+const char *cause_of_weights(const profile *model);
 /* Wilson's score interval, with the continuity correction that keeps it sound for small counts. */
 interval share_interval(proportion seen, double critical);
 /* For after minus before: Newcombe's combination of the two score intervals. */

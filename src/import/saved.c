@@ -3,6 +3,7 @@
 #include "base/cbor_reader.h"
 #include "import/saved_health.h"
 #include "import/task.h"
+#include "profile/rates.h"
 #include "profile/saved_format.h"
 
 #include <inttypes.h>
@@ -25,7 +26,7 @@ typedef struct {
     text scratch;
     id_list strings, functions, frames; /* the profile's ids, by the file's indexes */
     id_list chain;                      /* the frames of the stack at hand */
-    uint64_t samples;
+    rate_group samples;
 } saved_reader;
 
 static bool is_saved_profile(const input_head *head) {
@@ -125,19 +126,25 @@ static bool read_chain(saved_reader *reader) {
     return true;
 }
 
-/* For the stack that has just been counted. */
-static bool read_periods(saved_reader *reader, const sample *named) {
-    if (!reader->has_periods)
-        return true;
+static bool read_periods(saved_reader *reader, sample_sum *counted) {
     cbor_reader *in = &reader->periods;
     cbor_list fields = cbor_open_array(cbor_next(in, &reader->period_list));
-    sample_sum counted = {.count = named->amount.count};
-    counted.periods = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX);
-    counted.squares = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX);
+    counted->periods = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX);
+    counted->squares = cbor_read_uint(cbor_next(in, &fields), UINT64_MAX);
     cbor_close_array(in, &fields);
-    if (in->failed || counted.squares < counted.periods)
+    if (in->failed || counted->squares < counted->periods)
         return malformed(reader);
-    return profile_set_periods(reader->model, named->stack, counted);
+    return true;
+}
+
+/* For the stack that has just been counted. */
+static bool add_periods(saved_reader *reader, const sample *named) {
+    sample_sum counted = sum_of_single_periods(named->amount);
+    if (reader->has_periods && !read_periods(reader, &counted))
+        return false;
+    if (!profile_set_periods(reader->model, named->stack, counted))
+        return false;
+    return rate_group_add(&reader->samples, named->stack, counted);
 }
 
 static bool read_stack(saved_reader *reader) {
@@ -157,7 +164,6 @@ static bool read_stack(saved_reader *reader) {
         return malformed(reader);
     if (!read_task(reader, &owner))
         return false;
-    reader->samples += total.count;
     sample named = blank_sample();
     named.amount = total;
     named.stack = profile_stack(reader->model, owner, reader->chain.at, reader->chain.count);
@@ -165,7 +171,7 @@ static bool read_stack(saved_reader *reader) {
         return false;
     if (!sink_take_one(reader->input->sink, named))
         return false;
-    return read_periods(reader, &named);
+    return add_periods(reader, &named);
 }
 
 static bool read_firmware(saved_reader *reader) {
@@ -212,7 +218,7 @@ static bool read_section(saved_reader *reader, cbor_reader file, const saved_sec
     return !reader->in.failed;
 }
 
-/* A file has these keys only if its sampler slowed down. */
+/* A file has these keys only if some sample stands for several periods. */
 static bool open_periods(saved_reader *reader, cbor_reader file) {
     reader->periods = saved_value(file, "periods");
     reader->has_periods = !reader->periods.failed;
@@ -223,7 +229,7 @@ static bool open_periods(saved_reader *reader, cbor_reader file) {
     uint64_t heaviest = cbor_read_uint(&value, UINT64_MAX);
     if (value.failed)
         return malformed(reader);
-    reader->model->heaviest = MAX(reader->model->heaviest, heaviest);
+    reader->samples.heaviest = heaviest;
     return true;
 }
 
@@ -235,7 +241,7 @@ static bool read_sections(saved_reader *reader, cbor_reader file) {
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!read_section(reader, file, &sections[i]))
             return false;
-    return read_saved_health(reader->input, file, reader->samples, &reader->in.failed);
+    return read_saved_health(reader->input, file, &reader->samples, &reader->in.failed);
 }
 
 /* 0 if the file is no saved profile. */
@@ -277,8 +283,9 @@ static bool read_content(saved_reader *reader, span content) {
 }
 
 static bool read_saved_profile(reader_input *input, span bytes) {
-    saved_reader reader = {.input = input, .model = input->model};
+    saved_reader reader = {.input = input, .model = input->model, .samples = rate_group_empty()};
     bool ok = read_content(&reader, bytes);
+    table_clear(&reader.samples.stacks);
     free(reader.scratch.at);
     free(reader.strings.at);
     free(reader.functions.at);

@@ -1,5 +1,7 @@
 #include "import/saved_health.h"
 
+#include "profile/rates.h"
+
 #include <inttypes.h>
 
 /* As for the samples of a profile. */
@@ -42,6 +44,16 @@ static bool read_sums(cbor_reader health, saved_sums *sums) {
     cbor_reader may_alias = saved_value(health, "may_alias");
     sums->may_alias = cbor_read_bool(&may_alias);
     return !may_alias.failed;
+}
+
+/* False if it is malformed. */
+static bool read_unlike_rates(cbor_reader map, rate_group *samples) {
+    bool is_absent = map.failed;
+    if (is_absent)
+        return true;
+    samples->millihertz = count_at(&map, "rate_millihertz");
+    samples->longest_period = count_at(&map, "longest_period");
+    return !map.failed;
 }
 
 /* 0 if the map lacks the key. */
@@ -144,7 +156,7 @@ static bool read_all_doubts(const reader_input *input, cbor_reader file, const s
     return merge_doubts(input, saved);
 }
 
-bool read_saved_health(const reader_input *input, cbor_reader file, uint64_t samples,
+bool read_saved_health(const reader_input *input, cbor_reader file, rate_group *samples,
                        bool *is_malformed) {
     saved_sums sums;
     *is_malformed = !read_sums(saved_value(file, "health"), &sums);
@@ -152,7 +164,12 @@ bool read_saved_health(const reader_input *input, cbor_reader file, uint64_t sam
         return false;
     input->model->dumps += sums.dumps;
     timing_add(&input->model->timing, read_timing(saved_value(file, "timing")));
-    profile_add_rate(input->model, sums.rate_millihertz, samples);
+    samples->millihertz = sums.rate_millihertz;
+    *is_malformed = !read_unlike_rates(saved_value(file, "unlike_rates"), samples);
+    if (*is_malformed)
+        return false;
+    if (!profile_add_rate_group(input->model, samples))
+        return false;
     doubt_list saved = {0};
     bool ok = read_all_doubts(input, file, &sums, &saved, is_malformed);
     doubts_free(&saved);

@@ -9,8 +9,9 @@
  */
 cbor_reader saved_value(cbor_reader map, const char *key);
 
-/* `samples` is the sum of the file's stacks. Sets *is_malformed if the file is why it fails. */
-bool read_saved_health(const reader_input *input, cbor_reader file, uint64_t samples,
+/* `samples` are the file's, and go to the profile with their rate. Sets *is_malformed if the file
+ * is why it fails. */
+bool read_saved_health(const reader_input *input, cbor_reader file, rate_group *samples,
                        bool *is_malformed);
 
 #endif

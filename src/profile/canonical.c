@@ -284,9 +284,10 @@ bool canonical_copy(view *shown, profile *to) {
     };
     bool ok = copy_tables(&copy, shown);
     to->heaviest = from->heaviest;
+    to->longest_period = from->longest_period;
     to->dumps = from->dumps;
     to->timing = from->timing;
-    to->rate_millihertz = profile_rate(from) > 0 ? from->rate_millihertz : 0;
+    to->rate_millihertz = profile_period_rate(from) > 0 ? from->rate_millihertz : 0;
     to->rated_samples = to->total.count;
     profile_free(&copy.draft);
     free(copy.strings);

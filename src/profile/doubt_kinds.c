@@ -27,8 +27,8 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     /* Before a dump they are the tail of an earlier run, and no loss to this one. */
     [DOUBT_LEFTOVER_WORDS] = KIND("leftover-words", EFFECT_LOSS, ALWAYS_WARN,
                                   "to use them, cut them into a file of their own"),
-    [DOUBT_NO_HEADER] =
-        KIND("no-header", LOSS_AND_DAMAGE, ALWAYS_WARN, "log for longer, or print it again"),
+    [DOUBT_NO_HEADER] = KIND("no-header", LOSS_AND_DAMAGE | EFFECT_UNCOUNTED, ALWAYS_WARN,
+                             "log for longer, or print it again"),
     [DOUBT_SLOW_LINK] = KIND("slow-link", LOSS_AND_DAMAGE, ALWAYS_WARN,
                              "lower the rate, or raise the baud rate or the buffer"),
     [DOUBT_UNKNOWN_STACK] =
@@ -58,6 +58,10 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     /* Every stock Zephyr dump has it, so a warning would teach users to ignore warnings. */
     [DOUBT_FIXED_PERIOD] = KIND("fixed-period", EFFECT_MAY_ALIAS, NEVER_WARN,
                                 "record with the scfw sampler, on a dithered timer of its own"),
+    [DOUBT_UNLIKE_RATES] = KIND("unlike-rates", NO_EFFECT, WARN_ONCE,
+                                "for folded text, add up only captures of one rate"),
+    [DOUBT_UNKNOWN_RATE] = KIND("unknown-rate", NO_EFFECT, WARN_ONCE,
+                                "add up only compact recordings, or profiles saved from them"),
     [DOUBT_FORCED_ELF] = KIND("forced-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
     [DOUBT_DOUBTFUL_ELF] = KIND("doubtful-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
     /* The summary names it. */
@@ -67,16 +71,19 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
         KIND("other-events", NO_EFFECT, ALWAYS_WARN, "record or print one event at a time"),
     [DOUBT_CHOSEN_DUMP] =
         KIND("chosen-dump", NO_EFFECT, NEVER_WARN, "leave out --dump to add up all dumps"),
-    /* Warned of when a saved profile brings it, and not to the user who has just typed it. */
+    /* These two are warned of when a saved profile brings them, and not to the user who has just
+       typed the option. */
     [DOUBT_FILTER] =
         KIND("filter", NO_EFFECT, ALWAYS_WARN, "read the capture without the filter to see all"),
+    [DOUBT_CUT_FRAMES] = KIND("cut-frames", NO_EFFECT, ALWAYS_WARN,
+                              "read the capture without --max-stack to see all"),
     [DOUBT_UNKNOWN_FRAMES] = KIND("unknown-frames", EFFECT_DERIVED, ALWAYS_WARN,
                                   "add the ELF of the code that they lie in"),
     [DOUBT_TRUNCATED_STACKS] = KIND("truncated-stacks", EFFECT_DERIVED, NEVER_WARN,
                                     "let the sampler keep more of each stack, and compile with -g"),
     [DOUBT_APPROXIMATE_STACKS] = KIND("approximate-stacks", EFFECT_DERIVED, NEVER_WARN,
                                       "record in the compact format, and compile with -g"),
-    [DOUBT_OTHER] = KIND("other", NO_EFFECT, ALWAYS_WARN, "update stackcollapse-fw"),
+    [DOUBT_OTHER] = KIND("other", EFFECT_UNCOUNTED, ALWAYS_WARN, "update stackcollapse-fw"),
 };
 
 const doubt_kind_info *doubt_kind_of(doubt_kind kind) {

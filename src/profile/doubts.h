@@ -27,12 +27,15 @@ typedef enum {
     DOUBT_EMPTY_DUMP,
     DOUBT_KERNEL_TICK,
     DOUBT_FIXED_PERIOD,
+    DOUBT_UNLIKE_RATES,
+    DOUBT_UNKNOWN_RATE,
     DOUBT_FORCED_ELF,
     DOUBT_DOUBTFUL_ELF,
     DOUBT_UNCHECKED_ELF,
     DOUBT_OTHER_EVENTS,
     DOUBT_CHOSEN_DUMP,
     DOUBT_FILTER,
+    DOUBT_CUT_FRAMES,
     DOUBT_UNKNOWN_FRAMES,
     DOUBT_TRUNCATED_STACKS,
     DOUBT_APPROXIMATE_STACKS,
@@ -46,6 +49,7 @@ enum {
     EFFECT_DAMAGE = 1 << 1,    /* --strict refuses it, even where no loss can be counted */
     EFFECT_MAY_ALIAS = 1 << 2, /* the sampler can fall into step with periodic work */
     EFFECT_DERIVED = 1 << 3,   /* the stacks themselves show it, so it is not saved */
+    EFFECT_UNCOUNTED = 1 << 4, /* more may be missing than its `samples` say */
 };
 
 #define ALWAYS_WARN UINT64_MAX

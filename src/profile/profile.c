@@ -3,10 +3,6 @@
 /* A stack's key is its owner, followed by its frames. */
 enum { OWNER_IDS = sizeof(stack_owner) / sizeof(id) };
 
-/* A dithered timer never gives quite the same rate twice, so rates count as one if they differ by
- * at most this part: 5%. Rates that a user chose to be different lie further apart. */
-enum { RATE_TOLERANCE_DIVISOR = 20 };
-
 /* Sums stay exact in a double, as JSON and the statistics need. */
 static const uint64_t count_limit = (uint64_t)1 << 48;
 /* pprof's values are signed. */
@@ -15,7 +11,17 @@ static const uint64_t weight_limit = INT64_MAX;
 static const uint64_t squares_limit = INT64_MAX;
 
 profile profile_empty(diag *log) {
-    return (profile){.log = log, .stacks = TABLE_OF(sample_sum), .heaviest = 1, .doubts.log = log};
+    return (profile){.log = log,
+                     .stacks = TABLE_OF(sample_sum),
+                     .heaviest = 1,
+                     .longest_period = 1,
+                     .doubts.log = log};
+}
+
+void profile_forget_rate_groups(profile *model) {
+    for (size_t i = 0; i < model->rates.count; i++)
+        table_clear(&model->rates.at[i].stacks);
+    model->rates.count = 0;
 }
 
 void profile_free(profile *model) {
@@ -23,6 +29,8 @@ void profile_free(profile *model) {
                        &model->stacks,  &model->firmwares, &model->image_functions};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_clear(tables[i]);
+    profile_forget_rate_groups(model);
+    free(model->rates.at);
     doubts_free(&model->doubts);
     free(model->scratch.at);
 }
@@ -98,35 +106,37 @@ bool profile_count(profile *model, id stack_id, tally added) {
         return diag_fail(model->log, SCFW_BAD_INPUT,
                          "the inputs add up to more than 2^48 samples or a weight of 2^63, which "
                          "is the limit; check their counts");
-    sample_sum sum = {.count = added.count,
-                      .weight = added.weight,
-                      .periods = added.count,
-                      .squares = added.count};
+    sample_sum sum = sum_of_single_periods(added);
     sum_add(table_value(&model->stacks, stack_id), sum);
     sum_add(&model->total, sum);
     return true;
 }
 
-static void replace_periods(sample_sum *sum, sample_sum counted) {
-    sum->periods = sum->periods - counted.count + counted.periods;
-    sum->squares = sum->squares - counted.count + counted.squares;
+static void replace_periods(sample_sum *sum, sample_sum old, sample_sum replacement) {
+    sum->periods = sum->periods - old.periods + replacement.periods;
+    sum->squares = sum->squares - old.squares + replacement.squares;
 }
 
 static bool sum_exceeds(uint64_t first, uint64_t second, uint64_t limit) {
     return first > limit || second > limit - first;
 }
 
-bool profile_set_periods(profile *model, id stack_id, sample_sum counted) {
-    if (!is_slowed(counted))
-        return true;
-    if (sum_exceeds(model->total.periods, counted.periods, count_limit) ||
-        sum_exceeds(model->total.squares, counted.squares, squares_limit))
+bool profile_replace_periods(profile *model, id stack_id, sample_sum old, sample_sum replacement) {
+    if (sum_exceeds(model->total.periods, replacement.periods, count_limit) ||
+        sum_exceeds(model->total.squares, replacement.squares, squares_limit))
         return diag_fail(model->log, SCFW_BAD_INPUT,
                          "the samples stand for more than 2^48 periods, or their squares for more "
                          "than 2^63, which is the limit; check that the input is not damaged");
-    replace_periods(table_value(&model->stacks, stack_id), counted);
-    replace_periods(&model->total, counted);
+    replace_periods(table_value(&model->stacks, stack_id), old, replacement);
+    replace_periods(&model->total, old, replacement);
     return true;
+}
+
+bool profile_set_periods(profile *model, id stack_id, sample_sum counted) {
+    if (!is_slowed(counted))
+        return true;
+    sample_sum old = sum_of_single_periods(tally_of(counted));
+    return profile_replace_periods(model, stack_id, old, counted);
 }
 
 /* Keys cannot change, so the table is built anew. It has a row for each ELF, and no more. */
@@ -178,30 +188,14 @@ bool profile_add_image_function(profile *model, span name) {
     return table_add(&model->image_functions, &string, sizeof string) != NO_ID;
 }
 
-void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples) {
-    if (!millihertz || !samples)
-        return;
-    uint64_t known = model->rate_millihertz;
-    if (!known) {
-        model->rated_samples += samples;
-        model->rate_millihertz = millihertz;
-        return;
-    }
-    uint64_t difference = MAX(known, millihertz) - MIN(known, millihertz);
-    if (difference > known / RATE_TOLERANCE_DIVISOR)
-        return;
-    /* The joint rate is all the samples over all the time. */
-    double kiloseconds =
-        (double)samples / (double)millihertz + (double)model->rated_samples / (double)known;
-    model->rated_samples += samples;
-    model->rate_millihertz = (uint64_t)((double)model->rated_samples / kiloseconds + 0.5);
+double profile_period_rate(const profile *model) {
+    if (model->rated_samples != model->total.count)
+        return 0;
+    return (double)model->rate_millihertz / MILLIHERTZ_IN_A_HERTZ;
 }
 
 double profile_rate(const profile *model) {
-    const double millihertz_in_a_hertz = 1000;
-    if (model->rated_samples != model->total.count)
-        return 0;
-    return (double)model->rate_millihertz / millihertz_in_a_hertz;
+    return has_unlike_rates(model) ? 0 : profile_period_rate(model);
 }
 
 static void add_to_quality(const profile *model, stack counted, stack_quality *quality) {

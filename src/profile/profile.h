@@ -80,6 +80,16 @@ typedef struct {
     id name, build_id, checksum;
 } firmware;
 
+enum { MILLIHERTZ_IN_A_HERTZ = 1000 };
+
+/* Samples that were taken at about one rate. Its fields mean what the profile's do. */
+typedef struct {
+    uint64_t millihertz; /* 0 if not known */
+    table stacks;        /* by the stack's id, a sample_sum */
+    sample_sum total;
+    uint64_t heaviest, longest_period;
+} rate_group;
+
 typedef struct {
     diag *log;
     table strings, functions, frames, stacks;
@@ -88,8 +98,10 @@ typedef struct {
     sample_sum total;
     uint64_t heaviest; /* the most periods that one sample stands for; at least 1 */
     uint64_t dumps;
-    uint64_t rate_millihertz; /* 0 unless every capture gave about the same one */
-    uint64_t rated_samples;   /* those taken at a known rate */
+    uint64_t rate_millihertz; /* of the periods; 0 if no capture gave one */
+    uint64_t rated_samples;   /* those whose periods have that rate */
+    uint64_t longest_period;  /* the slowest capture's, in periods; 1 unless their rates differ */
+    VEC(rate_group) rates;    /* while the captures are read; see rates.h */
     sampler_timing timing;
     doubt_list doubts;
     id_list scratch;
@@ -116,10 +128,17 @@ bool profile_count(profile *model, id stack_id, tally added);
 /* For samples that profile_count has just added: gives them the periods and squares in `counted`.
  * The caller raises model->heaviest. */
 bool profile_set_periods(profile *model, id stack_id, sample_sum counted);
-/* Ignores a rate that is 0, or unlike the one so far. */
-void profile_add_rate(profile *model, uint64_t millihertz, uint64_t samples);
-/* Nominal periods a second, or 0 if not all samples share a known rate. */
+/* For some of a stack's samples, which stood for the periods in `old` so far. */
+bool profile_replace_periods(profile *model, id stack_id, sample_sum old, sample_sum replacement);
+void profile_forget_rate_groups(profile *model);
+/* Periods a second, by which they become time. 0 if the rate of some sample is not known. */
+double profile_period_rate(const profile *model);
+/* The same if it is the rate of every capture, and otherwise 0. */
 double profile_rate(const profile *model);
+
+static inline bool has_unlike_rates(const profile *model) {
+    return model->longest_period > 1;
+}
 
 /* NULL for NO_ID. */
 static inline const char *string_at(const profile *model, id string) {

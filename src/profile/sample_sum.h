@@ -5,7 +5,8 @@
 #include "stream/sample.h"
 
 /* A sample stands for one of the sampler's nominal periods, or for several if the sampler had
- * slowed down. So without such samples, `periods` and `squares` equal `count`. */
+ * slowed down or the profile also has captures at a higher rate. So without such samples, `periods`
+ * and `squares` equal `count`. */
 typedef struct {
     uint64_t count;
     uint64_t weight;  /* what folded text prints; perf's is in events, not in periods */
@@ -18,6 +19,13 @@ static inline void sum_add(sample_sum *sum, sample_sum added) {
     sum->weight += added.weight;
     sum->periods += added.periods;
     sum->squares += added.squares;
+}
+
+static inline sample_sum sum_of_single_periods(tally amount) {
+    return (sample_sum){.count = amount.count,
+                        .weight = amount.weight,
+                        .periods = amount.count,
+                        .squares = amount.count};
 }
 
 /* `part` is among the samples of `whole`. */

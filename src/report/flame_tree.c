@@ -272,6 +272,15 @@ static proportion samples_of(const flame_tree *tree, const flame_node *node, int
     return proportion_in(tree->views[side], node->side[side], root->side[side]);
 }
 
+static bool has_periods(const flame_tree *tree) {
+    return is_slowed(tree->nodes.at[0].side[AFTER]);
+}
+
+uint64_t flame_amount(const flame_tree *tree, const flame_node *node) {
+    bool is_of_time = has_periods(tree) || tree->is_differential;
+    return is_of_time ? node->side[AFTER].periods : node->side[AFTER].weight;
+}
+
 double flame_width(const flame_tree *tree, const flame_node *node) {
     if (tree->is_differential) {
         /* The mean of both shares leaves room for what has gone as well as for what is new. */
@@ -280,7 +289,7 @@ double flame_width(const flame_tree *tree, const flame_node *node) {
         return (before + after) / 2;
     }
     const flame_node *root = &tree->nodes.at[0];
-    return fraction((double)node->side[AFTER].weight, (double)root->side[AFTER].weight);
+    return fraction((double)flame_amount(tree, node), (double)flame_amount(tree, root));
 }
 
 static unsigned shade_of_change(double share_before, double share_after) {
@@ -331,12 +340,8 @@ static void put_names(text *out, const flame_tree *tree) {
 }
 
 static bool has_weights(const flame_tree *tree) {
-    const sample_sum *total = &tree->nodes.at[0].side[AFTER];
-    return !tree->is_differential && total->weight != total->count;
-}
-
-static bool has_periods(const flame_tree *tree) {
-    return is_slowed(tree->nodes.at[0].side[AFTER]);
+    const flame_node *root = &tree->nodes.at[0];
+    return !tree->is_differential && flame_amount(tree, root) != root->side[AFTER].count;
 }
 
 /* One flat list, since there may be millions: of each node its depth, name and samples, its periods
@@ -355,7 +360,7 @@ static void put_nodes(text *out, const flame_tree *tree) {
         if (lists_periods)
             put_field(out, node->side[AFTER].periods);
         if (is_weighted)
-            put_field(out, node->side[AFTER].weight);
+            put_field(out, flame_amount(tree, node));
         if (tree->is_differential) {
             put_field(out, node->side[BEFORE].periods);
             put_field(out, flame_colour(tree, node));

@@ -31,6 +31,8 @@ typedef enum { FLAME_THREADS_MERGED, FLAME_THREADS_SPLIT } flame_threads;
 bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads);
 void flame_tree_free(flame_tree *tree);
 
+/* What a node's share is made of: its periods, or the weight that perf or folded text gave. */
+uint64_t flame_amount(const flame_tree *tree, const flame_node *node);
 /* As a share of the root's. */
 double flame_width(const flame_tree *tree, const flame_node *node);
 /* The number of a colour in flame.css. */

@@ -339,7 +339,7 @@ static void encoder_free(encoder *pprof) {
 
 /* To the nearest nanosecond, or 0 if the rate is not known. */
 static uint64_t period_in_nanoseconds(const profile *model) {
-    double rate = profile_rate(model);
+    double rate = profile_period_rate(model);
     return rate > 0 ? (uint64_t)(nanoseconds_per_second / rate + 0.5) : 0;
 }
 

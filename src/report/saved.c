@@ -14,6 +14,7 @@ enum {
     PROFILE_KEYS = 12,
     TIMING_KEYS = 3,
     SLOWING_KEYS = 2, /* more, if the sampler slowed down */
+    UNLIKE_RATES_KEYS = 2,
     HEALTH_KEYS = 5,
     DOUBT_KEYS = 7,
     FUNCTION_FIELDS = 5,
@@ -89,7 +90,7 @@ static void put_health(text *out, const profile *model, const doubt_list *doubts
     put_count(out, "dumps", model->dumps);
     put_count(out, "overflowed_dumps", doubts_occurrences(doubts, DOUBT_OVERFLOW));
     put_count(out, "lost_samples", doubts_lost_samples(doubts));
-    put_count(out, "rate_millihertz", model->rate_millihertz);
+    put_count(out, "rate_millihertz", has_unlike_rates(model) ? 0 : model->rate_millihertz);
     put_string(out, "may_alias");
     PUT(out, cbor_encode_bool, doubts_have_effect(doubts, EFFECT_MAY_ALIAS));
 }
@@ -151,6 +152,13 @@ static void put_slowing(text *out, const profile *model) {
     }
 }
 
+static void put_unlike_rates(text *out, const profile *model) {
+    put_string(out, "unlike_rates");
+    PUT(out, cbor_encode_map_start, UNLIKE_RATES_KEYS);
+    put_count(out, "rate_millihertz", model->rate_millihertz);
+    put_count(out, "longest_period", model->longest_period);
+}
+
 static void put_function(text *out, const function *named) {
     put_array(out, FUNCTION_FIELDS);
     put_index(out, named->name);
@@ -208,8 +216,13 @@ static void put_tables(text *out, const profile *model) {
 
 static void put_profile(text *out, const profile *model, const doubt_list *doubts) {
     bool has_slowed = model->heaviest > 1 || is_slowed(model->total);
+    size_t keys = PROFILE_KEYS;
+    if (has_slowed)
+        keys += SLOWING_KEYS;
+    if (has_unlike_rates(model))
+        keys++;
     PUT(out, cbor_encode_tag, SELF_DESCRIBED_CBOR);
-    PUT(out, cbor_encode_map_start, has_slowed ? PROFILE_KEYS + SLOWING_KEYS : PROFILE_KEYS);
+    PUT(out, cbor_encode_map_start, keys);
     put_string(out, "format");
     put_string(out, SAVED_FORMAT_NAME);
     put_count(out, "version", SAVED_FORMAT_VERSION);
@@ -220,6 +233,8 @@ static void put_profile(text *out, const profile *model, const doubt_list *doubt
     put_tasks(out, model);
     if (has_slowed)
         put_slowing(out, model);
+    if (has_unlike_rates(model))
+        put_unlike_rates(out, model);
 }
 
 bool write_saved(const report *job) {

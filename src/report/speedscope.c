@@ -82,7 +82,7 @@ bool write_speedscope(const report *job) {
     text_put(out, "\"shared\":{\"frames\":[");
     put_frames(out, job->shown);
     text_put(out, "]},\"profiles\":[");
-    if (!put_profiles(out, job->shown, profile_rate(job->model)))
+    if (!put_profiles(out, job->shown, profile_period_rate(job->model)))
         return false;
     /* speedscope passes over a key that it does not know. */
     text_put(out, "],\n\"doubts\":");

@@ -64,7 +64,7 @@ static void put_tooltip(text *out, const flame_tree *tree, const flame_node *nod
     text_put(out, " (");
     text_number(out, node->side[AFTER].count);
     text_put(out, " samples, ");
-    put_percent(out, node->side[AFTER].weight, root->side[AFTER].weight);
+    put_percent(out, flame_amount(tree, node), flame_amount(tree, root));
     if (tree->is_differential) {
         text_put(out, ", was ");
         put_percent(out, node->side[BEFORE].periods, root->side[BEFORE].periods);
@@ -150,7 +150,8 @@ static void put_note(text *out, const report *job) {
     if (profile_rate(model) > 0)
         text_format(out, " at %.0f Hz", profile_rate(model));
     if (is_slowed(job->shown->total))
-        text_format(out, " (slowed down, to %.0f effective samples)",
+        text_format(out, " (%s, to %.0f effective samples)",
+                    has_unlike_rates(model) ? "weighed by time" : "slowed down",
                     effective_samples(job->shown->total));
     if (lost_samples)
         text_format(out, ", %" PRIu64 " lost", lost_samples);

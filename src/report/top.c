@@ -134,13 +134,14 @@ static void put_idle_share(text *out, const view *shown) {
 static void put_overview(const table_layout *layout) {
     const report *job = layout->job;
     text_format(job->out, "%" PRIu64 " samples", layout->samples.count);
+    if (profile_rate(job->model) > 0)
+        text_format(job->out, " at %.1f Hz", layout->rate);
     if (layout->rate > 0)
-        text_format(job->out, " at %.1f Hz (%.3f s)", layout->rate,
-                    (double)layout->samples.periods / layout->rate);
+        text_format(job->out, " (%.3f s)", (double)layout->samples.periods / layout->rate);
     if (job->shown->idle.count)
         put_idle_share(job->out, job->shown);
     if (is_slowed(layout->samples))
-        text_format(job->out, "; the sampler slowed down, to %.0f effective samples",
+        text_format(job->out, "; %s, to %.0f effective samples", cause_of_weights(job->model),
                     effective_samples(layout->samples));
     text_format(job->out, "; margins of error (+/-) in points, at %g%% confidence\n",
                 100 * job->gating->confidence);
@@ -161,7 +162,7 @@ bool write_top(const report *job) {
     uint64_t idle_in_view = shown->options->no_idle ? 0 : shown->idle.periods;
     table_layout layout = {.job = job,
                            .critical = critical_value(job->gating->confidence, TWO_SIDED),
-                           .rate = profile_rate(job->model),
+                           .rate = profile_period_rate(job->model),
                            .samples = shown->total,
                            .busy_periods = shown->total.periods - idle_in_view,
                            .shows_busy = idle_in_view > 0,

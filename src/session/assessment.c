@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "image/debug_info.h"
+#include "profile/rates.h"
 
 #include <inttypes.h>
 
@@ -50,16 +51,24 @@ static bool doubt_stacks(doubt_list *doubts, doubt_kind kind, uint64_t samples, 
                       plural(samples), samples == 1 ? "is" : "are", fault);
 }
 
-bool session_assess(scfw_session *session) {
-    doubt_list *doubts = &session->model.doubts;
-    stack_quality quality = profile_quality(&session->model);
-    warn_of_missing_sources(session);
+static bool assess_profile(profile *model) {
+    doubt_list *doubts = &model->doubts;
+    stack_quality quality = profile_quality(model);
+    if (!profile_weigh_by_time(model))
+        return false;
     if (!doubt_unknown_frames(doubts, quality))
         return false;
     if (!doubt_stacks(doubts, DOUBT_TRUNCATED_STACKS, quality.truncated, "cut off before the root"))
         return false;
     return doubt_stacks(doubts, DOUBT_APPROXIMATE_STACKS, quality.approximate,
                         "approximate, from a scan or a guess");
+}
+
+bool session_assess(scfw_session *session) {
+    warn_of_missing_sources(session);
+    if (!assess_profile(&session->model))
+        return false;
+    return assess_profile(&session->baseline);
 }
 
 static const char *first_capture(const scfw_session *session) {
@@ -132,7 +141,7 @@ static bool count_shortened_samples(view *probe, uint64_t *samples) {
 static bool doubt_shortened_stacks(const view *shown, doubt_list *doubts) {
     if (!shown->options->max_stack)
         return true;
-    doubt found = {.kind = DOUBT_FILTER};
+    doubt found = {.kind = DOUBT_CUT_FRAMES};
     /* Selecting counts idle samples, so it gets a view of its own. */
     view probe = view_empty(shown->model, shown->options, 0);
     bool ok = count_shortened_samples(&probe, &found.samples);

@@ -1,7 +1,6 @@
 #include "session/pipeline.h"
 
 #include "match/selection.h"
-#include "profile/aggregate.h"
 
 #include <inttypes.h>
 
@@ -14,7 +13,8 @@ static void connect_stages(pipeline *stages) {
 }
 
 bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_options options) {
-    *stages = (pipeline){.options = options, .symbols = symbols, .model = model};
+    *stages =
+        (pipeline){.options = options, .symbols = symbols, .model = model, .adding.model = model};
     /* Zephyr's script refuses nothing, so --compat does not either. */
     match_options matching = {.refuses_wrong_images = !options.readers.force && !options.compat,
                               .withholds_damage = options.strict};
@@ -29,7 +29,7 @@ bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_opti
     /* A check of folded text needs the ELF's function names too, and brings no batch to ask. */
     if (!selection_needs_evidence(symbols) && !symbolizer_use_images(&stages->naming, given))
         return false;
-    return pipeline_add_consumer(stages, aggregate_sink(model));
+    return pipeline_add_consumer(stages, aggregate_sink(&stages->adding));
 }
 
 bool pipeline_add_consumer(pipeline *stages, sample_sink consumer) {
@@ -39,6 +39,7 @@ bool pipeline_add_consumer(pipeline *stages, sample_sink consumer) {
 void pipeline_close(pipeline *stages) {
     symbolizer_free(&stages->naming);
     matcher_free(&stages->matching);
+    aggregator_free(&stages->adding);
     free(stages->consumers.at);
     *stages = (pipeline){0};
 }

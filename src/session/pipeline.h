@@ -6,6 +6,7 @@
 #define SCFW_SESSION_PIPELINE_H
 
 #include "match/matcher.h"
+#include "profile/aggregate.h"
 #include "stream/fan_out.h"
 #include "stream/reader.h"
 #include "symbolize/symbolizer.h"
@@ -22,6 +23,7 @@ typedef struct {
     profile *model;
     matcher matching;
     symbolizer naming;
+    aggregator adding;
     sink_list consumers;
     sample_sink raw_entrance, named_entrance;
     uint64_t lowest_code;

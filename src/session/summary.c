@@ -54,6 +54,8 @@ const char *scfw_summary(scfw_session *session) {
         text_format(out, " in %" PRIu64 " dumps", model->dumps);
     if (profile_rate(model) > 0)
         text_format(out, " at %.1f Hz", profile_rate(model));
+    if (has_unlike_rates(model))
+        text_put(out, " at unlike rates");
     text_format(out, ", %" PRIu64 " distinct stack%s, %.1f%% unknown frames", stacks,
                 plural(stacks), unknown_frame_percent(quality));
     put_timing(out, model->timing);

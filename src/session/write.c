@@ -104,6 +104,11 @@ static bool run_check(scfw_session *session, output_parts *parts) {
     return true;
 }
 
+/* Unlike rates have a warning of their own. */
+static bool has_slowed_down(const view *shown) {
+    return is_slowed(shown->total) && !has_unlike_rates(shown->model);
+}
+
 static bool write_profile(scfw_session *session, const writer *format, output_parts *parts) {
     if (session->reading.compat && format->format != SCFW_FORMAT_FOLDED)
         return diag_fail(&session->log, SCFW_BAD_USAGE,
@@ -119,7 +124,7 @@ static bool write_profile(scfw_session *session, const writer *format, output_pa
         return false;
     if (format->role == ROLE_CHECK && !run_check(session, parts))
         return false;
-    if (format->format == SCFW_FORMAT_SCRIPT && is_slowed(parts->shown.total))
+    if (format->format == SCFW_FORMAT_SCRIPT && has_slowed_down(&parts->shown))
         diag_warn(&session->log, "the sampler slowed down, and tools that count perf's samples and "
                                  "not their periods will show wrong shares; use a .cbor file for "
                                  "top, diff and check");

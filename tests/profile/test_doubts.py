@@ -90,13 +90,12 @@ def test_doubts_merge_and_strict_blames_the_right_file():
 def test_filters_are_doubts():
     stacks = write("stacks", "main;a;b 30\nmain;c 70\n")
     assert not run(stacks, "--focus=a$", "--max-stack=2", "-o", "part.cbor").warnings
-    causes = [d["cause"] for d in health("part.cbor")["doubts"] if d["kind"] == "filter"]
-    assert causes == [
-        "--focus 'a$' left out 70 of 100 samples",
-        "--max-stack 2 cut the outer frames off 30 samples",
+    assert [(d["kind"], d["cause"]) for d in health("part.cbor")["doubts"][-2:]] == [
+        ("filter", "--focus 'a$' left out 70 of 100 samples"),
+        ("cut-frames", "--max-stack 2 cut the outer frames off 30 samples"),
     ]
     assert len(run("part.cbor").warnings) == 2
-    assert "filter" not in sizes(stacks, "--focus=main", "--max-stack=3")
+    assert not {"filter", "cut-frames"} & set(sizes(stacks, "--focus=main", "--max-stack=3"))
 
 
 def test_a_chosen_dump_and_an_unchecked_elf_are_doubts(toy_elf):
