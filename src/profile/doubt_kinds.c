@@ -34,6 +34,10 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     [DOUBT_UNKNOWN_STACK] =
         KIND("unknown-stack", LOSS_AND_DAMAGE, ALWAYS_WARN, "list every stack in scfw_config"),
     [DOUBT_CUT_SAMPLE] = KIND("cut-sample", LOSS_AND_DAMAGE, ALWAYS_WARN, "copy all of the text"),
+    [DOUBT_MISSED_SAMPLES] = KIND("missed-samples", EFFECT_LOSS, WARN_OF_A_FEW,
+                                  "build all code with frame pointers or unwind tables"),
+    /* Other doubts say what the damage is, and count or estimate a part of the loss. */
+    [DOUBT_UNKNOWN_LOSS] = KIND("unknown-loss", EFFECT_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),
     [DOUBT_NO_END] =
         KIND("no-end", EFFECT_DAMAGE, ALWAYS_WARN, "log until the target has printed everything"),
     [DOUBT_WRONG_LENGTH] = KIND("wrong-length", EFFECT_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),

@@ -74,10 +74,26 @@ static bool check_chosen_dump(const reader_input *input) {
                       count);
 }
 
+static bool doubt_unknown_losses(const reader_input *input) {
+    const unknown_losses *losses = &input->uncounted;
+    if (!losses->dumps)
+        return true;
+    doubt found = {.kind = DOUBT_UNKNOWN_LOSS,
+                   .occurrences = losses->dumps,
+                   .file = input->file,
+                   .line = losses->first_line};
+    return doubts_add(input->doubts, found,
+                      "the true loss of dump %" PRIu64 " is unknown, since %s%s",
+                      losses->first_dump, losses->first_cause,
+                      losses->dumps > 1 ? "; so is that of further dumps" : "");
+}
+
 bool pipeline_end_input(pipeline *stages, const input_format *format, const reader_input *input) {
     if (!format->holds_addresses)
         return true;
     if (!check_chosen_dump(input))
+        return false;
+    if (!doubt_unknown_losses(input))
         return false;
     return matcher_end_file(&stages->matching, input->file);
 }

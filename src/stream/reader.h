@@ -24,6 +24,13 @@ typedef struct {
     bool force;
 } reader_options;
 
+/* The dumps of which it cannot be told how many samples they have lost. */
+typedef struct {
+    uint64_t dumps;
+    uint64_t first_dump, first_line;
+    const char *first_cause; /* a constant */
+} unknown_losses;
+
 /* One input while it is read. It outlives its reader. */
 typedef struct {
     const char *file;
@@ -37,6 +44,7 @@ typedef struct {
     uint64_t lowest_code; /* of the given images, or 0: a smaller word is a count */
 
     uint64_t dump_count;
+    unknown_losses uncounted;
     /* Set by a reader that may need the bytes a second time, and cleared as soon as it will not.
      * If it is still set after `finish`, they are all fed and finished again. */
     bool may_read_again;
@@ -64,6 +72,15 @@ static inline bool number_next_dump(reader_input *input, uint64_t line, dump_inf
     *dump = (dump_info){.file = input->file, .number = input->dump_count, .line = line};
     uint64_t wanted = input->options.wanted_dump;
     return wanted == EVERY_DUMP || wanted == dump->number;
+}
+
+/* `cause` goes on from "is unknown, since". */
+static inline void note_unknown_loss(reader_input *input, const dump_info *dump,
+                                     const char *cause) {
+    if (!input->uncounted.dumps)
+        input->uncounted = (unknown_losses){
+            .first_dump = dump->number, .first_line = dump->line, .first_cause = cause};
+    input->uncounted.dumps++;
 }
 
 #endif

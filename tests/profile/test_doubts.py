@@ -42,7 +42,7 @@ CASES = [
     ("no-end", compact.log_of(RECORDS[:-1]), None, 3),
     ("slow-link", changed({STREAMED: 1, WITHOUT_ROOM: 40}), 40, 3),
     ("unknown-stack", changed({DROPPED: 7}), 7, 3),
-    ("overflow", changed({STREAMED: 0, WITHOUT_ROOM: 9}), None, 0),
+    ("overflow", changed({STREAMED: 0, WITHOUT_ROOM: 9}), 9, 0),
     ("kernel-tick", changed({CLOCK_NAME: "kernel tick"}), None, 0),
     ("forced-elf", changed({CODE: [[0, 64, 1]]}), 304, 0),
 ]

@@ -97,7 +97,7 @@ static bool doubt_full_buffer(compact_dump *dump) {
     if (!without_room)
         return true;
     return doubt_overflow(
-        dump->input->doubts, &dump->info,
+        dump->input->doubts, &dump->info, without_room,
         "raise the sampler's buffer size, or stream, or lower the rate or the duration");
 }
 

@@ -69,7 +69,9 @@ static bool check_header(const reader_input *input, const buffer_header *header)
 }
 
 static bool read_words(reader_input *input, buffer_header *header, framer *frames) {
-    dump_start start = {.declared_words = header->used, .overflowed = header->dropped != 0};
+    dump_start start = {
+        .declared_words = header->used,
+        .unbuffered = {.overflowed = header->dropped != 0, .without_room = header->dropped}};
     start.is_wanted = number_next_dump(input, 0, &start.dump);
     if (!framer_begin(frames, input, &start))
         return false;

@@ -87,10 +87,45 @@ static bool report_wrong_length(doubt_list *doubts, dump_info *dump, const dump_
                       dump->number, totals->received_words, declared);
 }
 
-bool report_dump_end(doubt_list *doubts, dump_info *dump, const dump_totals *totals) {
+static bool report_missed(doubt_list *doubts, const dump_info *dump, uint64_t missed) {
+    if (!missed)
+        return true;
+    doubt entry = {.kind = DOUBT_MISSED_SAMPLES, .samples = missed, .file = dump->file};
+    entry.remedy = doubt_remedy(&entry);
+    return doubts_add(doubts, entry,
+                      "the target says that %" PRIu64 " attempt%s for dump %" PRIu64
+                      " gave no sample",
+                      missed, plural(missed), dump->number);
+}
+
+static bool report_filtered(doubt_list *doubts, const dump_info *dump, uint64_t filtered) {
+    if (!filtered)
+        return true;
+    doubt entry = {.kind = DOUBT_FILTER,
+                   .samples = filtered,
+                   .file = dump->file,
+                   .remedy = "give \"perf record\" no thread to see all"};
+    return doubts_add(doubts, entry,
+                      "the target traced one thread for dump %" PRIu64 ", and left out %" PRIu64
+                      " sample%s of others",
+                      dump->number, filtered, plural(filtered));
+}
+
+static bool report_unbuffered(doubt_list *doubts, const dump_info *dump,
+                              const unbuffered_samples *said) {
     static const char overflow_remedy[] =
         "raise the buffer size (Zephyr: CONFIG_PROFILING_PERF_BUFFER_SIZE), or lower the rate or "
         "the duration";
+    if (!report_missed(doubts, dump, said->missed))
+        return false;
+    if (!report_filtered(doubts, dump, said->filtered))
+        return false;
+    if (!said->overflowed)
+        return true;
+    return doubt_overflow(doubts, dump, said->without_room, overflow_remedy);
+}
+
+bool report_dump_end(doubt_list *doubts, dump_info *dump, const dump_totals *totals) {
     static const char emptiness_remedy[] =
         "run \"perf record\" and wait for \"Perf done!\" first, and note that printing erases the "
         "buffer";
@@ -98,7 +133,7 @@ bool report_dump_end(doubt_list *doubts, dump_info *dump, const dump_totals *tot
         return false;
     if (!report_wrong_length(doubts, dump, totals))
         return false;
-    if (totals->overflowed && !doubt_overflow(doubts, dump, overflow_remedy))
+    if (!report_unbuffered(doubts, dump, &totals->unbuffered))
         return false;
     bool is_empty = !totals->kept_samples && !dump->is_damaged;
     if (is_empty && !doubt_emptiness(doubts, dump, emptiness_remedy))

@@ -8,13 +8,21 @@
 #include "capture/printbuf/recovery.h"
 #include "stream/reader.h"
 
+/* What the target has said of the samples that are not in its buffer. */
+typedef struct {
+    bool overflowed;       /* the buffer filled up */
+    uint64_t without_room; /* samples that found it full; 0 if not said */
+    uint64_t missed;       /* attempts that gave no sample */
+    uint64_t filtered;     /* attempts in other threads than the one asked for */
+} unbuffered_samples;
+
 /* What one dump has brought so far. */
 typedef struct {
     uint64_t declared_words; /* by the length line, or UNKNOWN_LENGTH */
     uint64_t received_words;
     uint64_t kept_words, kept_samples;
     uint64_t last_line; /* that held a word */
-    bool overflowed;    /* the target's buffer filled up */
+    unbuffered_samples unbuffered;
 
     unsigned damaged_places;
     uint64_t placed_missing_words;  /* that those places account for */

@@ -21,7 +21,7 @@ bool framer_begin(framer *frames, reader_input *input, const dump_start *start) 
     frames->is_wanted = start->is_wanted;
     frames->totals = (dump_totals){.declared_words = start->declared_words,
                                    .last_line = start->dump.line,
-                                   .overflowed = start->overflowed};
+                                   .unbuffered = start->unbuffered};
     /* The lists keep their memory, since a rig prints thousands of dumps alike. */
     frames->words.count = 0;
     frames->runs.count = 0;

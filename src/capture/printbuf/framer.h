@@ -21,7 +21,7 @@ typedef struct {
     dump_info dump;
     uint64_t declared_words; /* or UNKNOWN_LENGTH */
     bool is_wanted;          /* if not, its samples are only counted */
-    bool overflowed;
+    unbuffered_samples unbuffered;
 } dump_start;
 
 /* Starts zeroed, and can be used for one dump after another. */

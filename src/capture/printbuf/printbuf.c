@@ -66,7 +66,7 @@ static bool begin_dump(printbuf_reader *reader, uint64_t line) {
         start.declared_words = reader->opening.length;
     if (!words_are_leftovers(reader)) {
         start.is_wanted = number_next_dump(reader->input, line, &start.dump);
-        start.overflowed = reader->next_dump_overflowed;
+        start.unbuffered.overflowed = reader->next_dump_overflowed;
         reader->next_dump_overflowed = false;
     }
     if (start.is_wanted && !report_unusable_length(reader, &start.dump))
