@@ -9,6 +9,7 @@ _stackcollapse_fw() {
     case $previous:$current in
     --format:*) choices='folded svg html pprof speedscope json cbor script' ;;
     --sort:*) choices='self total' ;;
+    --by:*) choices='share time' ;;
     --dtr:* | --rts:*) choices='on off' ;;
     *:-*) choices=$("$1" "${subcommand[@]}" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p') ;;
     *) [ "$COMP_CWORD" != 1 ] || choices='top diff check record doctor' ;;

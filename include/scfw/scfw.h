@@ -76,6 +76,7 @@ typedef enum {
     SCFW_OPTION_TOLERANCE,
     SCFW_OPTION_DETECT,
     SCFW_OPTION_CONFIDENCE,
+    SCFW_OPTION_BY,
 } scfw_option;
 
 typedef enum {

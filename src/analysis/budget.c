@@ -11,54 +11,45 @@ enum {
     LONGEST_PLACE = 1024, /* of "file:line", in an error */
 };
 
-/* Consumes the digits after a decimal point, and adds their value. False if there are none. */
-static bool take_fraction(span *chars, double *number) {
-    size_t digits = span_run(*chars, is_digit);
-    double place = 0.1;
-    for (size_t i = 0; i < digits; i++) {
-        *number += place * (chars->at[i] - '0');
-        place /= 10;
-    }
-    *chars = span_from(*chars, digits);
-    return digits > 0;
-}
-
-/* Not strtod, whose decimal point is the caller's locale's. */
 bool parse_percent(span chars, double *share) {
     chars = span_trim(chars);
-    uint64_t whole = 0;
-    bool has_whole = span_take_decimal(&chars, &whole);
-    double percent = (double)whole;
-    bool has_fraction = false;
-    if (span_take(&chars, "."))
-        has_fraction = take_fraction(&chars, &percent);
+    double percent = 0;
+    bool has_number = span_take_real(&chars, &percent);
     chars = span_trim(chars);
     span_take(&chars, "%");
     *share = percent / 100;
-    return (has_whole || has_fraction) && !chars.size && percent <= 100;
+    return has_number && !chars.size && percent <= 100;
+}
+
+static bool parse_limit(span chars, budget *rule) {
+    /* Without its sign, 0.5 could be half a percent or a half. */
+    if (span_ends(chars, "%"))
+        return parse_percent(chars, &rule->limit);
+    duration time;
+    if (!parse_duration(chars, &time))
+        return false;
+    rule->limit = time.number;
+    rule->unit = time.unit;
+    return true;
 }
 
 /* Splits "REGEX=12%" at its last '=', since the pattern may hold others. */
-static bool parse_budget(span spec, span *expression, double *limit) {
+static bool parse_budget(span spec, span *expression, budget *rule) {
     const char *equals = span_find_last(spec, '=');
     if (!equals)
         return false;
     size_t expression_size = (size_t)(equals - spec.at);
-    span amount = span_trim(span_from(spec, expression_size + 1));
-    /* Without its sign, 0.5 could be half a percent or a half. */
-    if (!span_ends(amount, "%"))
-        return false;
     *expression = span_trim(span_first(spec, expression_size));
-    return parse_percent(amount, limit);
+    return parse_limit(span_trim(span_from(spec, expression_size + 1)), rule);
 }
 
 bool budgets_add(budget_list *budgets, span spec, budget_kind kind, const char *where, diag *log) {
     budget added = {.is_minimum = kind == BUDGET_MIN};
     span expression;
-    if (!parse_budget(spec, &expression, &added.limit))
+    if (!parse_budget(spec, &expression, &added))
         return diag_fail(log, SCFW_BAD_USAGE,
                          "%s: \"%.*s\" is no budget; write a pattern and a share from 0%% to "
-                         "100%%, as in crc_.*=12.5%%",
+                         "100%%, as in crc_.*=12.5%%, or a time in us, ms or s, as in crc_.*=5ms",
                          where, (int)MIN(spec.size, LONGEST_QUOTE), spec.at);
     if (budgets->count == BUDGET_LIMIT)
         return diag_fail(

@@ -60,16 +60,32 @@ bool agree_on_labels(const profile *before, const profile *after, table *qualifi
     return ok;
 }
 
-proportion compared_share(const comparison *both, const compared_function *row, int side,
-                          share_kind kind) {
-    const view *shown = both->views[side];
-    sample_sum hits = kind == SHARE_SELF ? row->side[side].self : row->side[side].total;
-    return proportion_in(shown, hits, shown->total);
+estimate compared_estimate(const comparison *both, int side, sample_sum hits) {
+    if (both->basis == BY_TIME)
+        return estimate_time(both->views[side], hits, both->seconds[BEFORE]);
+    return estimate_share(both->views[side], hits);
 }
 
-double change_in_share(const comparison *both, const compared_function *row, share_kind kind) {
-    return share_of(compared_share(both, row, AFTER, kind)) -
-           share_of(compared_share(both, row, BEFORE, kind));
+amount compared_amount(const comparison *both, const compared_function *row, int side,
+                       share_kind kind) {
+    sample_sum hits = kind == SHARE_SELF ? row->side[side].self : row->side[side].total;
+    estimate measured = compared_estimate(both, side, hits);
+    return amount_seen(&measured);
+}
+
+double change_in(const comparison *both, const compared_function *row, share_kind kind) {
+    return value_of(compared_amount(both, row, AFTER, kind)) -
+           value_of(compared_amount(both, row, BEFORE, kind));
+}
+
+bool is_clear_change(const comparison *both, const compared_function *row, share_kind kind) {
+    amount before = compared_amount(both, row, BEFORE, kind);
+    amount after = compared_amount(both, row, AFTER, kind);
+    return excludes_zero(change_interval(before, after, both->critical));
+}
+
+share_kind deciding_measure(const comparison *both, const compared_function *row) {
+    return is_clear_change(both, row, SHARE_TOTAL) ? SHARE_TOTAL : SHARE_SELF;
 }
 
 /* A name's id in `names` is the number of its row. */
@@ -87,7 +103,7 @@ static bool add_share(const view *shown, int side, const share *counted, table *
     }
     compared_function *row = &out->rows.at[number];
     row->side[side] = *counted;
-    if (counted->busy_total)
+    if (counted->busy_total.count)
         row->is_idle = false;
     return true;
 }
@@ -95,6 +111,7 @@ static bool add_share(const view *shown, int side, const share *counted, table *
 static bool add_side(const view *shown, int side, table *names, comparison *out) {
     share_list shares = {0};
     out->views[side] = shown;
+    out->seconds[side] = run_seconds(shown);
     bool ok = function_shares(shown, EVERY_THREAD, &shares);
     for (size_t i = 0; ok && i < shares.count; i++)
         ok = add_share(shown, side, &shares.at[i], names, out);
@@ -117,7 +134,17 @@ static int by_change(const void *left, const void *right) {
     return strcmp(a->name, b->name);
 }
 
-bool compare_views(const view *before, const view *after, comparison *out) {
+bool require_both_times(const view *before, const view *after) {
+    if (!require_time(before, "the baseline", "--by time"))
+        return false;
+    return require_time(after, "the new profile", "--by time");
+}
+
+bool compare_views(const view *before, const view *after, comparison_basis basis, double confidence,
+                   comparison *out) {
+    out->basis = basis;
+    if (basis == BY_TIME && !require_both_times(before, after))
+        return false;
     table names = {0};
     bool ok = add_side(before, BEFORE, &names, out);
     if (ok)
@@ -127,10 +154,11 @@ bool compare_views(const view *before, const view *after, comparison *out) {
         return false;
     for (size_t i = 0; i < out->rows.count; i++) {
         compared_function *row = &out->rows.at[i];
-        row->largest_change = fmax(fabs(change_in_share(out, row, SHARE_TOTAL)),
-                                   fabs(change_in_share(out, row, SHARE_SELF)));
+        row->largest_change =
+            fmax(fabs(change_in(out, row, SHARE_TOTAL)), fabs(change_in(out, row, SHARE_SELF)));
         out->comparisons += comparisons_of(row);
     }
+    out->critical = critical_value(confidence, TWO_SIDED * out->comparisons);
     VEC_SORT(&out->rows, by_change);
     return true;
 }

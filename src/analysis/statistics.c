@@ -60,12 +60,6 @@ const char *cause_of_weights(const profile *model) {
     return has_unlike_rates(model) ? "unlike rates are weighed by time" : "the sampler slowed down";
 }
 
-static scalable_sum misses_of(proportion seen) {
-    return (scalable_sum){.count = seen.all.count - seen.hits.count,
-                          .periods = seen.all.periods - seen.hits.periods,
-                          .squares = seen.all.squares - seen.hits.squares};
-}
-
 /* The sum of w (w - 1) over samples of w periods, to which only the slowed ones add. */
 static double excess_squares(scalable_sum sum) {
     return fmax(sum.squares - sum.periods, 0);
@@ -117,31 +111,34 @@ static interval score_interval(proportion seen, double critical, double correcti
                       .high = weighted_upper_bound(seen, critical, correction)};
 }
 
-interval share_interval(proportion seen, double critical) {
-    return score_interval(seen, critical, continuity_correction);
+interval amount_interval(amount measured, double critical) {
+    interval shares = score_interval(measured.part, critical, continuity_correction);
+    return (interval){.low = shares.low * measured.whole, .high = shares.high * measured.whole};
 }
 
-/* How far the true share may lie below and above the one seen. */
+/* How far the true amount may lie below and above the one seen. */
 typedef struct {
     double below, above;
 } margins;
 
-static margins margins_of(proportion seen, double critical) {
-    interval range = score_interval(seen, critical, no_correction);
-    return (margins){.below = share_of(seen) - range.low, .above = range.high - share_of(seen)};
+static margins margins_of(amount measured, double critical) {
+    interval shares = score_interval(measured.part, critical, no_correction);
+    double seen = share_of(measured.part);
+    return (margins){.below = (seen - shares.low) * measured.whole,
+                     .above = (shares.high - seen) * measured.whole};
 }
 
-/* The change is least if the share after is lower than seen and the share before is higher. The
+/* The change is least if the amount after is lower than seen and the amount before is higher. The
  * two errors are independent, so they add as squares. */
-interval change_interval(proportion before, proportion after, double critical) {
+interval change_interval(amount before, amount after, double critical) {
     margins old_error = margins_of(before, critical);
     margins new_error = margins_of(after, critical);
-    double change = share_of(after) - share_of(before);
+    double change = value_of(after) - value_of(before);
     return (interval){.low = change - hypot(new_error.below, old_error.above),
                       .high = change + hypot(new_error.above, old_error.below)};
 }
 
 double margin_of_error(proportion seen, double critical) {
-    margins error = margins_of(seen, critical);
+    margins error = margins_of((amount){.part = seen, .whole = 1}, critical);
     return fmax(error.above, error.below);
 }

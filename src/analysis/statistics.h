@@ -14,19 +14,49 @@ typedef struct {
     double heaviest; /* the most periods that one sample stands for */
 } proportion;
 
+/* A share or a time. */
+typedef struct {
+    proportion part;
+    double whole; /* what all the samples amount to: 1 for a share */
+} amount;
+
 typedef struct {
     double low, high;
 } interval;
 
-static inline scalable_sum scalable(sample_sum sum) {
-    return (scalable_sum){
-        .count = (double)sum.count, .periods = (double)sum.periods, .squares = (double)sum.squares};
+static inline scalable_sum sum_plus(scalable_sum first, scalable_sum second) {
+    return (scalable_sum){.count = first.count + second.count,
+                          .periods = first.periods + second.periods,
+                          .squares = first.squares + second.squares};
 }
 
-/* `hits` are among `all`, and those among the view's samples. */
+static inline scalable_sum sum_times(scalable_sum sum, double factor) {
+    return (scalable_sum){.count = sum.count * factor,
+                          .periods = sum.periods * factor,
+                          .squares = sum.squares * factor};
+}
+
+static inline double worth_of_a_sample(const view *shown) {
+    (void)shown;
+    return 1;
+}
+
+/* For some of the view's samples. */
+static inline scalable_sum scalable_in(const view *shown, sample_sum sum) {
+    scalable_sum all_copies = {
+        .count = (double)sum.count, .periods = (double)sum.periods, .squares = (double)sum.squares};
+    return sum_times(all_copies, worth_of_a_sample(shown));
+}
+
+/* `hits` are among `all`, and those among the samples of the view's profile. */
 static inline proportion proportion_in(const view *shown, sample_sum hits, sample_sum all) {
-    return (proportion){
-        .hits = scalable(hits), .all = scalable(all), .heaviest = (double)shown->model->heaviest};
+    return (proportion){.hits = scalable_in(shown, hits),
+                        .all = scalable_in(shown, all),
+                        .heaviest = (double)shown->model->heaviest};
+}
+
+static inline scalable_sum misses_of(proportion seen) {
+    return sum_plus(seen.all, sum_times(seen.hits, -1));
 }
 
 static inline double fraction(double part, double whole) {
@@ -35,6 +65,10 @@ static inline double fraction(double part, double whole) {
 
 static inline double share_of(proportion seen) {
     return fraction(seen.hits.periods, seen.all.periods);
+}
+
+static inline double value_of(amount measured) {
+    return share_of(measured.part) * measured.whole;
 }
 
 static inline bool excludes_zero(interval bounds) {
@@ -53,9 +87,9 @@ double effective_samples(sample_sum all);
 /* Why samples have unlike weights, in words that ", to N effective samples" can follow. */
 const char *cause_of_weights(const profile *model);
 /* Wilson's score interval, with the continuity correction that keeps it sound for small counts. */
-interval share_interval(proportion seen, double critical);
+interval amount_interval(amount measured, double critical);
 /* For after minus before: Newcombe's combination of the two score intervals. */
-interval change_interval(proportion before, proportion after, double critical);
+interval change_interval(amount before, amount after, double critical);
 /* The larger distance from the share to an end of its interval. */
 double margin_of_error(proportion seen, double critical);
 

@@ -125,3 +125,19 @@ const char *base_name(const char *path) {
             name = at + 1;
     return name;
 }
+
+bool span_take_real(span *chars, double *number) {
+    uint64_t whole = 0;
+    bool has_whole = span_take_decimal(chars, &whole);
+    *number = (double)whole;
+    if (!span_take(chars, "."))
+        return has_whole;
+    size_t digits = span_run(*chars, is_digit);
+    double place = 0.1;
+    for (size_t i = 0; i < digits; i++) {
+        *number += place * (chars->at[i] - '0');
+        place /= 10;
+    }
+    *chars = span_from(*chars, digits);
+    return has_whole || digits > 0;
+}

@@ -83,6 +83,8 @@ bool span_take(span *chars, const char *prefix);
 /* Consumes everything up to the end of the first `needle`. */
 bool span_take_through(span *chars, const char *needle);
 bool span_take_decimal(span *chars, uint64_t *value);
+/* "2", "2.5" or ".5". Not strtod, whose decimal point is the caller's locale's. */
+bool span_take_real(span *chars, double *number);
 /* One to sixteen digits, after an optional 0x. */
 bool span_take_hex(span *chars, uint64_t *value);
 /* The next run of non-blank characters; empty at the end. */

@@ -4,8 +4,8 @@
 #include <math.h>
 
 /* A dithered timer never gives quite the same rate twice, so rates count as one if they differ by
- * at most this part: 5%. Rates that a user chose to be different lie further apart. */
-enum { RATE_TOLERANCE_DIVISOR = 20 };
+ * at most this part. Rates that a user chose to be different lie further apart. */
+static const double rate_tolerance = 0.05;
 
 /* Periods are whole numbers, so each capture's is rounded. It may be off by this part, which is
  * below the margin of a share of one half in a million samples. Dividing the shortest period into
@@ -26,13 +26,14 @@ bool rate_group_add(rate_group *group, id stack_id, sample_sum added) {
     return true;
 }
 
+bool are_like_rates(double known, double other) {
+    return fabs(other - known) <= rate_tolerance * known;
+}
+
 static rate_group *group_with_like_rate(profile *model, uint64_t millihertz) {
-    for (size_t i = 0; i < model->rates.count; i++) {
-        uint64_t known = model->rates.at[i].millihertz;
-        uint64_t difference = MAX(known, millihertz) - MIN(known, millihertz);
-        if (difference <= known / RATE_TOLERANCE_DIVISOR)
+    for (size_t i = 0; i < model->rates.count; i++)
+        if (are_like_rates((double)model->rates.at[i].millihertz, (double)millihertz))
             return &model->rates.at[i];
-    }
     return NULL;
 }
 

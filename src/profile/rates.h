@@ -4,6 +4,9 @@
 
 #include "profile/profile.h"
 
+/* Whether they count as one rate. */
+bool are_like_rates(double known, double other);
+
 /* Without samples or a rate. */
 rate_group rate_group_empty(void);
 /* Notes samples that the profile has counted. */

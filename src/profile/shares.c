@@ -38,18 +38,18 @@ static void drop_empty_rows(share_list *rows) {
 
 static void count_functions(const view *shown, id path_id, const call_path *path, share *rows) {
     sample_sum samples = path->total;
-    uint64_t busy = is_idle_path(shown, path) ? 0 : samples.periods;
+    sample_sum busy = is_idle_path(shown, path) ? (sample_sum){0} : samples;
     bool is_doubtful = is_doubtful_path(shown, path);
     share *leaf = &rows[path_leaf(path)];
     sum_add(&leaf->self, samples);
-    leaf->busy_self += busy;
+    sum_add(&leaf->busy_self, busy);
     for (size_t i = 0; i < path->depth; i++) {
         share *row = &rows[path->labels[i]];
         if (row->last_path == path_id)
             continue;
         row->last_path = path_id;
         sum_add(&row->total, samples);
-        row->busy_total += busy;
+        sum_add(&row->busy_total, busy);
         if (is_doubtful)
             sum_add(&row->doubtful, samples);
     }

@@ -20,8 +20,8 @@ typedef struct {
     id label;
     id last_path; /* while counting: the last path that added to `total` */
     sample_sum self, total;
-    uint64_t busy_self, busy_total; /* the periods of those that are not idle */
-    sample_sum doubtful;            /* of `total`, the samples with unknown or missing frames */
+    sample_sum busy_self, busy_total; /* those that are not idle */
+    sample_sum doubtful;              /* of `total`, the samples with unknown or missing frames */
 } share;
 
 typedef VEC(share) share_list;

@@ -1,116 +1,11 @@
 /* The result of `check`: as text, as JUnit XML and as Markdown. */
+#include "report/check_words.h"
 #include "report/escape.h"
-#include "report/report.h"
-
-#include <inttypes.h>
+#include "report/run_lengths.h"
 
 static const char *const verdict_words[] = {[SCFW_VERDICT_PASS] = "PASS",
                                             [SCFW_VERDICT_FAIL] = "FAIL",
                                             [SCFW_VERDICT_UNDECIDED] = "UNDECIDED"};
-
-static void put_subject(text *out, const finding *found) {
-    switch (found->kind) {
-    case FINDING_BUDGET:
-        text_format(out, "%s %s=%g%%", found->rule->is_minimum ? "min" : "max", found->name,
-                    100 * found->rule->limit);
-        break;
-    case FINDING_GROWTH:
-        text_format(out, "baseline: %s", found->name);
-        break;
-    case FINDING_BASELINE:
-        text_put(out, "baseline");
-        break;
-    }
-}
-
-/* What would decide an undecided finding. */
-static void put_remedy(text *out, const finding *found) {
-    bool has_baseline = found->kind != FINDING_BUDGET;
-    if (found->seen.all.count <= 0)
-        text_put(out, "; there are no samples");
-    else if (has_baseline && found->before.all.count <= 0)
-        text_put(out, "; the baseline has no samples");
-    else if (found->needed > 0)
-        text_format(out, "; about %.0f samples would decide%s", found->needed,
-                    has_baseline ? ", with a baseline larger by the same factor" : "");
-    else if (found->doubtful.count > 0)
-        text_put(out, "; more samples will not decide while so many are lost or unknown");
-    else
-        text_put(out, "; the share is too close to the limit for any number of samples to decide");
-}
-
-static void put_measurement(text *out, const finding *found, const gate_options *options) {
-    const char *measure = found->measure == SHARE_SELF ? "self" : "total";
-    double percent = 100 * share_of(found->seen);
-    bool is_of_time = found->seen.all.periods != found->seen.all.count;
-    double low = 100 * found->range.low;
-    double high = 100 * found->range.high;
-    if (found->kind == FINDING_BUDGET)
-        text_format(out, "%.1f%%%s (%.0f of %.0f samples), between %.1f%% and %.1f%%", percent,
-                    is_of_time ? " of the time" : "", found->seen.hits.count, found->seen.all.count,
-                    low, high);
-    else if (found->kind == FINDING_GROWTH)
-        text_format(
-            out,
-            "%s share grew from %.1f%% to %.1f%%, by at least %.1f points; the tolerance is %g",
-            measure, 100 * share_of(found->before), percent, low, 100 * options->tolerance);
-    else if (found->verdict == SCFW_VERDICT_PASS)
-        text_format(out,
-                    "no function clearly grew by more than %g points, and none by more than %.1f",
-                    100 * options->tolerance, high);
-    else
-        text_format(out,
-                    "a growth of %g points could have been missed: the %s share of %s may have "
-                    "grown by %.1f",
-                    100 * options->detect, measure, found->name, high);
-}
-
-static void put_detail(text *out, const finding *found, const gate_options *options) {
-    put_measurement(out, found, options);
-    if (found->doubtful.count > 0 && found->verdict != SCFW_VERDICT_FAIL)
-        text_format(out, ", with %.0f lost or unknown samples counted against it",
-                    found->doubtful.count);
-    if (found->verdict == SCFW_VERDICT_UNDECIDED)
-        put_remedy(out, found);
-}
-
-/* What the intervals cannot show. */
-static void put_caveats(const report *job) {
-    text *out = job->out;
-    bool has_overflowed = doubts_occurrences(job->doubts, DOUBT_OVERFLOW) > 0;
-    bool may_alias = doubts_have_effect(job->doubts, EFFECT_MAY_ALIAS);
-    if (has_overflowed)
-        text_put(
-            out,
-            " The target's buffer overflowed, so the samples cover only the start of the run.");
-    text_put(out, " A sampler on the kernel's tick, as stock Zephyr's is, can alias with periodic "
-                  "work, and no interval shows that");
-    text_put(out, may_alias ? "." : "; this capture's timer was dithered.");
-}
-
-static void put_slowing(text *out, const char *subject, const view *shown) {
-    if (is_slowed(shown->total))
-        text_format(out, "%s slowed down, to %.0f effective samples.", subject,
-                    effective_samples(shown->total));
-}
-
-/* It holds no name from the profile, so it needs no escaping in any markup. */
-static void put_conclusion(const report *job) {
-    text *out = job->out;
-    size_t budgets = job->gating->budgets.count;
-    text_format(out, "%" PRIu64 " samples, %g%% confidence, corrected for ",
-                job->shown->total.count, 100 * job->gating->confidence);
-    if (budgets)
-        text_format(out, "%zu budget%s%s", budgets, plural(budgets),
-                    job->baseline ? " and for " : ".");
-    if (job->baseline)
-        text_format(out, "%zu functions compared with a baseline of %" PRIu64 " samples.",
-                    job->checked->functions_compared, job->baseline->total.count);
-    put_slowing(out, " The sampler", job->shown);
-    if (job->baseline)
-        put_slowing(out, " The baseline's sampler", job->baseline);
-    put_caveats(job);
-}
 
 /* Each markup has one, and is given the same sentences. */
 typedef void finding_writer(text *out, scfw_verdict verdict, const char *subject,
@@ -124,7 +19,7 @@ static bool put_findings(const report *job, finding_writer *put_finding) {
         subject.count = 0;
         detail.count = 0;
         put_subject(&subject, found);
-        put_detail(&detail, found, job->gating);
+        put_detail(&detail, found, job);
         put_finding(job->out, found->verdict, text_string(&subject), text_string(&detail));
     }
     free(subject.at);
@@ -132,17 +27,51 @@ static bool put_findings(const report *job, finding_writer *put_finding) {
     return !subject.failed && !detail.failed;
 }
 
+/* Each markup has one. `heading` holds nothing that needs escaping. */
+typedef void doubt_writer(text *out, const char *heading, const char *kind, const char *sentence);
+
+static bool put_doubts_of(const report *job, const doubt_list *doubts, const char *heading,
+                          doubt_writer *put_doubt) {
+    text sentence = {0};
+    for (size_t i = 0; i < doubts->entries.count; i++) {
+        const doubt *entry = &doubts->entries.at[i];
+        /* The conclusion always speaks of this one. */
+        if (entry->kind == DOUBT_FIXED_PERIOD)
+            continue;
+        const char *kind = doubt_kind_of(entry->kind)->name;
+        put_doubt(job->out, heading, kind, describe_doubt(entry, &sentence));
+    }
+    free(sentence.at);
+    return !sentence.failed;
+}
+
+static bool put_doubts(const report *job, doubt_writer *put_doubt) {
+    if (!put_doubts_of(job, job->doubts, "Doubt", put_doubt))
+        return false;
+    return put_doubts_of(job, job->baseline_doubts, "Doubt in the baseline", put_doubt);
+}
+
+static void put_text_doubt(text *out, const char *heading, const char *kind, const char *sentence) {
+    text_format(out, "%s (%s): %s\n", heading, kind, sentence);
+}
+
 static void put_text_finding(text *out, scfw_verdict verdict, const char *subject,
                              const char *detail) {
     text_format(out, "%-9s  ", verdict_words[verdict]);
     text_put_printable(out, subject);
-    text_format(out, ": %s\n", detail);
+    text_put(out, ": ");
+    text_put_printable(out, detail);
+    text_char(out, '\n');
 }
 
 bool write_check(const report *job) {
+    put_run_lengths(job, "\n\n");
     if (!put_findings(job, put_text_finding))
         return false;
-    text_format(job->out, "\nResult: %s. ", verdict_words[job->checked->verdict]);
+    text_char(job->out, '\n');
+    if (!put_doubts(job, put_text_doubt))
+        return false;
+    text_format(job->out, "Result: %s. ", verdict_words[job->checked->verdict]);
     put_conclusion(job);
     text_put(job->out, "\n");
     return true;
@@ -167,6 +96,13 @@ static void put_junit_finding(text *out, scfw_verdict verdict, const char *subje
     text_put(out, "</testcase>\n");
 }
 
+static void put_junit_doubt(text *out, const char *heading, const char *kind,
+                            const char *sentence) {
+    text_format(out, "%s (%s): ", heading, kind);
+    put_xml(out, span_of(sentence));
+    text_char(out, '\n');
+}
+
 static size_t count_findings(const gate_result *checked, scfw_verdict verdict) {
     size_t count = 0;
     for (size_t i = 0; i < checked->findings.count; i++)
@@ -186,6 +122,9 @@ bool write_check_junit(const report *job) {
     if (!put_findings(job, put_junit_finding))
         return false;
     text_put(job->out, "<system-out>");
+    put_run_lengths(job, "\n");
+    if (!put_doubts(job, put_junit_doubt))
+        return false;
     put_conclusion(job);
     text_put(job->out, "</system-out>\n</testsuite>\n</testsuites>\n");
     return true;
@@ -201,12 +140,22 @@ static void put_markdown_finding(text *out, scfw_verdict verdict, const char *su
     text_put(out, " |\n");
 }
 
+static void put_markdown_doubt(text *out, const char *heading, const char *kind,
+                               const char *sentence) {
+    text_format(out, "**%s** (%s): ", heading, kind);
+    put_markdown(out, sentence);
+    text_put(out, "\n\n");
+}
+
 bool write_check_markdown(const report *job) {
     text_format(job->out, "### Profile check: %s\n\n", verdict_words[job->checked->verdict]);
+    put_run_lengths(job, "\n\n");
     text_put(job->out, "| Result | Check | Detail |\n|---|---|---|\n");
     if (!put_findings(job, put_markdown_finding))
         return false;
     text_put(job->out, "\n");
+    if (!put_doubts(job, put_markdown_doubt))
+        return false;
     put_conclusion(job);
     text_put(job->out, "\n");
     return true;

@@ -1,85 +1,100 @@
 /* What changed between two profiles, as a table and as difffolded.pl's two columns. */
-#include "report/report.h"
+#include "profile/rates.h"
+#include "report/run_lengths.h"
 #include "report/sorted_lines.h"
 
 #include <inttypes.h>
 
-typedef struct {
-    comparison both;
-    double critical; /* from critical_value */
-} diff_table;
+/* The widths of the columns before, after and change. */
+enum { SHARE_WIDTH = 7, TIME_WIDTH = 10 };
 
-/* Whether sampling error cannot explain the change. */
-static bool is_clear(const diff_table *diff, const compared_function *row, share_kind kind) {
-    proportion before = compared_share(&diff->both, row, BEFORE, kind);
-    proportion after = compared_share(&diff->both, row, AFTER, kind);
-    return excludes_zero(change_interval(before, after, diff->critical));
+static int column_width(const comparison *both) {
+    return both->basis == BY_TIME ? TIME_WIDTH : SHARE_WIDTH;
 }
 
-static void put_change(text *out, const diff_table *diff, const compared_function *row,
+static void put_change(text *out, const comparison *both, const compared_function *row,
                        share_kind kind) {
-    double before = share_of(compared_share(&diff->both, row, BEFORE, kind));
-    double after = share_of(compared_share(&diff->both, row, AFTER, kind));
-    text_format(out, "%6.1f%% %6.1f%% %+7.1f%c  ", 100 * before, 100 * after,
-                100 * (after - before), is_clear(diff, row, kind) ? ' ' : '~');
+    double before = value_of(compared_amount(both, row, BEFORE, kind));
+    double after = value_of(compared_amount(both, row, AFTER, kind));
+    if (both->basis == BY_TIME) {
+        double milliseconds = 1000 * both->seconds[BEFORE];
+        text_format(out, "%10.1f %10.1f %+10.1f", milliseconds * before, milliseconds * after,
+                    milliseconds * (after - before));
+    } else {
+        text_format(out, "%6.1f%% %6.1f%% %+7.1f", 100 * before, 100 * after,
+                    100 * (after - before));
+    }
+    text_put(out, is_clear_change(both, row, kind) ? "   " : "~  ");
 }
 
-/* The total share decides, and the self share where the total's change is not clear. */
-static const char *verdict_of(const diff_table *diff, const compared_function *row) {
-    share_kind deciding = is_clear(diff, row, SHARE_TOTAL) ? SHARE_TOTAL : SHARE_SELF;
-    if (!is_clear(diff, row, deciding))
+static const char *verdict_of(const comparison *both, const compared_function *row) {
+    share_kind deciding = deciding_measure(both, row);
+    if (!is_clear_change(both, row, deciding))
         return "noise";
     if (!row->side[BEFORE].total.count)
         return "new";
     if (!row->side[AFTER].total.count)
         return "gone";
-    return change_in_share(&diff->both, row, deciding) > 0 ? "grew" : "shrank";
+    return change_in(both, row, deciding) > 0 ? "grew" : "shrank";
 }
 
-static void put_slowing(text *out, const view *shown, const char *side) {
+static void put_weighing(text *out, const view *shown, const char *side) {
     if (is_slowed(shown->total))
-        text_format(out, "The sampler slowed down %s, to %.0f effective samples.\n", side,
-                    effective_samples(shown->total));
+        text_format(out, "%s, %s, to %.0f effective samples.\n", side,
+                    cause_of_weights(shown->model), effective_samples(shown->total));
+}
+
+static void put_column_names(text *out, const comparison *both) {
+    /* Three columns, a space between each two, and three characters after them. */
+    int width = column_width(both);
+    int group_width = 3 * width + 2 + 3;
+    text_format(out, "\n%-*s%s\n", group_width, " self", " total");
+    for (share_kind kind = SHARE_SELF; kind <= SHARE_TOTAL; kind++)
+        text_format(out, "%*s %*s %*s   ", width, "before", width, "after", width, "change");
+    text_put(out, "verdict  function\n");
 }
 
 static void put_heading(const report *job, const comparison *both) {
     text *out = job->out;
+    bool is_by_time = both->basis == BY_TIME;
+    if (is_by_time)
+        put_run_lengths(job, "\n");
     text_format(out,
-                "%" PRIu64 " samples before, %" PRIu64
-                " after. Changes are in points; ~ marks one that sampling "
+                "%" PRIu64 " samples before, %" PRIu64 " after. %s; ~ marks %s that sampling "
                 "error explains\n(%g%% confidence, corrected for %zu functions).\n",
-                job->baseline->total.count, job->shown->total.count, 100 * job->gating->confidence,
-                both->rows.count);
-    put_slowing(out, job->baseline, "before");
-    put_slowing(out, job->shown, "after");
-    text_format(out, "\n%-26s%s\n", " self", " total");
-    text_format(out, "%7s %7s %7s   %7s %7s %7s   %-7s  function\n", "before", "after", "change",
-                "before", "after", "change", "verdict");
+                job->baseline->total.count, job->shown->total.count,
+                is_by_time ? "Times are in ms" : "Changes are in points",
+                is_by_time ? "a change" : "one", 100 * job->gating->confidence, both->rows.count);
+    if (!is_by_time)
+        put_run_lengths(job, "\n");
+    put_weighing(out, job->baseline, "Before");
+    put_weighing(out, job->shown, "After");
+    put_column_names(out, both);
 }
 
-static void put_rows(const report *job, const diff_table *diff) {
+static void put_rows(const report *job, const comparison *both) {
     text *out = job->out;
-    size_t count = diff->both.rows.count;
+    size_t count = both->rows.count;
     size_t shown = job->tables->limit ? (size_t)MIN(job->tables->limit, count) : count;
     for (size_t i = 0; i < shown; i++) {
-        const compared_function *row = &diff->both.rows.at[i];
-        put_change(out, diff, row, SHARE_SELF);
-        put_change(out, diff, row, SHARE_TOTAL);
-        text_format(out, "%-7s  %s\n", verdict_of(diff, row), row->name);
+        const compared_function *row = &both->rows.at[i];
+        put_change(out, both, row, SHARE_SELF);
+        put_change(out, both, row, SHARE_TOTAL);
+        text_format(out, "%-7s  %s\n", verdict_of(both, row), row->name);
     }
     if (shown < count)
         text_format(out, "... and %zu more; see --limit\n", count - shown);
 }
 
 bool write_diff(const report *job) {
-    diff_table diff = {0};
-    bool ok = compare_views(job->baseline, job->shown, &diff.both);
+    const gate_options *options = job->gating;
+    comparison both = {0};
+    bool ok = compare_views(job->baseline, job->shown, options->basis, options->confidence, &both);
     if (ok) {
-        diff.critical = critical_value(job->gating->confidence, TWO_SIDED * diff.both.comparisons);
-        put_heading(job, &diff.both);
-        put_rows(job, &diff);
+        put_heading(job, &both);
+        put_rows(job, &both);
     }
-    free(diff.both.rows.at);
+    free(both.rows.at);
     return ok;
 }
 
@@ -120,7 +135,23 @@ static bool list_weights(const report *job, table *weights, text *lines) {
     return true;
 }
 
+static bool warn_of_unlike_columns(const report *job) {
+    double old_rate = profile_rate(job->baseline->model);
+    double new_rate = profile_rate(job->model);
+    bool is_by_time = job->gating->basis == BY_TIME;
+    if (is_by_time && !require_both_times(job->baseline, job->shown))
+        return false;
+    if (old_rate > 0 && new_rate > 0 && !are_like_rates(old_rate, new_rate))
+        diag_warn(job->log,
+                  "folded counts are samples, and these are at %.1f Hz before and %.1f Hz after; "
+                  "to compare time, use --by time with the table or an svg",
+                  old_rate, new_rate);
+    return true;
+}
+
 bool write_diff_folded(const report *job) {
+    if (!warn_of_unlike_columns(job))
+        return false;
     table weights = TABLE_OF(uint64_t[SIDES]);
     text lines = {0};
     bool ok = list_weights(job, &weights, &lines);

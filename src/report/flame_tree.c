@@ -3,27 +3,7 @@
 #include "report/flame_tree.h"
 
 #include "report/escape.h"
-
-#include <math.h>
-
-/* The classes .c0 to .c23 of flame.css. */
-enum {
-    COLOUR_CALLED = 0,
-    CALLED_COLOURS = 12,
-    COLOUR_INLINED = 12,
-    INLINED_COLOURS = 4,
-    COLOUR_PLAIN = 16,
-    COLOUR_GREW = 17,   /* plus a shade */
-    COLOUR_SHRANK = 20, /* plus a shade */
-    COLOUR_GONE = 23
-};
-
-enum { SHADE_LIGHT, SHADE_MEDIUM, SHADE_DARK };
-
-/* A change is shaded by its size beside the larger of the two shares. These steps are chosen for
- * the eye, and decide no verdict: medium beyond a fifth, dark once the share doubles or halves. */
-static const double medium_change = 0.2;
-static const double dark_change = 0.5;
+#include "report/flame_change.h"
 
 /* The 32-bit FNV-1a hash. Its lowest bits are its least mixed, so a colour leaves them out. */
 static const uint32_t fnv_offset_basis = 2166136261U;
@@ -208,6 +188,8 @@ static bool add_path(flame_tree *tree, id_list *open_nodes, const named_path *pa
         flame_node *node = &tree->nodes.at[open_nodes->at[depth]];
         sum_add(&node->side[path->side], path->total);
     }
+    flame_node *leaf = &tree->nodes.at[open_nodes->at[path->depth]];
+    leaf->own_periods[path->side] += path->total.periods;
     return true;
 }
 
@@ -255,21 +237,15 @@ bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads
         .threads = threads};
     bool ok = build(&builder, tree);
     builder_free(&builder);
-    tree->views[BEFORE] = job->baseline;
-    tree->views[AFTER] = job->shown;
     tree->is_differential = job->baseline != NULL;
-    tree->critical = critical_value(job->gating->confidence, TWO_SIDED * tree->nodes.count);
-    return ok;
+    if (!ok || !tree->is_differential)
+        return ok;
+    return note_changes_of_functions(tree, job);
 }
 
 void flame_tree_free(flame_tree *tree) {
     free(tree->names.at);
     free(tree->nodes.at);
-}
-
-static proportion samples_of(const flame_tree *tree, const flame_node *node, int side) {
-    const flame_node *root = &tree->nodes.at[0];
-    return proportion_in(tree->views[side], node->side[side], root->side[side]);
 }
 
 static bool has_periods(const flame_tree *tree) {
@@ -281,36 +257,20 @@ uint64_t flame_amount(const flame_tree *tree, const flame_node *node) {
     return is_of_time ? node->side[AFTER].periods : node->side[AFTER].weight;
 }
 
+/* The sum of both sides leaves room for what has gone as well as for what is new. */
+static double sum_of_sides(const flame_tree *tree, const flame_node *node) {
+    return value_of(node_amount(tree, node, BEFORE)) + value_of(node_amount(tree, node, AFTER));
+}
+
 double flame_width(const flame_tree *tree, const flame_node *node) {
-    if (tree->is_differential) {
-        /* The mean of both shares leaves room for what has gone as well as for what is new. */
-        double before = share_of(samples_of(tree, node, BEFORE));
-        double after = share_of(samples_of(tree, node, AFTER));
-        return (before + after) / 2;
-    }
     const flame_node *root = &tree->nodes.at[0];
+    if (tree->is_differential)
+        return fraction(sum_of_sides(tree, node), sum_of_sides(tree, root));
     return fraction((double)flame_amount(tree, node), (double)flame_amount(tree, root));
 }
 
-static unsigned shade_of_change(double share_before, double share_after) {
-    double relative = fabs(share_after - share_before) / fmax(share_after, share_before);
-    if (relative > dark_change)
-        return SHADE_DARK;
-    if (relative > medium_change)
-        return SHADE_MEDIUM;
-    return SHADE_LIGHT;
-}
-
-static unsigned colour_of_change(const flame_tree *tree, const flame_node *node) {
-    proportion before = samples_of(tree, node, BEFORE);
-    proportion after = samples_of(tree, node, AFTER);
-    interval change = change_interval(before, after, tree->critical);
-    if (!excludes_zero(change))
-        return COLOUR_PLAIN;
-    if (!node->side[AFTER].count)
-        return COLOUR_GONE;
-    unsigned lightest = change.low > 0 ? COLOUR_GREW : COLOUR_SHRANK;
-    return lightest + shade_of_change(share_of(before), share_of(after));
+double flame_milliseconds(const flame_tree *tree, const flame_node *node, int side) {
+    return 1000 * tree->compared.seconds[BEFORE] * value_of(node_amount(tree, node, side));
 }
 
 unsigned flame_colour(const flame_tree *tree, const flame_node *node) {
@@ -368,11 +328,24 @@ static void put_nodes(text *out, const flame_tree *tree) {
     }
 }
 
+/* The time of each side's root. */
+static void put_times(text *out, const flame_tree *tree) {
+    enum { MICROSECOND_PLACES = 3 };
+    const flame_node *root = &tree->nodes.at[0];
+    text_put(out, "\"milliseconds\":{\"before\":");
+    put_decimal(out, flame_milliseconds(tree, root, BEFORE), MICROSECOND_PLACES);
+    text_put(out, ",\"after\":");
+    put_decimal(out, flame_milliseconds(tree, root, AFTER), MICROSECOND_PLACES);
+    text_put(out, "},");
+}
+
 void put_flame_data(text *out, const flame_tree *tree) {
     text_format(out, "{\"differential\":%d,\"weighted\":%d,", tree->is_differential,
                 has_weights(tree));
     if (has_periods(tree))
         text_put(out, "\"slowed\":1,");
+    if (tree->compared.basis == BY_TIME)
+        put_times(out, tree);
     text_put(out, "\"names\":[");
     put_names(out, tree);
     text_put(out, "],\"nodes\":[");

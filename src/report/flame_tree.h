@@ -4,25 +4,39 @@
 
 #include "report/report.h"
 
+/* The classes .c0 to .c23 of flame.css. */
+enum {
+    COLOUR_CALLED = 0,
+    CALLED_COLOURS = 12,
+    COLOUR_INLINED = 12,
+    INLINED_COLOURS = 4,
+    COLOUR_PLAIN = 16,
+    COLOUR_GREW = 17,   /* plus a shade */
+    COLOUR_SHRANK = 20, /* plus a shade */
+    COLOUR_GONE = 23
+};
+
 typedef struct {
     const char *text;
     bool inlined;
     unsigned colour; /* unless the graph is differential */
+    double change;   /* in a differential graph, its function's if that is clear, and otherwise 0 */
+    share_kind changed_measure;
 } flame_name;
 
 typedef struct {
     id name; /* an index of the tree's names; NO_ID for the root */
     uint32_t depth;
     sample_sum side[SIDES]; /* with its descendants' */
+    uint64_t own_periods[SIDES];
 } flame_node;
 
 /* Starts zeroed. The names are borrowed from the views. */
 typedef struct {
     VEC(flame_name) names;
-    VEC(flame_node) nodes;    /* parents before their children; the first is the root */
-    const view *views[SIDES]; /* NULL for a baseline that is not there */
+    VEC(flame_node) nodes; /* parents before their children; the first is the root */
     bool is_differential;
-    double critical; /* from critical_value, to tell a node's change from noise */
+    comparison compared; /* if it is; without rows, and with the critical value for a node */
 } flame_tree;
 
 /* When they are split, the level above the root holds the threads. */
@@ -35,6 +49,8 @@ void flame_tree_free(flame_tree *tree);
 uint64_t flame_amount(const flame_tree *tree, const flame_node *node);
 /* As a share of the root's. */
 double flame_width(const flame_tree *tree, const flame_node *node);
+/* For a graph that compares time. */
+double flame_milliseconds(const flame_tree *tree, const flame_node *node, int side);
 /* The number of a colour in flame.css. */
 unsigned flame_colour(const flame_tree *tree, const flame_node *node);
 /* The JSON that flame.js reads. */

@@ -18,6 +18,7 @@ typedef struct {
     view *shown;
     const doubt_list *doubts; /* the profile's and the filters'; empty while samples stream */
     const view *baseline;     /* NULL if there is none */
+    const doubt_list *baseline_doubts;
     const gate_result *checked;
     const table_options *tables;
     const gate_options *gating;

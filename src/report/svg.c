@@ -1,6 +1,7 @@
 /* A flame graph that is whole without scripts, and with them zooms and searches. */
 #include "report/escape.h"
 #include "report/flame_tree.h"
+#include "report/run_lengths.h"
 #include "report/web_assets.h"
 
 #include <inttypes.h>
@@ -14,6 +15,7 @@ enum {
     FOOTER_HEIGHT = 34,
     HEADING_BASELINE = 28,
     NOTE_BASELINE = 47,
+    SECOND_NOTE_BASELINE = 60,
     ROW_HEIGHT = 20,
     FRAME_GAP = 1,
     CHARACTER_WIDTH = 7, /* of flame.css's monospace font: 0.6 em at 11.5 px */
@@ -54,9 +56,20 @@ static void put_percent(text *out, uint64_t part, uint64_t whole) {
     text_char(out, '%');
 }
 
+static void put_amount(text *out, const flame_tree *tree, const flame_node *node, int side) {
+    const flame_node *root = &tree->nodes.at[0];
+    if (tree->compared.basis == BY_TIME) {
+        put_decimal(out, flame_milliseconds(tree, node, side), 1);
+        text_put(out, " ms");
+    } else if (side == BEFORE) {
+        put_percent(out, node->side[BEFORE].periods, root->side[BEFORE].periods);
+    } else {
+        put_percent(out, flame_amount(tree, node), flame_amount(tree, root));
+    }
+}
+
 static void put_tooltip(text *out, const flame_tree *tree, const flame_node *node,
                         const flame_name *name) {
-    const flame_node *root = &tree->nodes.at[0];
     text_put(out, "<title>");
     put_xml(out, span_of(name->text));
     if (name->inlined)
@@ -64,10 +77,10 @@ static void put_tooltip(text *out, const flame_tree *tree, const flame_node *nod
     text_put(out, " (");
     text_number(out, node->side[AFTER].count);
     text_put(out, " samples, ");
-    put_percent(out, flame_amount(tree, node), flame_amount(tree, root));
+    put_amount(out, tree, node, AFTER);
     if (tree->is_differential) {
         text_put(out, ", was ");
-        put_percent(out, node->side[BEFORE].periods, root->side[BEFORE].periods);
+        put_amount(out, tree, node, BEFORE);
     }
     text_put(out, ")</title>");
 }
@@ -141,7 +154,7 @@ static void put_heading(text *out, const report *job) {
     text_put(out, "</text>\n");
 }
 
-/* The line under the heading. */
+/* The lines under the heading. */
 static void put_note(text *out, const report *job) {
     const profile *model = job->model;
     uint64_t lost_samples = doubts_lost_samples(job->doubts);
@@ -158,11 +171,16 @@ static void put_note(text *out, const report *job) {
     if (job->baseline)
         text_format(out,
                     ", %" PRIu64 " before. Red grew, blue shrank, dashed is gone, grey is noise. "
-                    "Width is the mean of both shares",
-                    job->baseline->total.count);
+                    "Width is the mean of both %s",
+                    job->baseline->total.count, job->gating->basis == BY_TIME ? "times" : "shares");
     else if (job->shown->options->inlines)
         text_put(out, ". Inlined frames are green and in italics");
     text_put(out, ".</text>\n");
+    if (!job->baseline)
+        return;
+    text_format(out, "<text class=\"note\" x=\"%d\" y=\"%d\">", MARGIN, SECOND_NOTE_BASELINE);
+    put_run_lengths(job, "");
+    text_put(out, "</text>\n");
 }
 
 static void put_doubts(text *out, const doubt_list *doubts) {

@@ -52,8 +52,8 @@ static void put_table(const table_layout *layout, share_list *rows) {
     for (size_t i = 0; i < shown; i++) {
         const share *row = &rows->at[i];
         if (layout->shows_self)
-            put_share(layout, row->self, row->busy_self);
-        put_share(layout, row->total, row->busy_total);
+            put_share(layout, row->self, row->busy_self.periods);
+        put_share(layout, row->total, row->busy_total.periods);
         text_format(out, "%s\n", row->name);
     }
     if (shown < rows->count)

@@ -71,93 +71,47 @@ bool session_assess(scfw_session *session) {
     return assess_profile(&session->baseline);
 }
 
-static const char *first_capture(const scfw_session *session) {
-    return session->is_fed ? FED_NAME : session->inputs.at[0].path;
+/* What --strict looks at: the captures, or the baseline. */
+typedef struct {
+    const profile *model;
+    const input_list *inputs;
+} strict_subject;
+
+/* For a fault that names no file. With several inputs, it may be in any. */
+static const char *name_of_inputs(strict_subject subject) {
+    if (subject.inputs->count > 1)
+        return "the inputs together";
+    return subject.inputs->count ? subject.inputs->at[0].path : FED_NAME;
 }
 
 /* The input that the user has to replace. */
-static const char *input_with(const scfw_session *session, const doubt *damage) {
+static const char *input_with(strict_subject subject, const doubt *damage) {
     if (damage->saved_in)
         return damage->saved_in;
-    return damage->file ? damage->file : first_capture(session);
+    return damage->file ? damage->file : name_of_inputs(subject);
+}
+
+static bool require_whole(diag *log, strict_subject subject) {
+    const doubt *damage = doubts_first_damage(&subject.model->doubts);
+    if (damage)
+        return diag_fail(log, SCFW_BAD_INPUT,
+                         "%s: samples are damaged or lost, which --strict refuses; capture "
+                         "again, or leave out --strict to use what is whole",
+                         input_with(subject, damage));
+    if (!subject.model->total.count)
+        return diag_fail(
+            log, SCFW_BAD_INPUT,
+            "%s: no samples, which --strict refuses; record before printing the buffer",
+            name_of_inputs(subject));
+    return true;
 }
 
 bool session_apply_strict(scfw_session *session) {
     if (!session->reading.strict)
         return true;
-    const doubt *damage = doubts_first_damage(&session->model.doubts);
-    if (!damage)
-        damage = doubts_first_damage(&session->baseline.doubts);
-    if (damage)
-        return diag_fail(&session->log, SCFW_BAD_INPUT,
-                         "%s: samples are damaged or lost, which --strict refuses; capture "
-                         "again, or leave out --strict to use what is whole",
-                         input_with(session, damage));
-    if (!session->model.total.count)
-        return diag_fail(
-            &session->log, SCFW_BAD_INPUT,
-            "%s: no samples, which --strict refuses; record before printing the buffer",
-            first_capture(session));
-    return true;
-}
-
-static void put_patterns(text *out, const char *option, const pattern_list *patterns) {
-    for (size_t i = 0; i < patterns->count; i++)
-        text_format(out, "%s '%s' ", option, patterns->at[i]->source);
-}
-
-static bool doubt_left_out_samples(const view *shown, doubt_list *doubts) {
-    const view_options *options = shown->options;
-    uint64_t all = shown->model->total.count;
-    doubt found = {.kind = DOUBT_FILTER, .samples = all - shown->total.count};
-    if (!found.samples)
-        return true;
-    text filters = {0};
-    put_patterns(&filters, "--focus", &options->focus);
-    put_patterns(&filters, "--ignore", &options->ignore);
-    put_patterns(&filters, "--thread", &options->threads);
-    if (options->no_idle)
-        text_put(&filters, "--no-idle ");
-    bool ok = !filters.failed &&
-              doubts_add(doubts, found, "%sleft out %" PRIu64 " of %" PRIu64 " samples",
-                         text_string(&filters), found.samples, all);
-    free(filters.at);
-    return ok;
-}
-
-static bool count_shortened_samples(view *probe, uint64_t *samples) {
-    for (id index = 0; index < table_count(&probe->model->stacks); index++) {
-        stack frames = stack_at(probe->model, index);
-        size_t depth;
-        bool is_kept;
-        if (!view_select(probe, &frames, &depth, &is_kept))
-            return false;
-        if (is_kept && depth < frames.depth)
-            *samples += frames.total.count;
-    }
-    return true;
-}
-
-static bool doubt_shortened_stacks(const view *shown, doubt_list *doubts) {
-    if (!shown->options->max_stack)
-        return true;
-    doubt found = {.kind = DOUBT_CUT_FRAMES};
-    /* Selecting counts idle samples, so it gets a view of its own. */
-    view probe = view_empty(shown->model, shown->options, 0);
-    bool ok = count_shortened_samples(&probe, &found.samples);
-    view_free(&probe);
-    if (!ok || !found.samples)
-        return ok;
-    return doubts_add(doubts, found,
-                      "--max-stack %" PRIu64 " cut the outer frames off %" PRIu64 " sample%s",
-                      shown->options->max_stack, found.samples, plural(found.samples));
-}
-
-bool doubts_of_view(const view *shown, doubt_list *doubts) {
-    if (!doubts_add_all(doubts, &shown->model->doubts))
+    strict_subject captures = {.model = &session->model, .inputs = &session->inputs};
+    strict_subject baseline = {.model = &session->baseline, .inputs = &session->baseline_inputs};
+    if (!require_whole(&session->log, captures))
         return false;
-    if (!doubt_left_out_samples(shown, doubts) || !doubt_shortened_stacks(shown, doubts))
-        return false;
-    doubts_sort(doubts);
-    return true;
+    return baseline.inputs->count ? require_whole(&session->log, baseline) : true;
 }

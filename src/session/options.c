@@ -105,6 +105,13 @@ static bool parse_sort_order(diag *log, const char *value, bool *by_total) {
     return diag_fail(log, SCFW_BAD_USAGE, "--sort takes self or total, not \"%s\"", value);
 }
 
+static bool parse_basis(diag *log, const char *value, comparison_basis *basis) {
+    *basis = strcmp(value, "time") == 0 ? BY_TIME : BY_SHARE;
+    if (*basis == BY_TIME || strcmp(value, "share") == 0)
+        return true;
+    return diag_fail(log, SCFW_BAD_USAGE, "--by takes share or time, not \"%s\"", value);
+}
+
 static bool parse_dump_choice(diag *log, const char *value, uint64_t *wanted) {
     if (strcmp(value, "last") != 0)
         return parse_count(log, "--dump", value, " or \"last\"", wanted);
@@ -146,6 +153,8 @@ static bool set_report_value(scfw_session *session, scfw_option option, const ch
         return parse_points(log, "--tolerance", value, &gating->tolerance);
     case SCFW_OPTION_DETECT:
         return parse_points(log, "--detect", value, &gating->detect);
+    case SCFW_OPTION_BY:
+        return parse_basis(log, value, &gating->basis);
     case SCFW_OPTION_CONFIDENCE:
         return parse_confidence(log, value, &gating->confidence);
     default:

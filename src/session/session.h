@@ -74,8 +74,6 @@ bool session_end_feeding(scfw_session *session);
 /* assessment.c. Adds the doubts that only the whole profile shows. */
 bool session_assess(scfw_session *session);
 bool session_apply_strict(scfw_session *session);
-/* The doubts of one output: the profile's, and those that the view's filters add. */
-bool doubts_of_view(const view *shown, doubt_list *doubts);
 double unknown_frame_percent(stack_quality quality);
 
 #endif

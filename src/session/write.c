@@ -1,6 +1,8 @@
 /* From a session to one output: reads the inputs if need be, builds the views, calls the writer. */
 #include "session/session.h"
 
+#include "profile/filter_doubts.h"
+
 /* An output with an entry for each sample, as a consumer of the stream. */
 typedef struct {
     sample_writer *write;
@@ -60,7 +62,7 @@ typedef struct {
     text out;
     view shown, baseline;
     table qualifiers;
-    doubt_list doubts;
+    doubt_list doubts, baseline_doubts;
     gate_result checked;
     report job;
 } output_parts;
@@ -84,7 +86,9 @@ static bool fill_baseline_view(scfw_session *session, output_parts *parts) {
     parts->shown.qualifiers = &parts->qualifiers;
     if (!agree_on_labels(&session->baseline, &session->model, &parts->qualifiers))
         return false;
-    return view_fill(&parts->baseline);
+    if (!view_fill(&parts->baseline))
+        return false;
+    return doubts_of_view(&parts->baseline, &parts->baseline_doubts);
 }
 
 static bool require_both_sides(scfw_session *session, const output_parts *parts) {
@@ -97,6 +101,7 @@ static bool require_both_sides(scfw_session *session, const output_parts *parts)
 }
 
 static bool run_check(scfw_session *session, output_parts *parts) {
+    session->gating.accepts_forced_elf = session->reading.readers.force;
     if (!run_gate(&parts->shown, parts->job.baseline, &session->gating, &parts->checked))
         return false;
     parts->job.checked = &parts->checked;
@@ -147,6 +152,7 @@ static void init_parts(output_parts *parts, scfw_session *session, unsigned styl
     parts->job = (report){.model = &session->model,
                           .shown = &parts->shown,
                           .doubts = &parts->doubts,
+                          .baseline_doubts = &parts->baseline_doubts,
                           .images = &session->symbols.given,
                           .tables = &session->tables,
                           .gating = &session->gating,
@@ -157,6 +163,7 @@ static void init_parts(output_parts *parts, scfw_session *session, unsigned styl
 static void free_parts(output_parts *parts) {
     free(parts->checked.findings.at);
     doubts_free(&parts->doubts);
+    doubts_free(&parts->baseline_doubts);
     table_clear(&parts->qualifiers);
     view_free(&parts->baseline);
     view_free(&parts->shown);

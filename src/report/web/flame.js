@@ -58,7 +58,11 @@ function readTree() {
       const root = latestAtDepth[0];
       node.before = nextNumber();
       node.colour = nextNumber();
-      node.width = node.periods / (root.periods || 1) + node.before / (root.before || 1);
+      const whole = data.milliseconds ?? { before: 1, after: 1 };
+      const before = (whole.before * node.before) / (root.before || 1);
+      const after = (whole.after * node.periods) / (root.periods || 1);
+      node.width = before + after;
+      if (data.milliseconds) node.milliseconds = { before, after };
     }
   }
   return latestAtDepth[0];
@@ -161,6 +165,8 @@ class FlameGraph {
 
   describeShare(node) {
     const { root } = this;
+    const times = node.milliseconds;
+    if (times) return `${times.after.toFixed(1)} ms, was ${times.before.toFixed(1)} ms`;
     if (node.before === undefined) return percent(node.width, root.width);
     return `${percent(node.periods, root.periods)}, was ${percent(node.before, root.before)}`;
   }

@@ -1,0 +1,35 @@
+#include "report/run_lengths.h"
+
+#include <math.h>
+
+/* A run that is a tenth shorter lifts an untouched function from 18% to 20%, which is the default
+ * tolerance. */
+static const double much_change = 0.1;
+
+void put_time(text *out, double seconds) {
+    duration length = readable_duration(seconds);
+    text_format(out, "%.4g %s", length.number, length.unit->name);
+}
+
+void put_run_lengths(const report *job, const char *after) {
+    if (!job->baseline)
+        return;
+    double old_seconds = run_seconds(job->baseline);
+    double new_seconds = run_seconds(job->shown);
+    if (old_seconds <= 0 || new_seconds <= 0)
+        return;
+    double change = new_seconds / old_seconds - 1;
+    bool is_by_share = job->gating->basis == BY_SHARE;
+    if (is_by_share && fabs(change) < much_change)
+        return;
+
+    text *out = job->out;
+    text_put(out, "The whole run took ");
+    put_time(out, old_seconds);
+    text_put(out, " before and ");
+    put_time(out, new_seconds);
+    text_format(out, " now (%+.1f%%).", 100 * change);
+    if (is_by_share)
+        text_put(out, " Shares do not show that; if both runs did the same work, use --by time.");
+    text_put(out, after);
+}
