@@ -71,6 +71,10 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     /* The summary names it. */
     [DOUBT_UNCHECKED_ELF] =
         KIND("unchecked-elf", NO_EFFECT, NEVER_WARN, "give the full ELF, with its code"),
+    /* What could not be repaired also shows as a truncated stack or an unknown frame. */
+    [DOUBT_IMPOSSIBLE_FRAMES] =
+        KIND("impossible-frames", NO_EFFECT, WARN_OF_A_FEW,
+             "record with the scfw sampler, which checks its lines and unwinds on the host"),
     [DOUBT_OTHER_EVENTS] =
         KIND("other-events", NO_EFFECT, ALWAYS_WARN, "record or print one event at a time"),
     [DOUBT_CHOSEN_DUMP] =

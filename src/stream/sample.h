@@ -64,6 +64,10 @@ enum {
     SAMPLE_UNWOUND = 1 << 11, /* on the host, so it needs no repair */
     SAMPLE_GUESSED = 1 << 12, /* unwound, with a step that no rule gave */
     SAMPLE_FLAWED = 1 << 13,  /* an address does not fit the code, which speaks against the ELF */
+    /* The code has shown frames to be impossible, so the stack was repaired or cut. */
+    SAMPLE_SLIPPED = 1 << 14, /* at a place where unwinders are known to go wrong */
+    SAMPLE_GARBLED = 1 << 15, /* elsewhere, as line noise would do it */
+    SAMPLE_FINDINGS = SAMPLE_FLAWED | SAMPLE_SLIPPED | SAMPLE_GARBLED,
 };
 
 /* A capture's reader gives addresses, a snapshot or a flag that says why it has neither, and the
