@@ -1,78 +1,16 @@
 #include "base/pattern.h"
 
-/* regcomp has no limits of its own: it copies what a bound repeats, recurses into groups, and can
- * take exponential time over nested repetitions. These are far above what a pattern for names
- * needs, and keep a mistaken one from taking all memory or time. */
-enum {
-    LONGEST_PATTERN = 4096,    /* bytes: a list of some hundred names */
-    EXPANSION_LIMIT = 1 << 14, /* bytes, once all bounds are multiplied out */
-    NESTING_LIMIT = 32,        /* groups inside each other */
-    REPETITION_LIMIT = 256,    /* of * + ? and {m,n} in all */
-    REPETITION_RUN_LIMIT = 2,  /* of them in a row: .*? is a common habit, and a third is no use */
-};
+#include "base/pattern_cost.h"
+#include "base/pattern_names.h"
 
-/* An upper estimate: brackets are not told from operators, and a bound multiplies everything. */
+enum { CAUSE_SIZE = 128 };
+
+#define TOO_COSTLY "it is too long or repeats too much"
+
+/* The two ways to read a source, as regular expressions. */
 typedef struct {
-    uint64_t expanded_size;
-    unsigned nesting;
-    unsigned repetitions;
-    unsigned repetition_run;
-} complexity;
-
-static bool exceeds_limits(const complexity *cost) {
-    return cost->expanded_size > EXPANSION_LIMIT || cost->nesting > NESTING_LIMIT ||
-           cost->repetitions > REPETITION_LIMIT || cost->repetition_run > REPETITION_RUN_LIMIT;
-}
-
-/* Consumes what follows the '{' of {m}, {m,} or {m,n}, and gives its last number. */
-static uint64_t take_bound(span *rest) {
-    uint64_t bound = 1;
-    span_take_decimal(rest, &bound);
-    if (span_take(rest, ","))
-        span_take_decimal(rest, &bound);
-    span_take(rest, "}");
-    return bound;
-}
-
-static void count_copies(complexity *cost, uint64_t copies) {
-    /* The cap keeps the product from overflowing. */
-    if (copies > 1)
-        cost->expanded_size *= MIN(copies, EXPANSION_LIMIT + 1);
-}
-
-static void count_operator(complexity *cost, char symbol) {
-    if (symbol == '(')
-        cost->nesting++;
-    if (symbol == ')' && cost->nesting)
-        cost->nesting--;
-    if (symbol == '*' || symbol == '+' || symbol == '?' || symbol == '{') {
-        cost->repetitions++;
-        cost->repetition_run++;
-    } else {
-        cost->repetition_run = 0;
-    }
-}
-
-static bool is_too_complex(span source) {
-    if (source.size > LONGEST_PATTERN)
-        return true;
-    complexity cost = {.expanded_size = source.size};
-    span rest = source;
-    while (rest.size) {
-        char symbol = *rest.at;
-        bool follows_group = rest.at > source.at && rest.at[-1] == ')';
-        bool is_escape = symbol == '\\' && rest.size > 1;
-        rest = span_from(rest, is_escape ? 2 : 1);
-        count_operator(&cost, symbol);
-        if (symbol == '{')
-            count_copies(&cost, take_bound(&rest));
-        if (symbol == '+' && follows_group)
-            count_copies(&cost, 2); /* (x)+ is compiled as (x)(x)* */
-        if (exceeds_limits(&cost))
-            return true;
-    }
-    return false;
-}
+    text usual, literal;
+} readings;
 
 /* In POSIX \d is a plain d, and a back-reference can take exponential time. */
 static bool has_foreign_escape(span source) {
@@ -84,36 +22,83 @@ static bool has_foreign_escape(span source) {
     return false;
 }
 
-/* Why the source is not given to regcomp, or NULL. */
-static const char *cause_to_refuse(span source) {
-    if (!source.size)
-        return "it is empty";
-    if (is_too_complex(source))
-        return "it is too long or repeats too much";
-    if (has_foreign_escape(source))
-        return "write [0-9] for a digit, and no back-references";
-    return NULL;
-}
-
-static bool refuse(const pattern *expression, const char *cause, const char *where, diag *log) {
-    return diag_fail(log, SCFW_BAD_USAGE,
-                     "%s: \"%.200s\" is no usable regular expression (%s); use POSIX extended "
-                     "syntax, with \\ before a literal ( [ + or *",
-                     where, expression->source, cause);
-}
-
-static bool compile(pattern *expression, span source, const char *where, diag *log) {
-    const char *cause = cause_to_refuse(source);
-    if (cause)
-        return refuse(expression, cause, where, log);
-    int error = regcomp(&expression->compiled, expression->source, PATTERN_SYNTAX);
-    if (!error)
+/* Sets *cause to why the expression is not usable, or to NULL. It may point into `message`. */
+static bool find_fault(const text *regex, char message[CAUSE_SIZE], const char **cause) {
+    *cause = NULL;
+    if (is_too_costly(text_span(regex)))
+        *cause = TOO_COSTLY;
+    else if (has_foreign_escape(text_span(regex)))
+        *cause = "write [0-9] for a digit, and no back-references";
+    if (*cause)
         return true;
-    if (error == REG_ESPACE)
+    regex_t compiled;
+    int error = regcomp(&compiled, text_string(regex), PATTERN_SYNTAX);
+    if (!error) {
+        regfree(&compiled);
+        return true;
+    }
+    regerror(error, NULL, message, CAUSE_SIZE);
+    *cause = message;
+    return error != REG_ESPACE;
+}
+
+static bool refuse(span source, const char *cause, const char *where, diag *log) {
+    enum { LONGEST_QUOTE = 200 };
+    return diag_fail(log, SCFW_BAD_USAGE,
+                     "%s: \"%.*s\" is no usable regular expression (%s); use POSIX extended "
+                     "syntax, with \\ before a literal ( [ + or *",
+                     where, (int)MIN(source.size, LONGEST_QUOTE), source.at, cause);
+}
+
+/* Appends the expression that matches what either usable reading does. */
+static bool join_readings(span source, const readings *both, text *regex, const char *where,
+                          diag *log) {
+    char message[CAUSE_SIZE];
+    const char *cause;
+    if (!find_fault(&both->usual, message, &cause))
         return false;
-    char message[128];
-    regerror(error, NULL, message, sizeof message);
-    return refuse(expression, message, where, log);
+    const char *usual = text_string(&both->usual);
+    const char *literal = text_string(&both->literal);
+    bool has_literal = strcmp(usual, literal) != 0 && !is_too_costly(span_of(literal));
+    if (!cause) {
+        text_put(regex, usual);
+        if (has_literal)
+            text_format(regex, "|%s", literal);
+        return !regex->failed;
+    }
+    if (!has_literal || !looks_like_name(source))
+        return refuse(source, cause, where, log);
+    text_put(regex, literal);
+    return !regex->failed;
+}
+
+static bool translate(span source, text *regex, const char *where, diag *log) {
+    if (!source.size)
+        return refuse(source, "it is empty", where, log);
+    if (source.size > LONGEST_PATTERN)
+        return refuse(source, TOO_COSTLY, where, log);
+    readings both = {0};
+    put_with_names_escaped(source, &both.usual);
+    put_literal_reading(text_span(&both.usual), &both.literal);
+    bool ok = !both.usual.failed && !both.literal.failed;
+    if (ok)
+        ok = join_readings(source, &both, regex, where, log);
+    free(both.usual.at);
+    free(both.literal.at);
+    return ok;
+}
+
+static bool compile(pattern *expression, const char *where, diag *log) {
+    span source = span_of(expression->source);
+    text regex = {0};
+    bool is_usable = translate(source, &regex, where, log);
+    expression->regex = regex.at;
+    if (!is_usable)
+        return false;
+    int error = regcomp(&expression->compiled, expression->regex, PATTERN_SYNTAX);
+    if (error && error != REG_ESPACE)
+        return refuse(source, "its parentheses or brackets do not pair up", where, log);
+    return !error;
 }
 
 pattern *pattern_new(span source, const char *where, diag *log) {
@@ -121,7 +106,8 @@ pattern *pattern_new(span source, const char *where, diag *log) {
     if (!expression)
         return NULL;
     memcpy(expression->source, source.at, source.size);
-    if (!compile(expression, source, where, log)) {
+    if (!compile(expression, where, log)) {
+        free(expression->regex);
         free(expression);
         return NULL;
     }
@@ -129,8 +115,10 @@ pattern *pattern_new(span source, const char *where, diag *log) {
 }
 
 void pattern_free(pattern *expression) {
-    if (expression)
-        regfree(&expression->compiled);
+    if (!expression)
+        return;
+    regfree(&expression->compiled);
+    free(expression->regex);
     free(expression);
 }
 

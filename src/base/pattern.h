@@ -1,4 +1,5 @@
-/* The user's regular expressions: POSIX extended, matching anywhere in a name. */
+/* The user's regular expressions: POSIX extended, matching anywhere in a name. A name as it is
+ * printed matches itself too. */
 #ifndef SCFW_BASE_PATTERN_H
 #define SCFW_BASE_PATTERN_H
 
@@ -13,7 +14,8 @@ enum { PATTERN_SYNTAX = REG_EXTENDED | REG_NOSUB };
 
 typedef struct {
     regex_t compiled;
-    char source[];
+    char *regex;   /* what was compiled */
+    char source[]; /* as the user wrote it */
 } pattern;
 
 typedef VEC(pattern *) pattern_list;

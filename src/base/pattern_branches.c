@@ -20,7 +20,7 @@ typedef struct {
     span chars;
 } piece;
 
-static bool is_special(char c) {
+bool is_pattern_operator(char c) {
     return strchr(".[]()*+?{}|^$\\", c) != NULL;
 }
 
@@ -44,6 +44,15 @@ static void skip_bracket_expression(span *rest) {
     }
 }
 
+span take_pattern_token(span *rest) {
+    span start = *rest;
+    char first = *start.at;
+    *rest = span_from(start, first == '\\' && start.size > 1 ? 2 : 1);
+    if (first == '[')
+        skip_bracket_expression(rest);
+    return span_first(start, start.size - rest->size);
+}
+
 static piece take_piece(span *rest);
 
 /* Consumes what follows a '(', through its ')'. */
@@ -54,7 +63,7 @@ static void skip_group(span *rest) {
 
 /* Consumes what follows a backslash. Some C libraries give \w, \< and others a meaning. */
 static piece_kind take_escaped(span *rest) {
-    bool is_literal = rest->size && is_special(*rest->at);
+    bool is_literal = rest->size && is_pattern_operator(*rest->at);
     skip_character(rest);
     return is_literal ? PIECE_LITERAL : PIECE_OTHER;
 }
@@ -80,7 +89,7 @@ static piece_kind take_atom(span *rest) {
         skip_bracket_expression(rest);
         return PIECE_OTHER;
     default:
-        return is_special(first) ? PIECE_OTHER : PIECE_LITERAL;
+        return is_pattern_operator(first) ? PIECE_OTHER : PIECE_LITERAL;
     }
 }
 

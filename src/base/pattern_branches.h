@@ -5,6 +5,11 @@
 
 #include "base/text.h"
 
+/* Whether the character needs a backslash to stand for itself. */
+bool is_pattern_operator(char c);
+/* Consumes a character, an escaped one or a bracket expression. `rest` is not empty. */
+span take_pattern_token(span *rest);
+
 /* Appends expressions, each with its NUL, of which one matches a name exactly if `source` does.
  * The branches of "^(rx|tx)_.*|idle" are "^rx_.*", "^tx_.*" and "idle". */
 void split_into_branches(span source, text *branches);

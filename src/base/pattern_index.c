@@ -140,7 +140,7 @@ bool pattern_index_add(pattern_index *index, const pattern *expression) {
     size_t number = index->patterns.count;
     if (!VEC_PUSH(&index->patterns, expression))
         return false;
-    span source = span_of(expression->source);
+    span source = span_of(expression->regex);
     if (!is_byte_per_character(source))
         return add_branch(index, source, number);
     text branches = {0};

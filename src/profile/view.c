@@ -82,6 +82,13 @@ static bool matches_function(const pattern_list *patterns, const text *qualified
     return patterns_match(patterns, bare_name);
 }
 
+static bool lists_name(const pattern_list *patterns, const text *name) {
+    for (size_t i = 0; i < patterns->count; i++)
+        if (strcmp(patterns->at[i]->source, text_string(name)) == 0)
+            return true;
+    return false;
+}
+
 /* The FUNCTION_SHOWS_ flags that hold in this view. */
 static uint32_t qualifiers_of(const view *shown, const function *owner) {
     if (!shown->qualifiers)
@@ -111,7 +118,8 @@ static id make_frame_label(view *shown, const frame *step) {
     name->count = 0;
     text_put(name, bare_name);
     put_qualifiers(name, shown, owner);
-    /* The filters see the name without the line and the kernel's mark. */
+    /* The filters see the name without the line and the kernel's mark, unless one spells out the
+     * whole label. */
     label added = {.function = step->function,
                    .inlined = step->kind == FRAME_INLINED,
                    .is_focused = matches_function(&options->focus, name, bare_name),
@@ -122,6 +130,9 @@ static id make_frame_label(view *shown, const frame *step) {
         text_format(name, " (%s:%u)", base_name(string_at(model, step->source)), step->line);
     if (options->mark_kernel && (owner->flags & FUNCTION_KERNEL))
         text_put(name, "_[k]");
+    added.is_focused |= lists_name(&options->focus, name);
+    added.is_ignored |= lists_name(&options->ignore, name);
+    added.is_idle |= lists_name(&options->idle, name);
     return add_label(shown, added);
 }
 
