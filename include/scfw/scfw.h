@@ -177,6 +177,10 @@ SCFW_API const char *scfw_summary(scfw_session *session);
 /* Samples a second, or 0 if the captures do not say. */
 SCFW_API double scfw_sample_rate(const scfw_session *session);
 
+/* How often the captures read so far have drawn a doubt of this kind, such as "missing-lines". The
+ * doubts of a dump come at its end, so call scfw_finish first. 0 for a name that is no kind. */
+SCFW_API uint64_t scfw_doubt_count(const scfw_session *session, const char *kind);
+
 /* The format that --format NAME selects, and the one that a file name's ending implies. */
 SCFW_API bool scfw_format_by_name(const char *name, scfw_format *format);
 SCFW_API bool scfw_format_by_path(const char *path, scfw_format *format);

@@ -2,6 +2,8 @@
  * profile and of the JSON report. */
 #include "profile/doubts.h"
 
+#include "base/run_note.h"
+
 #define LOG_IT_WHOLE "log the whole dump, with other output off or flow control on"
 #define GIVE_FLASHED_ELF "give the ELF of the build that was flashed"
 
@@ -57,6 +59,19 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     [DOUBT_OVERHEAD] = KIND("overhead", NO_EFFECT, WARN_OF_A_FEW,
                             "lower the rate, and print at the lowest priority"),
     [DOUBT_EMPTY_DUMP] = KIND("empty-dump", NO_EFFECT, ALWAYS_WARN, "record before printing"),
+    /* These five are what `record` has noted in its log. */
+    [DOUBT_CUT_SHORT] =
+        KIND(RUN_NOTE_CUT_SHORT, EFFECT_DAMAGE, ALWAYS_WARN, "record again to cover the whole run"),
+    [DOUBT_REBOOT] = KIND(RUN_NOTE_REBOOT, EFFECT_DAMAGE, ALWAYS_WARN,
+                          "record again, or choose the repeated round with --dump last"),
+    [DOUBT_REPEATED_ROUND] = KIND(RUN_NOTE_REPEATED_ROUND, NO_EFFECT, ALWAYS_WARN,
+                                  "look for a crash or a watchdog in the log"),
+    [DOUBT_SAMPLER_ERROR] =
+        KIND(RUN_NOTE_SAMPLER_ERROR, EFFECT_DAMAGE, ALWAYS_WARN, "mend that, and record again"),
+    /* Shares do not depend on the rate, and times are taken from the rate that was achieved. */
+    [DOUBT_WRONG_RATE] = KIND(RUN_NOTE_WRONG_RATE, NO_EFFECT, ALWAYS_WARN,
+                              "a sampler on the kernel's tick rounds to whole ticks, so choose a "
+                              "--freq that divides the tick rate"),
     [DOUBT_KERNEL_TICK] =
         KIND("kernel-tick", EFFECT_MAY_ALIAS, WARN_ONCE, "give the sampler a timer of its own"),
     /* Every stock Zephyr dump has it, so a warning would teach users to ignore warnings. */

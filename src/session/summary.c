@@ -7,6 +7,15 @@ double scfw_sample_rate(const scfw_session *session) {
     return session ? profile_rate(&session->model) : 0;
 }
 
+uint64_t scfw_doubt_count(const scfw_session *session, const char *kind) {
+    if (!session || !kind)
+        return 0;
+    doubt_kind found = doubt_kind_named(span_of(kind));
+    if (strcmp(doubt_kind_of(found)->name, kind) != 0)
+        return 0;
+    return doubts_occurrences(&session->model.doubts, found);
+}
+
 /* As in the last output, or as in folded text if there has been none. */
 static uint64_t count_distinct_stacks(const scfw_session *session) {
     if (session->has_written)

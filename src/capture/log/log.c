@@ -2,6 +2,7 @@
 
 #include "capture/log/compact_text.h"
 #include "capture/log/console.h"
+#include "capture/log/run_notes.h"
 #include "capture/printbuf/printbuf.h"
 #include "capture/printbuf/word_run.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     printbuf_reader printbuf;
     compact_text finder;
     compact_reader compact;
+    doubt_list notes; /* kept back until the pass is known to be the last */
 } log_reader;
 
 static bool recognises_anything(const input_head *head) {
@@ -44,6 +46,7 @@ static bool start_pass(log_reader *reader) {
 }
 
 static void end_pass(log_reader *reader) {
+    doubts_free(&reader->notes);
     compact_free(&reader->compact);
     free(reader->finder.shown.at);
     reader->finder = (compact_text){0};
@@ -107,9 +110,18 @@ static bool may_hold_compact_text(const log_reader *reader) {
            span_find(reader->screen.unshown, "@");
 }
 
+static bool take_note(log_reader *reader, span line) {
+    /* That gives the dump before the note its number. */
+    if (!printbuf_settle(&reader->printbuf))
+        return false;
+    return add_run_note(&reader->notes, reader->input, line, reader->screen.number);
+}
+
 static bool take_log_line(log_reader *reader, span line) {
     const console *screen = &reader->screen;
     bool has_marker = span_find(line, COMPACT_MARKER) != NULL;
+    if (!has_marker && is_run_note(line))
+        return take_note(reader, line);
     /* Dumps are numbered in the order in which they start. */
     if (has_marker && !printbuf_settle(&reader->printbuf))
         return false;
@@ -191,7 +203,7 @@ static bool finish_log(void *self) {
         return start_next_pass(reader);
     }
     input->may_read_again = false;
-    return true;
+    return doubts_add_all(input->doubts, &reader->notes);
 }
 
 const input_format log_format = {
