@@ -28,6 +28,7 @@ enum {
     HOST_MARKDOWN,
     HOST_PORT,
     HOST_BAUD,
+    HOST_FLOW,
     HOST_DTR,
     HOST_RTS,
     HOST_TCP,

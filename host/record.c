@@ -47,15 +47,19 @@ static void connect_and_capture(board *target) {
     explain_ending(target);
 }
 
-static void capture(board *target, const arguments *given) {
+static void capture(board *target) {
     os_start_counting_interrupts();
     connect_and_capture(target);
-    bool is_cut_short = target->is_disconnected && !target->plan->only_listens;
-    if (is_cut_short && has_option(given, SCFW_OPTION_STRICT) && !target->failure)
-        target->failure = fail(EXIT_UNUSABLE,
-                               "the recording was cut short, which --strict refuses; record again");
     connection_close(&target->connection);
     os_stop_counting_interrupts();
+}
+
+/* The saved log gives the better message, since that names the file and the dump. */
+static exit_status refuse_elf(const board *target, scfw_session *session) {
+    scfw_status status = scfw_finish(session);
+    if (status == SCFW_WRONG_IMAGE)
+        return exit_status_of(session, status);
+    return fail(EXIT_WRONG_ELF, "%s", target->preview.refusal);
 }
 
 /* Samples that came before a failure still make a profile. */
@@ -67,18 +71,19 @@ static exit_status capture_and_write(board *target, scfw_session *session, const
     status = check_output(given);
     if (status)
         return status;
-    capture(target, given);
+    capture(target);
     if (!target->has_samples)
         return target->failure;
 
     status = add_input(session, target->log->path.at);
     if (status)
         return status;
+    if (preview_refuses_elf(&target->preview))
+        return refuse_elf(target, session);
     status = write_result_and_summary(session, given, format);
     if (status)
         return status;
-    if (!target->plan->only_listens)
-        check_rate(target, scfw_sample_rate(session));
+    check_rate_afterwards(target, scfw_sample_rate(session));
     return target->failure;
 }
 
@@ -96,7 +101,7 @@ static exit_status carry_out(const record_plan *plan, scfw_session *session,
         return status;
 
     transcript log;
-    board target = {.plan = plan, .log = &log};
+    board target = {.plan = plan, .log = &log, .preview = {.given = given}};
     status = capture_and_write(&target, session, given, format);
     board_free(&target);
     transcript_close(&log);

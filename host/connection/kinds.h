@@ -6,10 +6,11 @@
 
 #include "os/program/process.h"
 
-exit_status serial_check(const connection_settings *settings);
 exit_status serial_open(board_connection *connection, const connection_settings *settings);
+bool serial_reopen(board_connection *connection, const connection_settings *settings);
 exit_status tcp_check(const connection_settings *settings);
 exit_status tcp_open(board_connection *connection, const connection_settings *settings);
+bool tcp_reopen(board_connection *connection, const connection_settings *settings, int64_t wait_ms);
 exit_status ssh_check(const connection_settings *settings);
 exit_status ssh_open(board_connection *connection, const connection_settings *settings);
 exit_status exec_open(board_connection *connection, const connection_settings *settings);

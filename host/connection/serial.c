@@ -4,14 +4,6 @@
 #include "os/program/error.h"
 #include "os/program/serial.h"
 
-exit_status serial_check(const connection_settings *settings) {
-    if (os_serial_supports_baud(settings->baud))
-        return EXIT_DONE;
-    return fail(EXIT_USAGE,
-                "--baud %lu is no standard rate; choose one from %lu to %lu, such as 115200",
-                settings->baud, os_serial_lowest_baud(), os_serial_highest_baud());
-}
-
 static exit_status cannot_open(const char *port, os_error error) {
     if (error.cause == OS_ERROR_BUSY)
         return fail(EXIT_UNUSABLE,
@@ -35,16 +27,49 @@ static void set_modem_line(board_connection *connection, os_serial_line line,
         warn("%s has no modem lines, so %s has no effect", connection->name, option);
 }
 
+static void set_modem_lines(board_connection *connection, const connection_settings *settings) {
+    set_modem_line(connection, OS_SERIAL_DTR, settings->dtr, "--dtr");
+    set_modem_line(connection, OS_SERIAL_RTS, settings->rts, "--rts");
+}
+
 exit_status serial_open(board_connection *connection, const connection_settings *settings) {
     connection->name = settings->port;
     if (!os_serial_open(&connection->stream, settings->port))
         return cannot_open(settings->port, os_last_error());
-    if (!os_serial_configure(&connection->stream, settings->baud)) {
+    if (!os_serial_configure(&connection->stream, settings->baud, settings->flow)) {
         os_error error = os_last_error();
         return fail(EXIT_UNUSABLE, "%s: cannot set %lu baud: %s; choose another rate with --baud",
                     settings->port, settings->baud, error.description);
     }
-    set_modem_line(connection, OS_SERIAL_DTR, settings->dtr, "--dtr");
-    set_modem_line(connection, OS_SERIAL_RTS, settings->rts, "--rts");
+    set_modem_lines(connection, settings);
+    connection->opened = os_serial_describe_name(settings->port);
+    connection->may_come_back =
+        !connection->opened.is_pseudo_terminal || connection->opened.is_link;
     return EXIT_DONE;
+}
+
+/* A pseudo-terminal's number goes to the next terminal that anyone opens, which must not get our
+ * commands. So only a link that has been made anew can lead to the board. */
+static bool may_be_the_board(os_serial_name_info now, os_serial_name_info before) {
+    return !now.is_pseudo_terminal || now.made_at_ns != before.made_at_ns;
+}
+
+static bool open_and_configure(os_stream *port, const connection_settings *settings) {
+    if (!os_serial_open(port, settings->port))
+        return false;
+    return os_serial_configure(port, settings->baud, settings->flow);
+}
+
+/* Any failure may pass: a new device is forbidden until udev has seen it, and others probe it. */
+bool serial_reopen(board_connection *connection, const connection_settings *settings) {
+    os_serial_name_info name = os_serial_describe_name(settings->port);
+    if (!name.exists || !may_be_the_board(name, connection->opened))
+        return false;
+    if (!open_and_configure(&connection->stream, settings)) {
+        os_stream_close(&connection->stream);
+        return false;
+    }
+    set_modem_lines(connection, settings);
+    connection->opened = name;
+    return true;
 }

@@ -14,8 +14,8 @@ enum { SSH_EXIT_WAIT_MS = 2000 };
  * up. The text has no quote or `!` that another login shell would read differently. */
 static char remote_command[] =
     "sh -c '("
-    /* The port and the rate come on standard input, so that no shell ever parses them. */
-    "IFS= read -r port && read -r baud || exit; "
+    /* The port and its settings come on standard input, so that no shell ever parses them. */
+    "IFS= read -r port && read -r baud flow || exit; "
     "case $port in /*) ;; *) port=./$port;; esac; "
     "[ -c \"$port\" ] || { printf \"%s: no such serial port\\n\" \"$port\" >&2; exit 3; }; "
     /* 3 is the port. 4 is our input, which a background job would not inherit as 0. */
@@ -25,7 +25,7 @@ static char remote_command[] =
     "case $port in /dev/pts/*) keep=;; *) keep=-hupcl;; esac; "
     /* The last line has to run, however the session ends. */
     "trap : HUP PIPE TERM; "
-    "if stty \"$baud\" raw -echo -iexten -hupcl clocal cs8 -parenb -cstopb <&3; then "
+    "if stty \"$baud\" raw -echo -iexten -hupcl clocal cs8 -parenb -cstopb $flow <&3; then "
     "echo " OPEN_MARK "; "
     /* Copy both ways, until the port or our input ends. */
     "cat <&3 2>/dev/null & reader=$!; "
@@ -69,10 +69,17 @@ static exit_status start_ssh(board_connection *connection, const connection_sett
     return status;
 }
 
+/* For stty, after `raw`, which turns XON and XOFF off. */
+static const char *const flow_words[] = {
+    [OS_SERIAL_FLOW_NONE] = "-crtscts",
+    [OS_SERIAL_FLOW_RTS_CTS] = "crtscts",
+    [OS_SERIAL_FLOW_XON_XOFF] = "-crtscts ixon ixoff",
+};
+
 /* A failed write needs no report: the mark that then does not come gives a better one. */
-static void send_port_and_baud(board_connection *connection, const connection_settings *settings) {
+static void send_port_settings(board_connection *connection, const connection_settings *settings) {
     text lines = {0};
-    text_format(&lines, "%s\n%lu\n", settings->port, settings->baud);
+    text_format(&lines, "%s\n%lu %s\n", settings->port, settings->baud, flow_words[settings->flow]);
     connection_write(connection, text_string(&lines), settings->timeout_ms);
     free(lines.at);
 }
@@ -91,7 +98,8 @@ static exit_status await_mark(board_connection *connection, const connection_set
             return fail(
                 EXIT_UNUSABLE,
                 "%s: ssh ended before %s was open; see its message above, and check the host, "
-                "the login, and the port's name and permissions there",
+                "the login, the port's name and permissions there, and that its stty knows the "
+                "rate",
                 settings->ssh, settings->port);
         if (result == OS_STREAM_QUIET || os_now_ms() > deadline)
             return fail(
@@ -112,6 +120,6 @@ exit_status ssh_open(board_connection *connection, const connection_settings *se
     exit_status status = start_ssh(connection, settings);
     if (status)
         return status;
-    send_port_and_baud(connection, settings);
+    send_port_settings(connection, settings);
     return await_mark(connection, settings);
 }

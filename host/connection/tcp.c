@@ -57,6 +57,8 @@ exit_status tcp_check(const connection_settings *settings) {
 exit_status tcp_open(board_connection *connection, const connection_settings *settings) {
     connection->name = settings->tcp;
     connection->may_carry_telnet = true;
+    connection->may_come_back = true;
+    connection->is_paced = true;
     tcp_address address;
     if (!parse_address(settings->tcp, &address))
         return bad_address(settings->tcp);
@@ -75,4 +77,15 @@ exit_status tcp_open(board_connection *connection, const connection_settings *se
                     "%s: cannot connect: %s; check that the server runs, and its port",
                     connection->name, error.description);
     return EXIT_DONE;
+}
+
+bool tcp_reopen(board_connection *connection, const connection_settings *settings,
+                int64_t wait_ms) {
+    tcp_address address;
+    if (!parse_address(settings->tcp, &address))
+        return false;
+    connection->telnet = TELNET_IN_DATA;
+    os_socket_settings server = {.host = address.host, .port = address.port, .timeout_ms = wait_ms};
+    os_error error;
+    return os_socket_connect(&connection->stream, &server, &error) == OS_SOCKET_CONNECTED;
 }

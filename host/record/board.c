@@ -1,5 +1,6 @@
 #include "record/board.h"
 
+#include "base/run_note.h"
 #include "base/terminal_text.h"
 #include "os/program/clock.h"
 #include "os/program/signals.h"
@@ -16,6 +17,8 @@ enum {
     /* Longer than the usual first word of a message, and short enough for a pattern not to match
      * base64 by chance. */
     LONGEST_FIRST_WORD = 16,
+    /* Between tries to reconnect: little of a boot is missed, and a server is not flooded. */
+    RECONNECT_PAUSE_MS = 50,
 };
 
 bool user_has_interrupted(void) {
@@ -27,12 +30,23 @@ bool board_is_unusable(const board *target) {
            os_interrupt_count() >= INTERRUPTS_TO_GIVE_UP;
 }
 
+bool board_is_finished(const board *target) {
+    return target->failure || preview_refuses_elf(&target->preview) || target->has_met_until ||
+           user_has_interrupted();
+}
+
 bool board_should_stop(const board *target) {
-    return board_is_unusable(target) || user_has_interrupted() || target->has_met_until;
+    return target->is_disconnected || board_is_finished(target);
 }
 
 int64_t board_timeout_ms(const board *target) {
     return target->plan->connection.timeout_ms;
+}
+
+void board_begin_round(board *target) {
+    target->round++;
+    target->dump_lines = 0;
+    preview_clear(&target->preview);
 }
 
 /* A failed write needs no report: the reply that then does not come gives a better one. */
@@ -83,7 +97,10 @@ static bool note_until_line(board *target, span line) {
         target->awaits_workload_echo = false;
         return false;
     }
-    bool may_be_echo = *target->last_command && !target->has_sent_workload;
+    /* The workload's own text may come back as its result, so only its first echo is passed over.
+     */
+    bool is_workload = plan->workload && strcmp(target->last_command, plan->workload) == 0;
+    bool may_be_echo = *target->last_command && !is_workload;
     if (may_be_echo && span_ends(line, target->last_command))
         return false;
     if (!plan->until || target->round == 0)
@@ -103,23 +120,32 @@ static bool shows_samples(const board *target, reply found) {
     return reply_is(found, REPLY_ANY_COMPACT);
 }
 
+static void count_dump_line(board *target, reply found) {
+    if (!shows_samples(target, found))
+        return;
+    target->has_samples = true;
+    bool is_empty_dump = reply_is(found, REPLY_LENGTH) && found.number == 0;
+    if (!is_empty_dump)
+        target->dump_lines++;
+}
+
 /* `line` is followed by a NUL. */
 static reply interpret_line(board *target, span line) {
     reply found = classify_line(line);
     if (reply_is(found, REPLY_OTHER | REPLY_REFUSED))
         snprintf(target->last_line, sizeof target->last_line, "%.*s", BOARD_QUOTE_SIZE - 1,
                  line.at);
-    if (reply_is(found, REPLY_ANY_COMPACT))
-        target->recording_lines++;
-    if (reply_is(found, REPLY_COMPACT_END))
-        target->recordings_ended++;
-    if (shows_samples(target, found))
-        target->has_samples = true;
+    count_dump_line(target, found);
+    if (reply_is(found, REPLY_READY | REPLY_BUSY | REPLY_STARTED))
+        connection_note_answer(&target->connection);
 
     if (!reply_is(found, REPLY_OTHER | REPLY_WORD))
         target->is_in_cut_line = reply_is(found, REPLY_COMPACT_PART);
     bool is_only_samples = reply_is(found, REPLY_WORD | REPLY_COMPACT | REPLY_COMPACT_END);
-    if (!is_only_samples && !target->has_met_until && note_until_line(target, line))
+    bool is_only_status = reply_is(found, REPLY_BUSY) && span_starts(line, "scfw: ");
+    if (is_only_samples || is_only_status)
+        return found;
+    if (!target->has_met_until && note_until_line(target, line))
         found.kind |= REPLY_UNTIL;
     return found;
 }
@@ -187,6 +213,7 @@ static void receive(board *target, int64_t wait_ms) {
     target->received_used = 0;
     target->is_disconnected = result == OS_STREAM_ENDED;
     target->failure = transcript_append(target->log, target->received, size);
+    preview_append(&target->preview, target->received, size);
 
     target->byte_count += size;
     for (size_t i = 0; i < size; i++)
@@ -198,6 +225,16 @@ static void receive(board *target, int64_t wait_ms) {
                   MAX(target->round, 1), seconds, target->byte_count);
 }
 
+/* True once. The preview waits for a dump, so that loading the ELF does not delay a round's start.
+ */
+static bool finds_wrong_elf(board *target) {
+    round_preview *preview = &target->preview;
+    if (target->round == 0 || target->dump_lines == 0 || preview_refuses_elf(preview))
+        return false;
+    preview_catch_up(preview);
+    return preview_refuses_elf(preview);
+}
+
 reply board_await(board *target, unsigned wanted, int64_t wait_ms) {
     int64_t deadline = os_now_ms() + wait_ms;
     int earlier_interrupts = os_interrupt_count();
@@ -205,6 +242,8 @@ reply board_await(board *target, unsigned wanted, int64_t wait_ms) {
         reply found = scan_received(target, wanted);
         if (found.kind != REPLY_NONE)
             return found;
+        if (finds_wrong_elf(target))
+            return (reply){.kind = REPLY_NONE};
         int64_t remaining_ms = deadline - os_now_ms();
         bool is_interrupted = os_interrupt_count() != earlier_interrupts;
         if (board_is_unusable(target) || is_interrupted || remaining_ms <= 0)
@@ -223,9 +262,56 @@ reply board_await_answer(board *target, unsigned wanted) {
     return (reply){.kind = REPLY_NONE};
 }
 
-bool board_is_inside_recording_line(const board *target) {
+bool board_has_begun_recording_line(const board *target) {
     span begun = text_span(&target->raw_line);
-    return target->is_in_cut_line || scfw_kind_of_line(begun.at, begun.size) != SCFW_LINE_OTHER;
+    return scfw_kind_of_line(begun.at, begun.size) != SCFW_LINE_OTHER;
+}
+
+/* What comes next does not go on with the line that the loss has cut. */
+static void end_cut_line(board *target) {
+    target->raw_line.count = 0;
+    target->is_in_cut_line = false;
+    target->failure = transcript_end_line(target->log);
+    preview_append(&target->preview, "\n", 1);
+}
+
+bool board_reconnect(board *target, int64_t deadline) {
+    const connection_settings *settings = &target->plan->connection;
+    /* A USB port that is still held open comes back under another name. */
+    connection_close(&target->connection);
+    while (os_now_ms() < deadline && !board_is_finished(target)) {
+        show_progress("waiting for %s to come back", target->connection.name);
+        os_pause_ms(RECONNECT_PAUSE_MS);
+        if (connection_reopen(&target->connection, settings, deadline - os_now_ms())) {
+            target->is_disconnected = false;
+            end_cut_line(target);
+            return true;
+        }
+    }
+    return false;
+}
+
+static exit_status append_note(transcript *log, const char *kind, const char *cause) {
+    exit_status status = transcript_end_line(log);
+    if (status)
+        return status;
+    char line[BOARD_LINE_LIMIT];
+    snprintf(line, sizeof line, RUN_NOTE_MARKER "%s: %s\n", kind, cause);
+    return transcript_append(log, line, strlen(line));
+}
+
+void board_note(board *target, const char *kind, const char *cause_format, ...) {
+    char cause[DIAG_MESSAGE_SIZE];
+    va_list values;
+    va_start(values, cause_format);
+    vsnprintf(cause, sizeof cause, cause_format, values);
+    va_end(values);
+    make_printable(cause);
+    if (strcmp(kind, RUN_NOTE_CUT_SHORT) == 0)
+        target->has_noted_cut = true;
+    exit_status status = append_note(target->log, kind, cause);
+    if (!target->failure)
+        target->failure = status;
 }
 
 bool board_set_leftovers_aside(board *target) {
@@ -238,6 +324,7 @@ bool board_set_leftovers_aside(board *target) {
 void board_fail_to(board *target, const char *what) {
     if (board_is_unusable(target))
         return;
+    board_note(target, RUN_NOTE_CUT_SHORT, "the board stopped answering");
     target->failure =
         fail(EXIT_UNUSABLE,
              "%s: the board did not %s within %g s; it may have crashed, or be too busy to run "
@@ -246,6 +333,7 @@ void board_fail_to(board *target, const char *what) {
 }
 
 void board_free(board *target) {
+    preview_clear(&target->preview);
     free(target->raw_line.at);
     free(target->shown_line.at);
 }

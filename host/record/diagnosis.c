@@ -1,5 +1,6 @@
 #include "record/diagnosis.h"
 
+#include "base/run_note.h"
 #include "os/program/clock.h"
 
 #include <inttypes.h>
@@ -65,36 +66,50 @@ void explain_silence(board *target, const char *wanted) {
         target->failure = report_silence(target, wanted);
 }
 
-void explain_ending(board *target) {
+static void report_ending(board *target) {
     const record_plan *plan = target->plan;
     if (!target->has_samples)
         explain_silence(target, "a dump");
-    if (target->failure || user_has_interrupted())
+    if (!plan->until || board_is_finished(target) || target->has_noted_cut)
         return;
-    if (target->is_disconnected && !plan->only_listens) {
-        warn("%s: the link was lost; the profile holds what had come", target->connection.name);
-        return;
-    }
-    if (!plan->until || target->has_met_until)
-        return;
-    if (!plan_is_open_ended(plan) || target->is_disconnected) {
+    if (!plan_is_open_ended(plan)) {
         warn("no line matched --until before the recording ended");
         return;
     }
+    board_note(target, RUN_NOTE_CUT_SHORT, "no line matched --until before the recording ended");
+    if (target->is_disconnected)
+        return;
     target->failure = fail(
         EXIT_UNUSABLE, "no line matched --until within %g s; check the pattern, or raise --timeout",
         (double)plan->limit_ms / MS_PER_SECOND);
 }
 
-void check_rate(const board *target, double achieved_hz) {
-    if (achieved_hz <= 0)
-        return;
+void explain_ending(board *target) {
+    report_ending(target);
+    if (target->failure && target->has_samples && !target->has_noted_cut)
+        board_note(target, RUN_NOTE_CUT_SHORT, "an error ended the run early");
+}
+
+static bool is_wrong_rate(const board *target, double achieved_hz) {
+    if (achieved_hz <= 0 || target->has_checked_rate || target->plan->only_listens)
+        return false;
     double asked_hz = (double)target->plan->hz;
     double seconds = (double)(os_now_ms() - target->start_ms) / MS_PER_SECOND;
     double samples = fmax(achieved_hz * seconds, 1);
     double tolerance = fmax(rate_tolerance, dither_share / sqrt(samples));
-    if (fabs(achieved_hz - asked_hz) > tolerance * asked_hz)
-        warn("asked for %" PRIu64 " Hz, and the target sampled at %.0f Hz; a sampler on the "
-             "kernel's tick rounds to whole ticks, so choose a --freq that divides the tick rate",
-             target->plan->hz, achieved_hz);
+    return fabs(achieved_hz - asked_hz) > tolerance * asked_hz;
+}
+
+#define WRONG_RATE "asked for %" PRIu64 " Hz, and the target sampled at %.0f Hz"
+
+void check_rate(board *target, double achieved_hz) {
+    if (is_wrong_rate(target, achieved_hz))
+        board_note(target, RUN_NOTE_WRONG_RATE, WRONG_RATE, target->plan->hz, achieved_hz);
+    if (achieved_hz > 0)
+        target->has_checked_rate = true;
+}
+
+void check_rate_afterwards(const board *target, double achieved_hz) {
+    if (is_wrong_rate(target, achieved_hz))
+        warn(WRONG_RATE "; choose a --freq that its timer can make", target->plan->hz, achieved_hz);
 }

@@ -6,9 +6,12 @@
 
 /* Fails with the likeliest reason why `wanted` did not come, unless a failure was reported. */
 void explain_silence(board *target, const char *wanted);
-/* Warns or fails if the recording did not end as it was planned to. */
+/* Says so if the recording did not end as it was planned to, and notes any failure in the log. */
 void explain_ending(board *target);
-/* Warns if the rate is not the one that was asked for. `achieved_hz` is 0 if it is not known. */
-void check_rate(const board *target, double achieved_hz);
+/* Notes in the log if the rate is not the one that was asked for. `achieved_hz` is 0 if it is not
+ * known. Only the first known rate of a run is checked. */
+void check_rate(board *target, double achieved_hz);
+/* The same with a warning, for a rate that shows only once the log has been read. */
+void check_rate_afterwards(const board *target, double achieved_hz);
 
 #endif

@@ -2,6 +2,7 @@
 #include "record/diagnosis.h"
 #include "record/drivers.h"
 
+#include "base/run_note.h"
 #include "os/program/clock.h"
 
 #include <inttypes.h>
@@ -62,25 +63,87 @@ static reply find_sampler(board *target) {
             return (reply){.kind = REPLY_NONE};
         }
     }
-    /* If this came after some samples, they are still worth a profile. */
-    bool is_cut_short = target->is_disconnected || user_has_interrupted();
-    if (!is_cut_short || !target->has_samples)
-        explain_silence(target, "an answer");
+    return (reply){.kind = REPLY_NONE};
+}
+
+/* A server that closes before the first answer is refusing us, and would do so again. */
+static bool may_reconnect(const board *target) {
+    bool is_refusal = target->plan->connection.tcp && target->round == 0;
+    return target->is_disconnected && target->connection.may_come_back && !is_refusal;
+}
+
+/* A port may come and go more than once while its board starts, all within one --timeout. */
+static reply reconnect_and_find_sampler(board *target) {
+    int64_t deadline = os_now_ms() + board_timeout_ms(target);
+    inform("%s is gone; waiting up to %g s for it to come back", target->connection.name,
+           (double)board_timeout_ms(target) / MS_PER_SECOND);
+    while (target->is_disconnected && board_reconnect(target, deadline)) {
+        reply answer = find_sampler(target);
+        if (answer.kind != REPLY_NONE)
+            return answer;
+    }
     return (reply){.kind = REPLY_NONE};
 }
 
 /* NULL if no sampler answers. */
 static const driver *prepare_sampler(board *target) {
     reply answer = find_sampler(target);
-    if (answer.kind == REPLY_NONE)
+    if (answer.kind == REPLY_NONE && may_reconnect(target))
+        answer = reconnect_and_find_sampler(target);
+    if (answer.kind == REPLY_NONE) {
+        /* If this came after some samples, they are still worth a profile. */
+        bool is_cut_short = target->is_disconnected || user_has_interrupted();
+        if (!is_cut_short || !target->has_samples)
+            explain_silence(target, "an answer");
         return NULL;
+    }
     const driver *sampler = reply_is(answer, FROM_SCFW) ? &scfw_driver : &perf_driver;
     sampler->prepare(target, answer);
     return sampler;
 }
 
+static void note_unrepeated_round(board *target, const char *event) {
+    board_note(target, RUN_NOTE_CUT_SHORT,
+               "%s in round %" PRIu64 "; the profile holds what had come", event, target->round);
+}
+
+/* Whole rounds of a steady load add up alike, whether or not the board started anew in between. */
+static void note_repeated_round(board *target, const char *event, bool had_samples) {
+    const record_plan *plan = target->plan;
+    bool splits_workload = had_samples && (plan->workload || plan->until);
+    if (target->dump_lines > 0 || splits_workload)
+        board_note(target, RUN_NOTE_REBOOT,
+                   "%s in round %" PRIu64
+                   "; what it had printed is kept, and the round is repeated",
+                   event, target->round);
+    else
+        board_note(target, RUN_NOTE_REPEATED_ROUND,
+                   "%s in round %" PRIu64 ", before any sample of it came, so it is repeated",
+                   event, target->round);
+}
+
+/* After a reboot or a lost connection. NULL if the round is not to be repeated. */
+static const driver *prepare_to_repeat(board *target, unsigned reboots) {
+    const char *event = target->is_disconnected ? "the link was lost" : "the board rebooted";
+    if (reboots > MOST_REBOOTS && !board_is_finished(target))
+        target->failure = fail(EXIT_UNUSABLE,
+                               "%s: the board keeps rebooting or losing its link; look for a crash "
+                               "or a watchdog in the log",
+                               target->connection.name);
+    bool had_samples = target->has_samples;
+    target->has_sent_workload = false;
+    const driver *sampler = board_is_finished(target) ? NULL : prepare_sampler(target);
+    if (!sampler) {
+        note_unrepeated_round(target, event);
+        return NULL;
+    }
+    inform("%s, so round %" PRIu64 " is repeated", event, target->round);
+    note_repeated_round(target, event, had_samples);
+    return sampler;
+}
+
 static bool wants_another_round(const board *target, unsigned reboots, int64_t deadline) {
-    if (board_should_stop(target))
+    if (board_is_finished(target))
         return false;
     if (plan_is_open_ended(target->plan))
         return os_now_ms() < deadline;
@@ -95,22 +158,12 @@ void drive_board(board *target) {
     int64_t deadline = os_now_ms() + target->plan->limit_ms;
     unsigned reboots = 0;
     while (sampler && wants_another_round(target, reboots, deadline)) {
-        target->round++;
+        board_begin_round(target);
         round_result result = sampler->run_round(target);
-        if (result == ROUND_ENDED || board_should_stop(target))
+        bool has_lost_link = result == ROUND_CUT_SHORT && target->is_disconnected;
+        if (result != ROUND_REBOOTED && !has_lost_link)
             continue;
         reboots++;
-        if (reboots > MOST_REBOOTS) {
-            target->failure =
-                fail(EXIT_UNUSABLE,
-                     "%s: the board keeps rebooting; look for a crash or a watchdog in the log",
-                     target->connection.name);
-            return;
-        }
-        warn("the board rebooted in round %" PRIu64
-             "; what it had printed is kept, and the round is repeated",
-             target->round);
-        target->has_sent_workload = false;
-        sampler = prepare_sampler(target);
+        sampler = prepare_to_repeat(target, reboots);
     }
 }

@@ -5,6 +5,8 @@
 
 #include "os/program/clock.h"
 
+#include <inttypes.h>
+
 enum {
     /* --until is served by many rounds. Shorter ones run on less after the matching line, and
      * longer ones lose less time to dumps. */
@@ -24,7 +26,7 @@ static const double surplus_samples = 0.5;
 
 typedef struct {
     bool was_printed;
-    uint64_t samples; /* 0 if not all came */
+    printbuf_result words;
 } dump_result;
 
 typedef enum {
@@ -50,10 +52,9 @@ static reply request_buffer(board *target, int64_t deadline) {
 static dump_result drain_buffer(board *target) {
     int64_t deadline = os_now_ms() + board_timeout_ms(target);
     reply answer = request_buffer(target, deadline);
-    if (reply_is(answer, REPLY_LENGTH)) {
-        uint64_t samples = read_printbuf_words(target, answer.number);
-        return (dump_result){.was_printed = true, .samples = samples};
-    }
+    if (reply_is(answer, REPLY_LENGTH))
+        return (dump_result){.was_printed = true,
+                             .words = read_printbuf_words(target, answer.number)};
     if (answer.kind == REPLY_NONE)
         board_fail_to(target, "print its buffer");
     else if (os_now_ms() >= deadline)
@@ -90,8 +91,8 @@ static reply start_recording(board *target, int64_t duration_ms) {
     reply answer = request_start(target, duration_ms);
     if (reply_is(answer, occupied)) {
         drain_buffer(target);
-        if (target->round == 1)
-            board_set_leftovers_aside(target);
+        if (target->round == 1 && board_set_leftovers_aside(target))
+            preview_clear(&target->preview);
         answer = request_start(target, duration_ms);
     }
     if (reply_is(answer, occupied | REPLY_REFUSED))
@@ -101,7 +102,9 @@ static reply start_recording(board *target, int64_t duration_ms) {
     return answer;
 }
 
-static recording_end await_end(board *target, int64_t duration_ms) {
+/* Sets *timer_fires if the target says how many there were. */
+static recording_end await_end(board *target, int64_t duration_ms, uint64_t *timer_fires) {
+    unsigned wanted = REPLY_DONE | REPLY_OVERFLOW | REPLY_BOOT | REPLY_TIMER_FIRES;
     int64_t deadline = os_now_ms() + duration_ms + LATE_DONE_MS;
     while (os_now_ms() < deadline && !board_is_unusable(target)) {
         int64_t remaining_ms = deadline - os_now_ms();
@@ -112,7 +115,9 @@ static recording_end await_end(board *target, int64_t duration_ms) {
             }
             inform("waiting for this round's samples; press Ctrl-C again to go on without them");
         }
-        reply answer = board_await(target, REPLY_DONE | REPLY_OVERFLOW | REPLY_BOOT, remaining_ms);
+        reply answer = board_await(target, wanted, remaining_ms);
+        if (reply_is(answer, REPLY_TIMER_FIRES))
+            *timer_fires = answer.number;
         if (reply_is(answer, REPLY_DONE))
             return RECORDING_DONE;
         if (reply_is(answer, REPLY_BOOT))
@@ -124,13 +129,30 @@ static recording_end await_end(board *target, int64_t duration_ms) {
 }
 
 /* A dump does not state its rate, so it is worked out from the count. */
-static void check_counted_rate(const board *target, uint64_t samples, int64_t duration_ms) {
+static void check_counted_rate(board *target, uint64_t samples, int64_t duration_ms) {
     uint64_t samples_due = target->plan->hz * (uint64_t)duration_ms / MS_PER_SECOND;
     bool is_telling = samples >= FEWEST_SAMPLES_FOR_RATE || samples_due >= FEWEST_DUE_FOR_RATE;
     if (samples == 0 || !is_telling)
         return;
     double periods = (double)samples - surplus_samples;
     check_rate(target, MS_PER_SECOND * periods / (double)duration_ms);
+}
+
+static round_result fetch_dump(board *target, uint64_t *samples) {
+    dump_result dump = drain_buffer(target);
+    if (!dump.was_printed)
+        return board_is_unusable(target) ? ROUND_CUT_SHORT : ROUND_REBOOTED;
+    *samples = dump.words.samples;
+    round_summary summary = preview_summarize(&target->preview);
+    if (!dump.words.has_every_word && dump.words.has_rebooted)
+        return ROUND_REBOOTED;
+    if (!dump.words.has_every_word && board_is_unusable(target))
+        return ROUND_CUT_SHORT;
+    if (summary.lacks_lines)
+        inform("the dump of round %" PRIu64 " arrived damaged; Zephyr's perf erases its buffer as "
+               "it prints, so it cannot be asked for again",
+               target->round);
+    return ROUND_COMPLETE;
 }
 
 static round_result run_round(board *target) {
@@ -141,21 +163,22 @@ static round_result run_round(board *target) {
     if (reply_is(answer, REPLY_BOOT))
         return ROUND_REBOOTED;
     if (!reply_is(answer, REPLY_STARTED))
-        return ROUND_ENDED;
+        return ROUND_CUT_SHORT;
 
     board_start_workload(target);
-    recording_end end = await_end(target, duration_ms);
+    uint64_t timer_fires = 0;
+    recording_end end = await_end(target, duration_ms, &timer_fires);
     if (end == RECORDING_REBOOTED)
         return ROUND_REBOOTED;
     if (end == RECORDING_ABANDONED || board_is_unusable(target))
-        return ROUND_ENDED;
+        return ROUND_CUT_SHORT;
 
-    dump_result dump = drain_buffer(target);
-    if (!dump.was_printed)
-        return ROUND_REBOOTED;
-    if (target->round == 1 && end == RECORDING_DONE)
-        check_counted_rate(target, dump.samples, duration_ms);
-    return ROUND_ENDED;
+    uint64_t samples = 0;
+    round_result result = fetch_dump(target, &samples);
+    /* Where several CPUs are sampled, each firing gives a sample for each. */
+    if (result == ROUND_COMPLETE && end == RECORDING_DONE)
+        check_counted_rate(target, timer_fires ? timer_fires : samples, duration_ms);
+    return result;
 }
 
 const driver perf_driver = {.prepare = prepare, .run_round = run_round};

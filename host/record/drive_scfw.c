@@ -1,7 +1,12 @@
 /* Drives our sampler's console; target/include/scfw_console.h has the commands. */
+#include "record/diagnosis.h"
 #include "record/drivers.h"
+#include "record/hang_watch.h"
 
+#include "base/run_note.h"
 #include "os/program/clock.h"
+
+#include <stdio.h>
 
 /* In the middle of a round, "ready" too means that the board has started again. */
 enum { SIGNS_OF_REBOOT = REPLY_BOOT | REPLY_READY };
@@ -14,7 +19,23 @@ enum {
     SLOWEST_DRAIN_MS = 90000,
     /* Tens of megabytes: more than a target's buffer holds, so such a dump will never end. */
     MOST_DUMP_LINES = 1 << 20,
+    /* A sample is lost only if it is damaged in every printing. Where a tenth are damaged in each,
+     * four printings leave one in 10,000, and a fault that always strikes costs little time. */
+    MOST_PRINTINGS = 4,
+    /* How often a silent stream is looked at: small beside any useful --timeout. */
+    WATCH_PERIOD_MS = 50,
+    /* The console ignores a line that does not fit its buffer, NUL included. */
+    CONSOLE_LINE_SIZE = 48,
+    LONGEST_RECORD_ARGUMENTS = CONSOLE_LINE_SIZE - sizeof "scfw stream 999999999 100000 ",
 };
+
+/* What has been seen of a recording while it ran. */
+typedef struct {
+    hang_watch watch;
+    bool has_end_record;
+    bool was_stopped_overdue;
+    char error[BOARD_QUOTE_SIZE]; /* the first that the sampler reported, or empty */
+} recording_progress;
 
 /* Each line of a recording starts the timeout again. */
 static reply await_answer_after_samples(board *target, unsigned wanted) {
@@ -43,6 +64,13 @@ static void prepare(board *target, reply probe_answer) {
 /* Reports any answer but a start or a reboot. */
 static reply start_recording(board *target) {
     const record_plan *plan = target->plan;
+    if (strlen(plan->record_arguments) > LONGEST_RECORD_ARGUMENTS) {
+        target->failure = fail(EXIT_UNUSABLE,
+                               "%s: --record-args is too long for the sampler's console; give "
+                               "walked or sparse, or leave it out",
+                               target->connection.name);
+        return (reply){.kind = REPLY_NONE};
+    }
     board_send_start(target, plan->is_buffered ? "scfw record" : "scfw stream", plan->duration_ms);
     reply answer = board_await_answer(target, REPLY_STARTED | REPLY_REFUSED | REPLY_BOOT);
     if (reply_is(answer, REPLY_REFUSED))
@@ -55,8 +83,18 @@ static reply start_recording(board *target) {
     return answer;
 }
 
+static void note_progress(recording_progress *progress, board *target, reply latest) {
+    if (reply_is(latest, REPLY_COMPACT_END))
+        progress->has_end_record = true;
+    if (reply_is(latest, REPLY_REFUSED) && !*progress->error)
+        snprintf(progress->error, sizeof progress->error, "%s", target->last_line);
+    /* A buffered recording leaves the UART to the application. */
+    if (!target->plan->is_buffered)
+        hang_watch_update(&progress->watch, target, latest);
+}
+
 /* The target ends the recording by its own clock. Gives REPLY_NONE if it has to be stopped. */
-static reply await_own_end(board *target) {
+static reply await_own_end(board *target, recording_progress *progress) {
     const record_plan *plan = target->plan;
     int64_t timeout_ms = board_timeout_ms(target);
     int64_t wait_ms = plan_is_open_ended(plan) ? plan->limit_ms : plan->duration_ms + timeout_ms;
@@ -66,15 +104,15 @@ static reply await_own_end(board *target) {
     if (!plan_is_open_ended(plan))
         last_extension += SLOWEST_DRAIN_MS;
     unsigned endings = REPLY_DONE | SIGNS_OF_REBOOT;
+    unsigned wanted = endings | REPLY_UNTIL | REPLY_REFUSED | REPLY_BUSY | REPLY_ANY_COMPACT;
     while (!board_should_stop(target) && os_now_ms() < deadline) {
-        reply answer =
-            board_await(target, endings | REPLY_UNTIL | REPLY_REFUSED | REPLY_ANY_COMPACT,
-                        deadline - os_now_ms());
+        reply answer = board_await(target, wanted, MIN(deadline - os_now_ms(), WATCH_PERIOD_MS));
+        /* Then it answers the hang watch, and it is "done" that was lost. */
+        if (reply_is(answer, REPLY_READY) && progress->has_end_record)
+            return (reply){.kind = REPLY_DONE};
         if (reply_is(answer, endings))
             return answer;
-        if (reply_is(answer, REPLY_REFUSED))
-            warn("the target reports a fault, so the recording may be short: \"%s\"",
-                 target->last_line);
+        note_progress(progress, target, answer);
         int64_t now = os_now_ms();
         if (reply_is(answer, REPLY_ANY_COMPACT) && now < last_extension)
             deadline = MAX(deadline, now + timeout_ms);
@@ -82,26 +120,95 @@ static reply await_own_end(board *target) {
     return (reply){.kind = REPLY_NONE};
 }
 
-static reply await_end(board *target) {
+static reply stop_recording(board *target, recording_progress *progress) {
     const record_plan *plan = target->plan;
-    uint64_t ended_before = target->recordings_ended;
-    reply answer = await_own_end(target);
-    if (answer.kind != REPLY_NONE)
+    bool is_overdue = !plan_is_open_ended(plan) && !board_should_stop(target);
+    uint64_t lines_before = target->dump_lines;
+    hang_watch_end(&progress->watch, target);
+    reply answer = finish_with(target, "scfw stop", REPLY_DONE | SIGNS_OF_REBOOT);
+    if (!reply_is(answer, REPLY_DONE))
         return answer;
-
-    if (!plan_is_open_ended(plan) && !board_should_stop(target))
-        warn("the target did not end the recording in time, so it is stopped and may be short; for "
-             "a slow emulator, raise --timeout");
-    uint64_t lines_before = target->recording_lines;
-    answer = finish_with(target, "scfw stop", REPLY_DONE | SIGNS_OF_REBOOT);
     /* A board that rebooted without a word has no stream to end. Any line shows that it has one,
      * since the end record may come in pieces. */
-    bool has_ended =
-        target->recordings_ended > ended_before || target->recording_lines > lines_before;
-    bool lacks_stream_end = !plan->is_buffered && !has_ended;
-    if (reply_is(answer, REPLY_DONE) && lacks_stream_end)
+    bool has_stream = progress->has_end_record || target->dump_lines > lines_before;
+    if (!plan->is_buffered && !has_stream)
         return (reply){.kind = REPLY_BOOT};
+    progress->was_stopped_overdue = is_overdue && !progress->has_end_record;
     return answer;
+}
+
+static reply await_end(board *target, recording_progress *progress) {
+    reply answer = await_own_end(target, progress);
+    if (answer.kind != REPLY_NONE) {
+        hang_watch_end(&progress->watch, target);
+        return answer;
+    }
+    if (!preview_refuses_elf(&target->preview))
+        return stop_recording(target, progress);
+    /* A busy board prints for long after it has stopped, and that is not worth waiting for. */
+    hang_watch_end(&progress->watch, target);
+    board_send(target, "scfw stop");
+    board_await(target, REPLY_DONE, MIN(board_timeout_ms(target), BOARD_SLOWEST_LINE_MS));
+    return (reply){.kind = REPLY_NONE};
+}
+
+/* Gives REPLY_DUMPED also if only that reply was lost, which the sampler's status shows. */
+static reply request_dump(board *target) {
+    uint64_t lines_before = target->dump_lines;
+    board_send(target, "scfw dump");
+    reply answer =
+        await_answer_after_samples(target, REPLY_DUMPED | REPLY_REFUSED | SIGNS_OF_REBOOT);
+    if (answer.kind != REPLY_NONE)
+        return answer;
+    if (target->dump_lines > lines_before) {
+        board_send(target, "scfw status");
+        if (reply_is(board_await_answer(target, REPLY_READY), REPLY_READY))
+            return (reply){.kind = REPLY_DUMPED};
+    }
+    board_fail_to(target, "finish its recording");
+    return answer;
+}
+
+/* The reader of the log takes each sample once, from whichever printing brought it whole. */
+static round_result fetch_dump(board *target) {
+    target->activity = "reading the dump";
+    for (int printings = 1; printings <= MOST_PRINTINGS; printings++) {
+        if (printings > 1)
+            inform("the dump arrived damaged, so it is asked for again");
+        reply answer = request_dump(target);
+        /* Only a reboot makes the target forget that it has recorded, and refuse. */
+        if (reply_is(answer, SIGNS_OF_REBOOT | REPLY_REFUSED))
+            return ROUND_REBOOTED;
+        if (answer.kind == REPLY_NONE)
+            return ROUND_CUT_SHORT;
+        round_summary summary = preview_summarize(&target->preview);
+        check_rate(target, summary.hz);
+        if (!summary.lacks_lines || preview_refuses_elf(&target->preview))
+            break;
+    }
+    return ROUND_COMPLETE;
+}
+
+static round_result collect_recording(board *target, recording_progress *progress) {
+    reply answer = await_end(target, progress);
+    if (reply_is(answer, SIGNS_OF_REBOOT))
+        return ROUND_REBOOTED;
+    if (!reply_is(answer, REPLY_DONE))
+        return ROUND_CUT_SHORT;
+    if (target->plan->is_buffered)
+        return fetch_dump(target);
+    check_rate(target, preview_summarize(&target->preview).hz);
+    return ROUND_COMPLETE;
+}
+
+/* A buffered recording may have ended by itself, with only its "done" lost. */
+static void note_overdue_end(board *target) {
+    const char *cause = "the target did not end the recording in time, so it was stopped and may "
+                        "be short (for a slow emulator, raise --timeout)";
+    if (target->plan->is_buffered)
+        warn("%s", cause);
+    else
+        board_note(target, RUN_NOTE_CUT_SHORT, "%s", cause);
 }
 
 static round_result run_round(board *target) {
@@ -110,19 +217,18 @@ static round_result run_round(board *target) {
     if (reply_is(answer, REPLY_BOOT))
         return ROUND_REBOOTED;
     if (!reply_is(answer, REPLY_STARTED))
-        return ROUND_ENDED;
+        return ROUND_CUT_SHORT;
 
     board_start_workload(target);
-    answer = await_end(target);
-    if (reply_is(answer, SIGNS_OF_REBOOT))
-        return ROUND_REBOOTED;
-    if (!reply_is(answer, REPLY_DONE) || !target->plan->is_buffered)
-        return ROUND_ENDED;
-
-    target->activity = "reading the dump";
-    answer = finish_with(target, "scfw dump", REPLY_DUMPED | REPLY_REFUSED | SIGNS_OF_REBOOT);
-    /* Only a reboot makes the target forget that it has recorded, and refuse. */
-    return reply_is(answer, SIGNS_OF_REBOOT | REPLY_REFUSED) ? ROUND_REBOOTED : ROUND_ENDED;
+    recording_progress progress = {.watch = hang_watch_start(target)};
+    round_result result = collect_recording(target, &progress);
+    if (*progress.error)
+        board_note(target, RUN_NOTE_SAMPLER_ERROR,
+                   "the target reports a fault, so the recording may be short: \"%s\"",
+                   progress.error);
+    if (progress.was_stopped_overdue)
+        note_overdue_end(target);
+    return result;
 }
 
 const driver scfw_driver = {.prepare = prepare, .run_round = run_round};

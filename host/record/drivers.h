@@ -6,8 +6,9 @@
 #include "record/board.h"
 
 typedef enum {
-    ROUND_ENDED,    /* well or badly */
-    ROUND_REBOOTED, /* so it has to be repeated */
+    ROUND_COMPLETE,
+    ROUND_CUT_SHORT, /* by a failure, a lost connection, a wrong ELF or the user */
+    ROUND_REBOOTED,
 } round_result;
 
 typedef struct {

@@ -113,6 +113,23 @@ static bool read_level(const arguments *given, int id, modem_line_level *level) 
     return false;
 }
 
+static bool read_flow(const arguments *given, os_serial_flow *flow) {
+    static const char *const names[] = {[OS_SERIAL_FLOW_NONE] = "none",
+                                        [OS_SERIAL_FLOW_RTS_CTS] = "rtscts",
+                                        [OS_SERIAL_FLOW_XON_XOFF] = "xonxoff"};
+    const char *value = option_value(given, HOST_FLOW);
+    if (!value)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(value, names[i]) == 0) {
+            *flow = (os_serial_flow)i;
+            return true;
+        }
+    }
+    fail(EXIT_USAGE, "--flow takes none, rtscts or xonxoff, not \"%s\"", value);
+    return false;
+}
+
 static exit_status read_connection(const arguments *given, connection_settings *settings) {
     *settings = (connection_settings){.port = option_value(given, HOST_PORT),
                                       .tcp = option_value(given, HOST_TCP),
@@ -124,6 +141,8 @@ static exit_status read_connection(const arguments *given, connection_settings *
     if (!read_count(given, HOST_BAUD, HIGHEST_BAUD, &baud))
         return EXIT_USAGE;
     settings->baud = (unsigned long)baud;
+    if (!read_flow(given, &settings->flow))
+        return EXIT_USAGE;
     if (!read_level(given, HOST_DTR, &settings->dtr))
         return EXIT_USAGE;
     if (!read_level(given, HOST_RTS, &settings->rts))

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t samples;
     uint64_t frames_to_come; /* in the current sample */
     bool has_asked_shell;
+    bool has_rebooted;
 } dump_progress;
 
 /* A sample is its number of frames, and then the frames. */
@@ -51,6 +52,7 @@ static bool read_next(board *target, dump_progress *dump) {
         count_word(dump, line.number);
         return true;
     }
+    dump->has_rebooted = reply_is(line, REPLY_BOOT);
     if (line.kind != REPLY_NONE || dump->has_asked_shell || target->plan->only_listens)
         return false;
     /* A wait that Ctrl-C cut short says nothing about the dump. */
@@ -64,12 +66,14 @@ static bool read_next(board *target, dump_progress *dump) {
     return true;
 }
 
-uint64_t read_printbuf_words(board *target, uint64_t length) {
+printbuf_result read_printbuf_words(board *target, uint64_t length) {
     dump_progress dump = {.length = length};
     target->activity = "reading the dump";
     while (dump.words / MOST_WORDS_FACTOR <= length && !board_is_unusable(target))
         if (!read_next(target, &dump))
             break;
     bool is_whole = dump.words == length && dump.frames_to_come == 0;
-    return is_whole ? dump.samples : 0;
+    return (printbuf_result){.has_every_word = dump.words >= length,
+                             .has_rebooted = dump.has_rebooted,
+                             .samples = is_whole ? dump.samples : 0};
 }

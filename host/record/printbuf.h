@@ -4,7 +4,13 @@
 
 #include "record/board.h"
 
-/* Reads the words after a length line. Returns how many samples they are, or 0 if not all came. */
-uint64_t read_printbuf_words(board *target, uint64_t length);
+typedef struct {
+    bool has_every_word;
+    bool has_rebooted; /* which ended the dump */
+    uint64_t samples;  /* 0 unless the words are exactly those that were announced */
+} printbuf_result;
+
+/* Reads the words after a length line. */
+printbuf_result read_printbuf_words(board *target, uint64_t length);
 
 #endif

@@ -27,6 +27,7 @@ static const struct {
     {.phrase = "Perf buf overflow", .kind = REPLY_OVERFLOW},
     {.phrase = "Perf done", .kind = REPLY_DONE},
     {.phrase = "Enabled perf", .kind = REPLY_STARTED},
+    {.phrase = "Timer fires: ", .kind = REPLY_TIMER_FIRES},
     {.phrase = "record: wrong parameter count", .kind = REPLY_REFUSED},
     {.phrase = "stream: wrong parameter count", .kind = REPLY_REFUSED},
     /* An old perf has no `info`, and its shell answers with one of these. */

@@ -23,19 +23,20 @@ typedef enum {
     REPLY_PERF_RUNNING = 1 << 9,
     REPLY_PERF_FULL = 1 << 10,
     REPLY_OVERFLOW = 1 << 11,
-    REPLY_LENGTH = 1 << 12, /* a dump begins; its number is the words to come */
-    REPLY_WORD = 1 << 13,   /* its number is the word */
+    REPLY_LENGTH = 1 << 12,      /* a dump begins; its number is the words to come */
+    REPLY_WORD = 1 << 13,        /* its number is the word */
+    REPLY_TIMER_FIRES = 1 << 14, /* after Zephyr 4.3; its number is how often the timer fired */
 
     /* From either, or from the shell. */
-    REPLY_STARTED = 1 << 14,
-    REPLY_DONE = 1 << 15,
-    REPLY_REFUSED = 1 << 16,
-    REPLY_NO_SCFW = 1 << 17,
-    REPLY_NO_PERF = 1 << 18,
-    REPLY_BOOT = 1 << 19,
+    REPLY_STARTED = 1 << 15,
+    REPLY_DONE = 1 << 16,
+    REPLY_REFUSED = 1 << 17,
+    REPLY_NO_SCFW = 1 << 18,
+    REPLY_NO_PERF = 1 << 19,
+    REPLY_BOOT = 1 << 20,
 
     /* Added to the kind of the first line that matches --until. */
-    REPLY_UNTIL = 1 << 20,
+    REPLY_UNTIL = 1 << 21,
 
     REPLY_ANY_COMPACT = REPLY_COMPACT | REPLY_COMPACT_END | REPLY_COMPACT_PART,
 } reply_kind;

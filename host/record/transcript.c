@@ -10,8 +10,9 @@
 enum { NAME_ATTEMPTS = 1000 };
 
 /* Call it straight after the failure. */
-static exit_status cannot_save(const transcript *log) {
+static exit_status cannot_save(transcript *log) {
     os_error error = os_last_error();
+    log->has_failed = true;
     return fail(EXIT_UNUSABLE,
                 "%s: cannot save the log: %s; free some space, or choose another place with --save",
                 text_string(&log->path), error.description);
@@ -75,6 +76,8 @@ exit_status transcript_open(transcript *log, const arguments *given) {
 }
 
 exit_status transcript_append(transcript *log, const char *bytes, size_t size) {
+    if (log->has_failed)
+        return EXIT_UNUSABLE;
     if (size == 0)
         return EXIT_DONE;
     if (log->size == 0) {
@@ -82,9 +85,16 @@ exit_status transcript_append(transcript *log, const char *bytes, size_t size) {
             return cannot_save(log);
     }
     log->size += size;
+    log->ends_inside_line = bytes[size - 1] != '\n';
     if (!os_write_all(log->file, bytes, size))
         return cannot_save(log);
     return EXIT_DONE;
+}
+
+exit_status transcript_end_line(transcript *log) {
+    if (!log->ends_inside_line)
+        return EXIT_DONE;
+    return transcript_append(log, "\n", 1);
 }
 
 /* `new_path` is a pattern for os_create_unique. */
@@ -109,6 +119,7 @@ static exit_status move_and_start_again(transcript *log, text *new_path) {
 exit_status transcript_set_aside(transcript *log) {
     os_close(&log->file);
     log->size = 0;
+    log->ends_inside_line = false;
     text new_path = {0};
     text_format(&new_path, "%s.leftover-XXXXXX", log->path.at);
     exit_status status = move_and_start_again(log, &new_path);

@@ -1,5 +1,6 @@
 """`record` against the console sample in QEMU, over each kind of link."""
 
+import functools
 import getpass
 import os
 import re
@@ -27,6 +28,7 @@ def assert_known_profile(result):
 
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
+    @functools.cache
     def make(name):
         elf = firmware.build_sample(tmp_path_factory.mktemp(name), "", name, "console_main.c")
         return firmware.BOARDS[name], elf
@@ -113,6 +115,34 @@ def test_a_reboot_halfway(build):
             monitor.sendall(b"system_reset\n")
             result = finish(process)
     assert "rebooted" in result.errors and result.stacks.total() > 30000
+
+
+def test_a_damaged_dump_is_printed_again(build):
+    board, elf = build("m3")
+    command = shlex.join(firmware.qemu_command(board, elf)) + " | sed -u 12d"
+    options = ["--buffered", "--duration=400ms", "--freq=1000", "--strict", "--save=raw.log"]
+    result = run("record", "--exec", command, elf, *options)
+    assert result.errors.count("asked for again") == 1
+    assert result.stacks.total() == pytest.approx(400, abs=25)
+    assert run("raw.log", elf, "--strict").stacks == result.stacks
+
+
+def test_a_hang_halfway(build):
+    board, elf = build("m3")
+    command = shlex.join([*firmware.qemu_command(board, elf), "-pidfile", "qemu.pid"])
+    options = ["--duration=1h", "--freq=1000", "--timeout=3s", "--save=raw.log"]
+    process = start("record", "--exec", command, elf, *options)
+    wait_until(lambda: has_samples("raw.log"))
+    os.kill(int(Path("qemu.pid").read_text()), signal.SIGSTOP)
+    result = finish(process, status=3)
+    assert "has hung" in result.errors and result.stacks.total() > 400
+
+
+def test_a_wrong_elf_is_refused_while_the_board_streams(build):
+    (board, elf), (_, other_elf) = build("m3"), build("m0")
+    command = shlex.join(firmware.qemu_command(board, elf))
+    run("record", "--exec", command, other_elf, "--duration=100h", "--save=raw.log", status=4)
+    assert run("raw.log", elf).stacks
 
 
 @pytest.fixture

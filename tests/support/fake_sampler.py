@@ -34,9 +34,62 @@ class SamplerConsole(Terminal):
         *lines, self.typed = (self.typed + data.decode().replace("\n", "")).split("\r")
         for line in filter(None, lines):
             self.commands.append(line)
-            if line.startswith("scfw stream"):
-                self.stream()
-            elif line == "scfw stop":
-                self.say("scfw: done\n")
-            elif line.startswith("scfw"):
-                self.say("scfw: ready\n")
+            self.execute(line)
+
+    def execute(self, line):
+        if line.startswith("scfw stream"):
+            self.stream()
+        elif line == "scfw stop":
+            self.say("scfw: done\n")
+        elif line.startswith("scfw"):
+            self.say("scfw: ready\n")
+
+
+class StallingConsole(SamplerConsole):
+    """Streams the first half of the recording, and the rest after `seconds` or at `scfw stop`.
+    Meanwhile it prints `chatter` again and again, and answers only if it `is_alive`."""
+
+    def __init__(self, recording, seconds=3600, is_alive=True, chatter=""):
+        super().__init__(recording)
+        lines = recording.splitlines(True)
+        self.first, self.rest = "".join(lines[: len(lines) // 2]), "".join(lines[len(lines) // 2 :])
+        self.seconds, self.is_alive, self.chatter, self.ends_at = seconds, is_alive, chatter, None
+
+    def stream(self):
+        self.say("scfw: recording\n" + self.first)
+        self.ends_at = time.monotonic() + self.seconds
+
+    def end(self):
+        self.ends_at = None
+        self.say(self.rest + "scfw: done\n")
+
+    def serve(self, data):
+        super().serve(data)
+        if self.ends_at:
+            self.say(self.chatter)
+            if time.monotonic() > self.ends_at:
+                self.end()
+
+    def execute(self, line):
+        if not self.ends_at:
+            super().execute(line)
+        elif self.is_alive and line == "scfw stop":
+            self.end()
+        elif self.is_alive and line == "scfw status":
+            self.say("scfw: busy\n")
+
+
+class BufferingConsole(SamplerConsole):
+    """Answers each `scfw dump` with the next of `printings`, and nothing else."""
+
+    def __init__(self, printings):
+        super().__init__("")
+        self.printings = list(printings)
+
+    def execute(self, line):
+        if line.startswith("scfw record"):
+            self.say("scfw: recording\nscfw: done\n")
+        elif line == "scfw dump":
+            self.say(self.printings.pop(0))
+        else:
+            super().execute(line)

@@ -5,6 +5,7 @@
 
 #include "base/span.h"
 #include "base/vec.h"
+#include "os/program/custom_baud.h"
 #include "os/program/descriptor.h"
 
 #include <errno.h>
@@ -14,12 +15,12 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <termios.h>
 
 /* A lock file starts with its owner's process id, in ten columns. */
 enum { LOCK_LINE_SIZE = 32 };
 
-/* In rising order. */
 /* clang-format off */
 #define RATE(number) {.baud = (number), .code = B##number}
 static const struct {
@@ -43,16 +44,35 @@ static speed_t code_of(unsigned long baud) {
     return B0;
 }
 
-bool os_serial_supports_baud(unsigned long baud) {
-    return code_of(baud) != B0;
+/* What the port was set to before. */
+typedef struct {
+    struct termios settings;
+    unsigned long custom_baud; /* 0 if it had a standard rate */
+} original_settings;
+
+static int64_t change_time_ns(const struct stat *status) {
+    const int64_t nanoseconds_in_a_second = 1000000000;
+#ifdef __APPLE__
+    struct timespec changed = status->st_ctimespec;
+#else
+    struct timespec changed = status->st_ctim;
+#endif
+    return changed.tv_sec * nanoseconds_in_a_second + changed.tv_nsec;
 }
 
-unsigned long os_serial_lowest_baud(void) {
-    return rates[0].baud;
+static bool is_pseudo_terminal(span device) {
+    return span_starts(device, "/dev/pts/") || span_starts(device, "/dev/ttys");
 }
 
-unsigned long os_serial_highest_baud(void) {
-    return rates[COUNT_OF(rates) - 1].baud;
+os_serial_name_info os_serial_describe_name(const char *name) {
+    struct stat status;
+    char device[PATH_MAX];
+    if (lstat(name, &status) != 0 || !realpath(name, device))
+        return (os_serial_name_info){0};
+    return (os_serial_name_info){.exists = true,
+                                 .is_link = S_ISLNK(status.st_mode),
+                                 .is_pseudo_terminal = is_pseudo_terminal(span_of(device)),
+                                 .made_at_ns = change_time_ns(&status)};
 }
 
 /* minicom and ser2net announce themselves in a file, and take no lock on the port itself. */
@@ -99,15 +119,17 @@ static bool has_modem_lines(int descriptor) {
 }
 
 static void restore_settings(os_stream *port) {
-    struct termios *original = port->context;
+    original_settings *original = port->context;
     /* With HUPCL back, closing would drop DTR and RTS, and the next opening would raise them. */
     if (has_modem_lines(port->input.descriptor))
-        original->c_cflag &= ~(tcflag_t)HUPCL;
-    tcsetattr(port->input.descriptor, TCSANOW, original);
+        original->settings.c_cflag &= ~(tcflag_t)HUPCL;
+    tcsetattr(port->input.descriptor, TCSANOW, &original->settings);
+    if (original->custom_baud)
+        set_custom_baud(port->input, original->custom_baud);
 }
 
 bool os_serial_open(os_stream *port, const char *name) {
-    struct termios *original = malloc(sizeof *original);
+    original_settings *original = malloc(sizeof *original);
     *port = (os_stream){.context = original};
     if (!original)
         return false;
@@ -118,24 +140,47 @@ bool os_serial_open(os_stream *port, const char *name) {
     int descriptor = open(name, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (!descriptor_adopt(&port->input, descriptor))
         return false;
-    if (tcgetattr(descriptor, original) != 0)
+    if (tcgetattr(descriptor, &original->settings) != 0)
         return false;
+    original->custom_baud = custom_baud_of(port->input);
     if (!lock_port(descriptor))
         return false;
     port->before_close = restore_settings;
     return true;
 }
 
-bool os_serial_configure(os_stream *port, unsigned long baud) {
-    const struct termios *original = port->context;
-    struct termios settings = *original;
+static void set_flow(struct termios *settings, os_serial_flow flow) {
+    enum { XON = 0x11, XOFF = 0x13 }; /* Ctrl-Q and Ctrl-S */
+    settings->c_cflag &= ~(tcflag_t)CRTSCTS;
+    settings->c_iflag &= ~(tcflag_t)(IXON | IXOFF | IXANY);
+    if (flow == OS_SERIAL_FLOW_RTS_CTS)
+        settings->c_cflag |= CRTSCTS;
+    if (flow == OS_SERIAL_FLOW_XON_XOFF) {
+        settings->c_iflag |= IXON | IXOFF;
+        settings->c_cc[VSTART] = XON;
+        settings->c_cc[VSTOP] = XOFF;
+    }
+}
+
+bool os_serial_configure(os_stream *port, unsigned long baud, os_serial_flow flow) {
+    const original_settings *original = port->context;
+    struct termios settings = original->settings;
     cfmakeraw(&settings);
-    settings.c_iflag &= ~(tcflag_t)IXOFF;  /* send the board no XOFF */
     settings.c_cflag |= CLOCAL | CREAD;    /* receive, with or without a carrier */
     settings.c_cflag &= ~(tcflag_t)HUPCL;  /* dropping DTR resets some boards */
     settings.c_cflag &= ~(tcflag_t)CSTOPB; /* one stop bit */
-    cfsetspeed(&settings, code_of(baud));
-    return tcsetattr(port->input.descriptor, TCSANOW, &settings) == 0;
+#ifdef CIBAUD
+    settings.c_cflag &= ~(tcflag_t)CIBAUD; /* no rate of its own for input */
+#endif
+    set_flow(&settings, flow);
+    speed_t code = code_of(baud);
+    if (code != B0)
+        cfsetspeed(&settings, code);
+    if (tcsetattr(port->input.descriptor, TCSANOW, &settings) != 0)
+        return false;
+    if (code != B0)
+        return true;
+    return set_custom_baud(port->input, baud);
 }
 
 static int bit_of(os_serial_line line) {

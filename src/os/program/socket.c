@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -31,12 +33,19 @@ static bool connect_within(os_file file, const struct addrinfo *address, int64_t
     return await_connection(file, wait_ms);
 }
 
+/* Otherwise small writes are held back and joined, whatever pauses were made between them. */
+static void send_without_delay(os_file file) {
+    int is_on = 1;
+    setsockopt(file.descriptor, IPPROTO_TCP, TCP_NODELAY, &is_on, sizeof is_on);
+}
+
 static bool connect_to_address(os_file *file, const struct addrinfo *address, int64_t wait_ms) {
     int descriptor = socket(address->ai_family, address->ai_socktype, address->ai_protocol);
     if (!descriptor_adopt(file, descriptor))
         return false;
     descriptor_hide_from_children(*file);
     descriptor_make_nonblocking(*file);
+    send_without_delay(*file);
     if (connect_within(*file, address, wait_ms))
         return true;
     descriptor_close_quietly(file);
@@ -54,7 +63,7 @@ static bool connect_with_retries(os_file *file, const struct addrinfo *addresses
                                  const os_socket_settings *settings) {
     int64_t start = os_now_ms();
     while (!connect_to_any(file, addresses, start + settings->timeout_ms)) {
-        if (errno != ECONNREFUSED || os_now_ms() > start + settings->retry_ms)
+        if (errno != ECONNREFUSED || os_now_ms() >= start + settings->retry_ms)
             return false;
         os_pause_ms(RETRY_PAUSE_MS);
     }

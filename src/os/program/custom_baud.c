@@ -1,0 +1,57 @@
+#include "os/program/custom_baud.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+
+#if defined(__linux__) && defined(TCGETS2)
+
+#include <asm/termbits.h>
+
+/* The two ends must agree to half a bit in a frame of ten, and the board needs some of that 5%. */
+static const double rate_tolerance = 0.03;
+
+unsigned long custom_baud_of(os_file port) {
+    struct termios2 settings;
+    if (ioctl(port.descriptor, TCGETS2, &settings) != 0)
+        return 0;
+    return (settings.c_cflag & CBAUD) == BOTHER ? settings.c_ospeed : 0;
+}
+
+static bool is_close(double taken, double asked) {
+    return taken >= asked * (1 - rate_tolerance) && taken <= asked * (1 + rate_tolerance);
+}
+
+bool set_custom_baud(os_file port, unsigned long baud) {
+    struct termios2 settings;
+    if (ioctl(port.descriptor, TCGETS2, &settings) != 0)
+        return false;
+    settings.c_cflag &= ~(tcflag_t)CBAUD;
+    settings.c_cflag |= BOTHER;
+    settings.c_ispeed = (speed_t)baud;
+    settings.c_ospeed = (speed_t)baud;
+    if (ioctl(port.descriptor, TCSETS2, &settings) != 0)
+        return false;
+    /* A driver that cannot make the rate takes another, and reports no error. */
+    if (ioctl(port.descriptor, TCGETS2, &settings) != 0)
+        return false;
+    if (is_close(settings.c_ospeed, (double)baud))
+        return true;
+    errno = ENOTSUP;
+    return false;
+}
+
+#else
+
+unsigned long custom_baud_of(os_file port) {
+    (void)port;
+    return 0;
+}
+
+bool set_custom_baud(os_file port, unsigned long baud) {
+    (void)port;
+    (void)baud;
+    errno = ENOTSUP;
+    return false;
+}
+
+#endif
