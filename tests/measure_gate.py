@@ -4,7 +4,8 @@
 import tempfile
 from pathlib import Path
 
-from support.simulation import SLOW_PHASES, coverage, false_passes, statuses
+from support.simulation import SLOW_PHASES, TimeChange
+from support.simulation import coverage, false_passes, false_passes_in_time, statuses
 
 
 def print_heading(*titles):
@@ -18,6 +19,30 @@ def print_baselines(folder):
         print(f"| {samples} | 10%, {share:.0%} | {seen[0]} | {seen[1]} | {seen[5]} |")
 
 
+def print_baselines_by_time(folder):
+    print_heading("Samples before", "New rate", "Time added", "pass", "fail", "undecided")
+    changes = [TimeChange(300, 0), TimeChange(2000, 0), TimeChange(2000, 0, rate_factor=4)]
+    changes += [TimeChange(2000, extra) for extra in (-0.3, 0.02, 0.08)] + [TimeChange(300, 0.1)]
+    for change in changes:
+        seen = change.statuses(folder, 1000)
+        print(
+            f"| {change.samples} | {change.rate_factor} times | {change.extra:+.0%} "
+            f"| {seen[0]} | {seen[1]} | {seen[5]} |"
+        )
+
+
+def print_budgets_in_time(folder):
+    print_heading("Captures, with the function's share", "False passes")
+    for captures in (
+        [(100, 0.005)],
+        [(100, 0.3)],
+        [(100, 0.5), (1000, 0.02)],
+        [(100, 0.02), (1000, 0.5)],
+    ):
+        described = " and ".join(f"{hertz} Hz at {share:.1%}" for hertz, share in captures)
+        print(f"| {described} | {false_passes_in_time(folder, captures, 1000):.1%} |")
+
+
 def print_slow_phases():
     print_heading("Slow phase", "True share", "Margin covers it", "False passes")
     for phase in SLOW_PHASES:
@@ -29,6 +54,7 @@ def print_slow_phases():
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        print_baselines(Path(temporary))
-    print()
+        for print_table in print_baselines, print_baselines_by_time, print_budgets_in_time:
+            print_table(Path(temporary))
+            print()
     print_slow_phases()

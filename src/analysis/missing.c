@@ -42,7 +42,7 @@ static bool is_unbounded(const profile *model, const doubt *entry) {
     if (effects & EFFECT_UNCOUNTED)
         return true;
     if (effects & EFFECT_DAMAGE)
-        return !(effects & EFFECT_LOSS) || !entry->samples;
+        return !(effects & EFFECT_LOSS);
     /* A printbuf, which has no rate, simply ends when it is full. A recording counts what it
      * misses, but the first release did not save that number. */
     return entry->kind == DOUBT_OVERFLOW && !entry->samples && profile_period_rate(model) > 0;

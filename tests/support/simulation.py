@@ -29,15 +29,20 @@ def statuses(folder, runs, samples, new_share):
     return seen
 
 
-def saved_profile(samples, lost=0):
-    """A profile at 100 Hz after docs/saved-profile.cddl. A sample is (thread, names, periods), with
+def saved_profile(samples, lost=0, hertz=100):
+    """A profile after docs/saved-profile.cddl. A sample is (thread, names, periods), with
     the names from the root."""
     stacks = defaultdict(list)
     for thread, names, periods in samples:
         stacks[thread, tuple(names)].append(periods)
     strings = sorted({name for thread, names in stacks for name in (thread, *names)})
     index = {name: number for number, name in enumerate(strings)}
-    health = {"dumps": 1, "overflowed_dumps": 0, "lost_samples": lost, "rate_millihertz": 100000}
+    health = {
+        "dumps": 1,
+        "overflowed_dumps": 0,
+        "lost_samples": lost,
+        "rate_millihertz": 1000 * hertz,
+    }
     return cbor2.dumps(
         {
             "format": "scfw-profile",
@@ -121,3 +126,52 @@ def false_passes(phase, runs):
     ]
     assert {result.status for result in results} <= {0, 1, 5}
     return sum(result.status == 0 for result in results) / runs
+
+
+def sampled(chance, seconds_by_name, hertz):
+    """A saved profile of a run in which each function took that long, sampled at random."""
+    seconds = sum(seconds_by_name.values())
+    count = int(seconds * hertz + chance.random())
+    names = chance.choices(list(seconds_by_name), list(seconds_by_name.values()), k=count)
+    return saved_profile([("app", ["main", name], 1) for name in names], hertz=hertz)
+
+
+@dataclass
+class TimeChange:
+    """A baseline of 10 s and 100 functions, of which f0 takes 4 s. Then f0 takes `extra` more, as a
+    part of those 10 s."""
+
+    samples: int
+    extra: float
+    rate_factor: int = 1  # the new run's rate over the baseline's
+
+    def statuses(self, folder, runs):
+        chance, seen = random.Random(self.samples), Counter()
+        ranks = sum(1 / rank for rank in range(2, 101))
+        old = {"f0": 4, **{f"f{rank - 1}": 6 / rank / ranks for rank in range(2, 101)}}
+        new = {**old, "f0": 4 + 10 * self.extra}
+        hertz = self.samples // 10
+        for _ in range(runs):
+            before = write(folder / "a", sampled(chance, old, hertz))
+            after = write(folder / "b", sampled(chance, new, hertz * self.rate_factor))
+            seen[run("check", "--by=time", "--baseline", before, after, status=None).status] += 1
+        return seen
+
+
+def false_passes_in_time(folder, captures, runs):
+    """How often a budget of 0.99 times the true time passes. Each capture lasts 10 s, and is given
+    as its rate and the function's share of it."""
+    chance = random.Random(3)
+    budget = f"--max=^f$={0.99 * sum(10 * share for _, share in captures):.4f}s"
+    passes = 0
+    for _ in range(runs):
+        files = [
+            write(
+                folder / str(hertz), sampled(chance, {"f": 10 * share, "g": 10 - 10 * share}, hertz)
+            )
+            for hertz, share in captures
+        ]
+        status = run("check", budget, *files, status=None).status
+        assert status in (0, 1, 5)
+        passes += status == 0
+    return passes / runs
