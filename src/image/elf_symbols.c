@@ -136,7 +136,7 @@ static bool add_symbol(symbol_reader *reader, const elf_symbol *entry) {
         start += entry->home->start;
 
     if (is_invisible_symbol(entry->name)) {
-        if (entry->name[0] != '$')
+        if (!is_mapping_symbol(entry->name))
             return true;
         mapping found = {.start = start, .content = entry->name[1]};
         return VEC_PUSH(&program->mappings, found);
@@ -146,6 +146,7 @@ static bool add_symbol(symbol_reader *reader, const elf_symbol *entry) {
         return true;
 
     symbol_binding binding = binding_of(entry);
+    symbol_kind kind = kind_of(entry);
     uint64_t end = start + entry->raw.st_size;
     symbol found = {.name = entry->name,
                     .file = binding == BINDING_LOCAL ? reader->file : NULL,
@@ -153,9 +154,10 @@ static bool add_symbol(symbol_reader *reader, const elf_symbol *entry) {
                     .end = end,
                     .section_end = entry->home->end,
                     .table_order = entry->order,
-                    .kind = (uint8_t)kind_of(entry),
+                    .kind = (uint8_t)kind,
                     .binding = (uint8_t)binding,
-                    .sized = is_function(entry) && end > start,
+                    .sized = kind < SYMBOL_LINKER_LABEL && end > start,
+                    .known_to_script = is_function(entry) && end > start,
                     .thumb = had_thumb_bit};
     return VEC_PUSH(&program->symbols, found);
 }

@@ -53,6 +53,25 @@ void image_free(image *program) {
     free(program);
 }
 
+symbol_run image_symbols_at_start_of(const image *program, const symbol *entry) {
+    const symbol *symbols = program->symbols.at;
+    size_t first = (size_t)(entry - symbols);
+    size_t next = first + 1;
+    while (first > 0 && symbols[first - 1].start == entry->start)
+        first--;
+    while (next < program->symbols.count && symbols[next].start == entry->start)
+        next++;
+    return (symbol_run){.at = &symbols[first], .count = next - first};
+}
+
+symbol_run image_symbols_within(const image *program, const symbol *entry) {
+    symbol_run run = image_symbols_at_start_of(program, entry);
+    size_t most = program->symbols.count - (size_t)(run.at - program->symbols.at);
+    while (run.count < most && run.at[run.count].start < entry->end)
+        run.count++;
+    return run;
+}
+
 section *image_section_at(const image *program, uint64_t address) {
     for (size_t i = 0; i < program->sections.count; i++) {
         section *part = &program->sections.at[i];

@@ -28,9 +28,16 @@ typedef struct {
     id table_order;       /* its place in the file's table or list */
     uint8_t kind;         /* a symbol_kind */
     uint8_t binding;      /* a symbol_binding */
-    bool sized;           /* a function that states its size */
+    bool sized;           /* a function or a label whose size is stated, by itself or an alias */
+    bool known_to_script; /* Zephyr's script sees only typed functions that state their own size */
     bool thumb;           /* the file has its address with the Thumb bit, which `start` lacks */
 } symbol;
+
+/* Neighbours among an image's symbols. */
+typedef struct {
+    const symbol *at;
+    size_t count;
+} symbol_run;
 
 typedef struct {
     uint64_t start, end;
@@ -98,13 +105,21 @@ bool image_forget_symbols(image *program);
 bool image_index(image *program);
 /* Nothing but its name tells an assembly routine from a linker's label. */
 symbol_kind kind_of_label(const char *name);
-/* Mapping symbols and the assembler's local labels neither name nor end a function. */
+/* $a, $t, $x or $d, whose second letter is a mapping's `content`. */
+bool is_mapping_symbol(const char *name);
+/* Mapping symbols and the labels that a compiler makes up neither name nor end a function. */
 bool is_invisible_symbol(const char *name);
 
 static inline const symbol *image_symbol_at(const image *program, uint64_t address) {
     id found = range_index_find(&program->index, address);
     return found == NO_ID ? NULL : &program->symbols.at[found];
 }
+
+/* Every symbol that starts where `entry` does, itself included: its aliases, the functions that the
+ * linker folded into it, and labels. */
+symbol_run image_symbols_at_start_of(const image *program, const symbol *entry);
+/* Those, and every symbol that starts further inside it, such as a second entry point. */
+symbol_run image_symbols_within(const image *program, const symbol *entry);
 
 /* The symbol that Zephyr's script would choose, or NULL. */
 bool image_script_symbol(image *program, uint64_t address, const symbol **found);

@@ -1,5 +1,7 @@
 #include "image/names.h"
 
+#include "image/suffixes.h"
+
 #ifdef SCFW_HAVE_LIBIBERTY
 #include <demangle.h>
 #endif
@@ -8,38 +10,46 @@
  * file, and leave room for heavily templated names. A longer name stays mangled. */
 enum { LONGEST_MANGLED_NAME = 1 << 14, LONGEST_DEMANGLED_NAME = 1 << 18 };
 
-/* What gcc and clang append to the name of a function that they copy, split or rename. */
-static const char *const compiler_suffixes[] = {".constprop", ".part",       ".isra", ".cold",
-                                                ".lto_priv",  ".localalias", ".llvm", ".clone",
-                                                ".__uniq",    ".specialized"};
-
-/* Takes off one of them, with the number that may follow it, as in `.part.1`. */
-static span without_last_suffix(span name) {
-    span rest = span_first(name, name.size - span_last_run(name, is_digit));
-    bool had_number = rest.size < name.size;
-    if (had_number && span_ends(rest, "."))
-        rest.size--;
-    for (size_t i = 0; i < COUNT_OF(compiler_suffixes); i++) {
-        const char *suffix = compiler_suffixes[i];
-        if (span_ends(rest, suffix) && rest.size > strlen(suffix))
-            return span_first(rest, rest.size - strlen(suffix));
-    }
-    return name;
-}
-
-static span without_suffixes(span name) {
-    while (memchr(name.at, '.', name.size)) {
-        span shorter = without_last_suffix(name);
-        if (shorter.size == name.size)
-            break;
-        name = shorter;
-    }
-    return name;
-}
-
 /* _Z starts a name of C++ or of older Rust, and _R one of newer Rust. */
 static bool is_mangled(const char *name) {
     return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
+}
+
+/* Older Rust ends a name with a part of 17 characters, "h" and a hash, and then the closing E. */
+static bool has_rust_hash(span mangled) {
+    enum { HASH_DIGITS = 16 };
+    if (!span_ends(mangled, "E") || mangled.size <= HASH_DIGITS)
+        return false;
+    span before_hash = span_first(mangled, mangled.size - strlen("E") - HASH_DIGITS);
+    span hash = span_from(mangled, before_hash.size);
+    return span_ends(before_hash, "17h") && span_run(hash, is_hex) >= HASH_DIGITS;
+}
+
+static bool is_base36_digit(char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'z');
+}
+
+bool is_rust_codegen_unit(span file) {
+    /* An incremental build names a unit by a hash in base 36: of 128 bits, or once of 80. */
+    enum { LONG_HASH_DIGITS = 25, SHORT_HASH_DIGITS = 16, SHORT_HASH_FEWEST_DIGITS = 14 };
+    if (span_find(file, "-cgu."))
+        return true;
+    if (span_run(file, is_base36_digit) != file.size)
+        return false;
+    if (file.size == LONG_HASH_DIGITS)
+        return true;
+    return file.size >= SHORT_HASH_FEWEST_DIGITS && file.size <= SHORT_HASH_DIGITS;
+}
+
+bool is_rust_function(const char *symbol_name, const char *file) {
+    if (file && is_rust_codegen_unit(span_of(file)))
+        return true;
+    if (!is_mangled(symbol_name))
+        return false;
+    /* The letter after _R says what kind of path follows. */
+    if (symbol_name[1] == 'R')
+        return symbol_name[2] != '\0' && strchr("CIMNXY", symbol_name[2]);
+    return has_rust_hash(split_suffixes(symbol_name).bare);
 }
 
 #ifdef SCFW_HAVE_LIBIBERTY
@@ -84,7 +94,7 @@ static void demangle(text *name) {
 #endif
 
 bool readable_name(const char *symbol_name, text *name) {
-    span bare = without_suffixes(span_of(symbol_name));
+    span bare = split_suffixes(symbol_name).bare;
     name->count = 0;
     text_append(name, bare.at, bare.size);
     if (!name->failed && is_mangled(symbol_name) && bare.size <= LONGEST_MANGLED_NAME)
@@ -147,19 +157,14 @@ static bool find_named(image *program, const char *readable, id *first) {
     return true;
 }
 
-/* Link-time optimisation numbers the statics that share a name. */
-enum { NOT_NUMBERED = -1 };
-
-static long private_number(const symbol *function) {
-    static const char before_number[] = ".lto_priv.";
-    const char *suffix = strstr(function->name, before_number);
-    return suffix ? strtol(suffix + strlen(before_number), NULL, 10) : NOT_NUMBERED;
+static uint64_t private_number(const symbol *function) {
+    return split_suffixes(function->name).private_number;
 }
 
 /* A copy or a part of a function, which the compiler made. */
 static bool is_clone(const symbol *function) {
-    span name = span_of(function->name);
-    return without_suffixes(name).size < name.size && private_number(function) == NOT_NUMBERED;
+    suffixed_name name = split_suffixes(function->name);
+    return name.bare.size < strlen(function->name) && name.private_number == NOT_NUMBERED;
 }
 
 static bool is_global(const symbol *function) {
@@ -171,7 +176,7 @@ static bool is_clone_of(const symbol *clone, const symbol *global) {
     if (!is_clone(clone))
         return false;
     /* The linker moves cold parts away from their unit. */
-    if (strstr(clone->name, ".cold"))
+    if (split_suffixes(clone->name).is_cold)
         return true;
     const symbol *first = MIN(clone, global);
     const symbol *last = MAX(clone, global);
@@ -189,7 +194,7 @@ static bool is_static_of_same_unit(const symbol *other, const symbol *function) 
 bool name_standing_of(image *program, const symbol *function, const char *readable,
                       name_standing *standing) {
     *standing = (name_standing){0};
-    if (is_global(function))
+    if (is_global(function) || is_rust_function(function->name, function->file))
         return true;
     id first;
     if (!find_named(program, readable, &first))

@@ -8,6 +8,11 @@
 /* Replaces `name` with the symbol demangled and without compiler suffixes. */
 bool readable_name(const char *symbol_name, text *name);
 
+/* Where C has a source file, Rust's symbols name a unit of the compiler's work, which changes from
+ * build to build. So a Rust function is known by its path alone. `file` may be NULL. */
+bool is_rust_function(const char *symbol_name, const char *file);
+bool is_rust_codegen_unit(span file);
+
 typedef struct {
     bool is_static;    /* and no clone of a global function */
     bool has_namesake; /* another function of the image has its readable name */

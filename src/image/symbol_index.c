@@ -1,5 +1,6 @@
 /* Which symbol names which address. */
-#include "image/image.h"
+#include "image/aliases.h"
+#include "image/inner_labels.h"
 #include "image/key_sort.h"
 
 static uint64_t start_of_symbol(const void *item) {
@@ -96,9 +97,7 @@ static bool add_unsized(image *program, range_list *ranked) {
     const symbol *symbols = program->symbols.at;
     size_t first = 0;
     while (first < program->symbols.count) {
-        size_t next = first + 1;
-        while (next < program->symbols.count && symbols[next].start == symbols[first].start)
-            next++;
+        size_t next = first + image_symbols_at_start_of(program, &symbols[first]).count;
         if (!add_unsized_at_one_address(program, first, next, ranked))
             return false;
         first = next;
@@ -114,10 +113,23 @@ static bool rank_and_index(image *program, range_list *ranked) {
     return range_index_build(&program->index, ranked);
 }
 
+static void choose_among_aliases(image *program) {
+    size_t first = 0;
+    while (first < program->symbols.count) {
+        symbol *aliases = &program->symbols.at[first];
+        size_t count = image_symbols_at_start_of(program, aliases).count;
+        put_best_alias_first(aliases, count);
+        first += count;
+    }
+}
+
 bool image_index(image *program) {
     if (!sort_items(program->symbols.at, program->symbols.count, &symbol_order))
         return false;
     if (!sort_items(program->mappings.at, program->mappings.count, &mapping_order))
+        return false;
+    choose_among_aliases(program);
+    if (!drop_inner_labels(program))
         return false;
     range_list ranked = {0};
     bool ok = rank_and_index(program, &ranked);
@@ -133,7 +145,7 @@ static bool rank_and_index_as_script(image *program, sort_key *order, range_list
         return false;
     for (size_t i = 0; i < program->symbols.count; i++) {
         const symbol *function = &program->symbols.at[order[i].index];
-        if (!function->sized)
+        if (!function->known_to_script)
             continue;
         uint64_t thumb_bit = function->thumb ? 1 : 0;
         range addresses = {.start = function->start + thumb_bit,

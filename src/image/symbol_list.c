@@ -81,6 +81,7 @@ static bool add_entry(image *program, const list_entry *entry) {
         return true;
     if (strchr(code_types, entry->type)) {
         found.sized = found.end > found.start;
+        found.known_to_script = found.sized;
         found.kind = (uint8_t)(found.sized ? SYMBOL_FUNCTION : kind_of_label(found.name));
     }
     return VEC_PUSH(&program->symbols, found);
