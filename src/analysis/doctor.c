@@ -1,6 +1,5 @@
 #include "analysis/doctor.h"
 
-#include "image/debug_info.h"
 #include "image/elf_file.h"
 #include "image/routine.h"
 
@@ -64,8 +63,8 @@ static linked_sampler sampler_of(const image *program) {
 
 bool examine_build(image *program, build_findings *found) {
     *found = (build_findings){.has_symbols = has_symbols(program),
-                              .can_read_dwarf = can_read_debug_info(),
-                              .has_debug_info = image_has_debug_info(program),
+                              .has_decoder = program->rules->decode != NULL,
+                              .debug_info = image_debug_gap(program),
                               .sampler = sampler_of(program)};
     if (!count_functions(program, found))
         return false;

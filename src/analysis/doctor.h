@@ -2,7 +2,7 @@
 #ifndef SCFW_ANALYSIS_DOCTOR_H
 #define SCFW_ANALYSIS_DOCTOR_H
 
-#include "image/image.h"
+#include "image/debug_info.h"
 
 /* How many functions have something, out of those that should. */
 typedef struct {
@@ -12,16 +12,16 @@ typedef struct {
 typedef enum {
     FRAME_POINTERS_COUNTED,
     FRAME_POINTERS_NOT_NEEDED,
-    FRAME_POINTERS_UNKNOWN, /* there is no code to tell by */
+    FRAME_POINTERS_UNKNOWN, /* there is no code to tell by, or no decoder */
 } frame_pointer_finding;
 
 typedef enum { LINKS_NO_SAMPLER, LINKS_SCFW_SAMPLER, LINKS_ZEPHYR_PERF } linked_sampler;
 
 typedef struct {
     bool has_symbols;
-    bool has_code;       /* that we can decode */
-    bool can_read_dwarf; /* if not, the next two say nothing about the build */
-    bool has_debug_info;
+    bool has_decoder; /* if not, the code, the CFI and the frame pointers are not examined */
+    bool has_code;    /* that we can decode */
+    debug_gap debug_info;
     function_share with_cfi;
     frame_pointer_finding frame_pointers;
     function_share with_frame_pointer; /* of the functions that make calls */

@@ -19,7 +19,21 @@ static bool names_functions(const image *program) {
     return program->index.ranges.count > 0;
 }
 
+/* For an ELF that holds no program: what it is and what to give instead. Otherwise NULL. */
+static const char *other_kind_of_elf(const image *program) {
+    GElf_Ehdr header;
+    if (gelf_getehdr(program->file.elf, &header) && header.e_type == ET_CORE)
+        return "this is a core dump, which is not supported; give the firmware's ELF file";
+    if (elf_file_debug_section(&program->file, ".debug_info.dwo") && !names_functions(program))
+        return "this is only a part of split debug information (.dwo or .dwp); give the linked "
+               "ELF, which says where its parts are";
+    return NULL;
+}
+
 static bool check_usable(const image *program, bool has_offset, diag *log) {
+    const char *problem = other_kind_of_elf(program);
+    if (problem)
+        return diag_fail(log, SCFW_BAD_INPUT, "%s: %s", program->path, problem);
     if (!names_functions(program))
         return diag_fail(log, SCFW_BAD_INPUT,
                          "%s: this ELF has no function symbols, so it was probably stripped; give "

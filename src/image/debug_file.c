@@ -52,7 +52,7 @@ static bool is_linked_file(const debuglink *wanted, const char *path, source *in
 
 /* A stripped copy of the image has its build id too. */
 static bool adds_to_image(const elf_file *candidate, const image *program) {
-    if (elf_file_section(candidate, ".debug_info"))
+    if (elf_file_debug_section(candidate, ".debug_info"))
         return true;
     return elf_file_has_symbol_table(candidate) && !elf_file_has_symbol_table(&program->file);
 }
@@ -116,7 +116,7 @@ static bool try_in_sysroot(image *program, const debuglink *wanted, const char *
 }
 
 bool find_debug_file(catalog *symbols, image *program) {
-    if (elf_file_section(&program->file, ".debug_info"))
+    if (elf_file_debug_section(&program->file, ".debug_info"))
         return true;
     debuglink wanted = debuglink_of(program);
     if (!wanted.name && !has_build_id(program))

@@ -18,6 +18,25 @@ bool can_read_debug_info(void);
 bool image_has_debug_info(image *program);
 bool image_has_cfi(image *program);
 
+/* Why an image's DWARF says less than it could. */
+typedef enum {
+    DEBUG_INFO_WHOLE,
+    DEBUG_INFO_ABSENT,
+    DEBUG_INFO_SYMBOL_LIST,
+    DEBUG_INFO_NO_LIBDW,
+    DEBUG_INFO_COMPRESSED,    /* in a way that libelf cannot undo */
+    DEBUG_INFO_UNLINKED,      /* an object file's, which we cannot relocate */
+    DEBUG_INFO_SPLIT_MISSING, /* there are lines, but some units' inlined calls are missing */
+} debug_gap;
+
+typedef struct {
+    const char *cause; /* follows the file's name */
+    const char *remedy;
+} debug_gap_words;
+
+debug_gap image_debug_gap(image *program);
+debug_gap_words words_for_debug_gap(debug_gap gap);
+
 /* The inlined calls at an address, innermost first; the last is the function that holds them. */
 bool image_source_positions(image *program, uint64_t address,
                             source_position positions[INLINE_DEPTH_LIMIT], size_t *count);

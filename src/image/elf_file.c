@@ -90,6 +90,15 @@ Elf_Scn *elf_file_section(const elf_file *file, const char *name) {
     return NULL;
 }
 
+Elf_Scn *elf_file_debug_section(const elf_file *file, const char *name) {
+    Elf_Scn *plain = elf_file_section(file, name);
+    if (plain)
+        return plain;
+    char compressed_name[sizeof ".zdebug_str_offsets.dwo"]; /* the longest of them */
+    snprintf(compressed_name, sizeof compressed_name, ".z%s", name + strlen("."));
+    return elf_file_section(file, compressed_name);
+}
+
 static bool is_big_endian(Elf *elf) {
     const char *ident = elf_getident(elf, NULL);
     return ident && ident[EI_DATA] == ELFDATA2MSB;

@@ -22,6 +22,9 @@ typedef struct {
 bool next_section(section_iterator *at);
 /* NULL if absent or without contents. */
 Elf_Scn *elf_file_section(const elf_file *file, const char *name);
+/* The same for a name such as ".debug_info", which GNU's older compression spells ".zdebug_info".
+ */
+Elf_Scn *elf_file_debug_section(const elf_file *file, const char *name);
 /* As hex digits; empty if there is none. */
 void elf_file_build_id(const elf_file *file, char *hex, size_t capacity);
 bool elf_file_has_symbol_table(const elf_file *file);

@@ -61,7 +61,7 @@ static const presence_words debug_info_words = {
     .topic = "debug information",
     .if_present = "--inline and --lines will work",
     .if_missing = "--inline and --lines need it",
-    .fix = "compile with -g, and do not strip; if the linker compresses it, use zlib, not zstd",
+    .fix = "compile with -g, and do not strip",
 };
 
 static const share_words cfi_words = {
@@ -78,15 +78,48 @@ static const share_words frame_pointer_words = {
     .fix = "compile with -fno-omit-frame-pointer (Zephyr: CONFIG_FRAME_POINTER=y)",
 };
 
-static void put_dwarf(text *out, const build_findings *found) {
-    if (!found->can_read_dwarf) {
-        put_finding(out, "unknown", "debug information and CFI",
-                    "this program was built without libdw");
-        put_fix(out, "install libdw-dev and rebuild it");
+static void put_code(text *out, const build_findings *found) {
+    if (found->has_decoder) {
+        put_presence(out, found->has_code, code_words);
         return;
     }
-    put_presence(out, found->has_debug_info, debug_info_words);
-    put_share(out, found->with_cfi, cfi_words);
+    put_finding(out, "unknown", code_words.topic,
+                "decoding this machine's instructions is not supported; addresses get their names, "
+                "but a wrong ELF would go unnoticed, and no stack is repaired or unwound");
+}
+
+static void put_debug_info(text *out, debug_gap gap) {
+    if (gap == DEBUG_INFO_WHOLE || gap == DEBUG_INFO_ABSENT) {
+        put_presence(out, gap == DEBUG_INFO_WHOLE, debug_info_words);
+        return;
+    }
+    debug_gap_words words = words_for_debug_gap(gap);
+    text_format(out, "  %-8s %s: the file %s\n", "missing", debug_info_words.topic, words.cause);
+    put_fix(out, words.remedy);
+}
+
+static void put_cfi(text *out, const image *program, const build_findings *found) {
+    bool is_unreadable =
+        found->debug_info == DEBUG_INFO_COMPRESSED && !function_share_is_enough(found->with_cfi);
+    if (!found->has_decoder)
+        put_finding(out, "unknown", cfi_words.topic, "not supported for this machine");
+    else if (program->relocatable)
+        put_finding(out, "unknown", cfi_words.topic, "not supported in an object file");
+    else if (is_unreadable)
+        put_finding(out, "unknown", cfi_words.topic, "it is compressed in the same way");
+    else
+        put_share(out, found->with_cfi, cfi_words);
+}
+
+static void put_dwarf(text *out, const image *program, const build_findings *found) {
+    if (found->debug_info == DEBUG_INFO_NO_LIBDW) {
+        put_finding(out, "unknown", "debug information and CFI",
+                    "this program was built without libdw");
+        put_fix(out, words_for_debug_gap(found->debug_info).remedy);
+        return;
+    }
+    put_debug_info(out, found->debug_info);
+    put_cfi(out, program, found);
 }
 
 static void put_frame_pointers(text *out, const build_findings *found) {
@@ -101,7 +134,9 @@ static void put_frame_pointers(text *out, const build_findings *found) {
             "not needed; on Cortex-M the sampler records stack words, and CFI unwinds them");
         break;
     case FRAME_POINTERS_UNKNOWN:
-        put_finding(out, "unknown", topic, "cannot be told without code");
+        put_finding(out, "unknown", topic,
+                    found->has_decoder ? "cannot be told without code"
+                                       : "looking for them is not supported for this machine");
         put_fix(out, "if stacks are short, set CONFIG_FRAME_POINTER=y (-fno-omit-frame-pointer)");
         break;
     }
@@ -128,8 +163,8 @@ static void put_build(text *out, const image *program, const build_findings *fou
     text_format(out, ": %s, %s, %s\n", program->rules->name, program->wide ? "64-bit" : "32-bit",
                 program->big_endian ? "big-endian" : "little-endian");
     put_presence(out, found->has_symbols, symbol_words);
-    put_presence(out, found->has_code, code_words);
-    put_dwarf(out, found);
+    put_code(out, found);
+    put_dwarf(out, program, found);
     put_frame_pointers(out, found);
     put_sampler(out, found->sampler);
 }

@@ -17,13 +17,17 @@ static void warn_of_missing_sources(scfw_session *session) {
     const image_list *images = &session->symbols.given;
     if (!session->viewing.inlines && !session->viewing.lines)
         return;
-    for (size_t i = 0; i < images->count; i++)
-        if (!image_has_debug_info(images->at[i]))
-            diag_warn(
-                &session->log,
-                "%s has no usable debug information (DWARF), so --inline and --lines add nothing "
-                "for it; compile with -g, or give its debug file's folder with --debug-path",
-                images->at[i]->path);
+    for (size_t i = 0; i < images->count; i++) {
+        debug_gap gap = image_debug_gap(images->at[i]);
+        /* Split DWARF leaves the lines in the ELF. */
+        bool has_lines = gap == DEBUG_INFO_SPLIT_MISSING;
+        if (gap == DEBUG_INFO_WHOLE || (has_lines && !session->viewing.inlines))
+            continue;
+        debug_gap_words words = words_for_debug_gap(gap);
+        diag_warn(&session->log, "%s %s, so %s; %s", images->at[i]->path, words.cause,
+                  has_lines ? "--inline misses calls" : "--inline and --lines add nothing for it",
+                  words.remedy);
+    }
 }
 
 static bool doubt_unknown_frames(doubt_list *doubts, stack_quality quality) {

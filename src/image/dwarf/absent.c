@@ -10,6 +10,10 @@ bool image_has_debug_info(image *program) {
     return false;
 }
 
+debug_gap image_debug_gap(image *program) {
+    return program->is_list ? DEBUG_INFO_SYMBOL_LIST : DEBUG_INFO_NO_LIBDW;
+}
+
 bool image_has_cfi(image *program) {
     (void)program;
     return false;

@@ -34,6 +34,8 @@ typedef struct debug_info {
 
 /* Opens it on first use; `dwarf` is NULL when the image has none. */
 debug_info *debug_info_of(image *program);
+/* For an object file, once. False if its machine's relocations are not known. */
+bool relocate_debug_sections(const image *program);
 /* Empty if there is none. */
 cursor debug_section(const image *program, const char *name);
 /* Takes a length and the bytes that it counts. The length's form tells how large the offsets among

@@ -10,19 +10,32 @@ debug_info *debug_info_new(void) {
     return calloc(1, sizeof(debug_info));
 }
 
+/* An object file's DWARF has none until it is relocated. */
+static bool give_addresses(const image *program) {
+    if (!program->relocatable)
+        return true;
+    if (program->debug_file.elf)
+        return false;
+    return relocate_debug_sections(program);
+}
+
 debug_info *debug_info_of(image *program) {
     debug_info *debug = program->debug;
     if (debug->file)
         return debug;
     debug->file = program->debug_file.elf ? &program->debug_file : &program->file;
-    /* An object file's DWARF has no addresses until it is relocated. */
-    if (debug->file->elf && !program->relocatable)
-        debug->dwarf = dwarf_begin_elf(debug->file->elf, DWARF_C_READ, NULL);
+    if (!debug->file->elf)
+        return debug;
+    debug->dwarf = dwarf_begin_elf(debug->file->elf, DWARF_C_READ, NULL);
+    if (debug->dwarf && !give_addresses(program)) {
+        dwarf_end(debug->dwarf);
+        debug->dwarf = NULL;
+    }
     return debug;
 }
 
 cursor debug_section(const image *program, const char *name) {
-    Elf_Data *data = elf_getdata(elf_file_section(program->debug->file, name), NULL);
+    Elf_Data *data = elf_getdata(elf_file_debug_section(program->debug->file, name), NULL);
     if (!data || !data->d_buf)
         return (cursor){0};
     return (cursor){.at = data->d_buf, .left = data->d_size, .big_endian = program->big_endian};
@@ -57,7 +70,7 @@ bool is_live_code(const image *program, uint64_t start, uint64_t end) {
     if (end <= start)
         return false;
     /* Linkers leave 0 for discarded code, or 1 where 0 would end a list. Real code may be there. */
-    if (start == 0 || start == 1)
+    if (!program->relocatable && (start == 0 || start == 1))
         return fits_symbols(program, start, end);
     return image_symbol_at(program, start) || image_section_at(program, start);
 }

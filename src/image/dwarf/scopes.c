@@ -84,7 +84,8 @@ static bool add_children(index_builder *builder, Dwarf_Die *parent, id outer, un
     return true;
 }
 
-static bool add_unit(index_builder *builder, Dwarf_Die *die) {
+/* With split DWARF, `die` has only the lines and the files, and `split` all the rest. */
+static bool add_unit(index_builder *builder, Dwarf_Die *die, Dwarf_Die *split) {
     debug_info *debug = builder->program->debug;
     builder->unit = (id)debug->units.count;
     if (!VEC_PUSH(&debug->units, *die))
@@ -92,7 +93,7 @@ static bool add_unit(index_builder *builder, Dwarf_Die *die) {
     /* libdw zeroes the entry of a unit whose version or type it does not know. */
     if (!die->addr)
         return true;
-    if (!add_children(builder, die, NO_ID, 0))
+    if (!add_children(builder, split ? split : die, NO_ID, 0))
         return false;
     return read_line_table(builder->program, builder->unit, &builder->line_ranges);
 }
@@ -109,10 +110,13 @@ static void reverse(range_list *ranges) {
 static bool read_units_and_index(index_builder *builder) {
     debug_info *debug = builder->program->debug;
     Dwarf_CU *unit = NULL;
-    Dwarf_Die die;
-    while (dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
-        if (!add_unit(builder, &die))
+    uint8_t type;
+    Dwarf_Die die, split;
+    while (dwarf_get_units(debug->dwarf, unit, &unit, NULL, &type, &die, &split) == 0) {
+        bool is_split = type == DW_UT_skeleton && split.addr;
+        if (!add_unit(builder, &die, is_split ? &split : NULL))
             return false;
+    }
     /* An inner scope comes after its outer one, and has to outrank it. */
     reverse(&builder->scope_ranges);
     if (!range_index_build(&debug->scope_index, &builder->scope_ranges))

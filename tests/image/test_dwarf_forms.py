@@ -1,0 +1,80 @@
+"""DWARF that is compressed, split off, or not yet linked."""
+
+from pathlib import Path
+
+import pytest
+
+from support.assembler import symbols
+from support.firmware import call
+from support.program import collapse, run, write
+
+SOURCE = """\
+extern volatile int v;
+void first(void) { v = 1; }
+static inline __attribute__((always_inline)) void inner(void) {
+    __asm__ volatile("nop\\n.global here\\nhere: nop");
+}
+void outer(void) {
+    inner();
+}
+"""
+EXPECTED = "outer (a.c:7);inner (a.c:4) 1\n"
+ARM = "arm-none-eabi-gcc -mthumb -mcpu=cortex-m4"
+RISCV = "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32"
+CLANG = "clang --target=thumbv7em-none-eabi"
+
+
+def compiled(command):
+    call(*command.split(), "-O1", "-g", "-c", write("a.c", SOURCE), "-o", "a.o")
+    return Path("a.o")
+
+
+def linked(command, *flags):
+    objects = compiled(command)
+    call("arm-none-eabi-ld", "-e", "outer", "--defsym=v=0x20000000", *flags, objects, "-o", "a.elf")
+    return Path("a.elf")
+
+
+def sources(elf, base=0):
+    return collapse([[base + symbols(elf)["here"]]], f"{elf}@{base}", "--inline", "--lines")
+
+
+@pytest.mark.parametrize(
+    "command, flags",
+    [
+        (ARM, ["--compress-debug-sections=zlib"]),
+        (ARM, ["--compress-debug-sections=zlib-gnu"]),
+        (ARM + " -gsplit-dwarf -gdwarf-4", []),
+        (ARM + " -gsplit-dwarf -gdwarf-5", []),
+        (CLANG + " -gsplit-dwarf -gdwarf-5", []),
+    ],
+)
+def test_compressed_and_split(command, flags):
+    result = sources(linked(command, *flags))
+    assert (result.text, result.warnings) == (EXPECTED, [])
+
+
+def test_missing_split_file_is_named():
+    elf = linked(ARM + " -gsplit-dwarf")
+    assert "split debug" in collapse([[0x10]], "a.dwo", status=3).errors
+    Path("a.dwo").unlink()
+    for message in sources(elf).errors, run("doctor", elf).text:
+        assert ".dwo files that cannot be found" in message
+
+
+@pytest.mark.parametrize(
+    "command",
+    [ARM, ARM + " -gz", ARM + " -mbig-endian", RISCV, CLANG, "clang --target=aarch64-none-elf"],
+)
+def test_object_file(command):
+    result = sources(compiled(command), base=0x20004000)
+    assert (result.text, result.warnings) == (EXPECTED, [])
+
+
+def test_object_file_with_a_section_for_each_function():
+    """`first` is in the first of them, and the loader keeps their distances."""
+    extension = compiled(ARM + " -ffunction-sections")
+    rows = [line.split("]")[-1].split() for line in call("readelf", "-SW", extension).splitlines()]
+    offsets = {row[0]: int(row[3], 16) for row in rows if row and row[0].startswith(".text")}
+    here = offsets[".text.outer"] - offsets[".text"] + symbols(extension)["here"]
+    assert collapse([[0x4000 + here]], "a.o@0x4000", "--inline", "--lines").text == EXPECTED
