@@ -49,16 +49,28 @@ static void take_offset(perf_frame *out) {
         out->name = span_before(out->name, plus);
 }
 
+/* Whether a first word of hex digits may as well be a name, as in "add" or "fade out.js:3". */
+static bool may_be_name(span word, chain_layout layout) {
+    /* No word of a language is that long and all of the letters a to f. */
+    enum { SHORTEST_SURE_ADDRESS = 8 };
+    if (layout != CHAIN_UNKNOWN)
+        return layout == CHAIN_OF_NAMES;
+    return word.size < SHORTEST_SURE_ADDRESS && span_run(word, is_letter) == word.size;
+}
+
 /* "ffff81c0 NAME", as perf script prints it. */
-static bool take_bare_address(span *line, uint64_t *address) {
+static bool take_bare_address(span *line, chain_layout layout, uint64_t *address) {
     span rest = *line;
-    if (!span_take_hex(&rest, address))
+    uint64_t value;
+    if (!span_take_hex(&rest, &value) || may_be_name(span_before(*line, rest.at), layout))
         return false;
-    /* A lone word of hex digits that starts with a letter is a name, such as "add". */
-    bool is_address = rest.size ? *rest.at == ' ' : is_digit(*line->at);
-    if (is_address)
-        *line = span_trim(rest);
-    return is_address;
+    /* A lone word that starts with a letter is a name, such as "e1000". */
+    bool is_address = rest.size ? is_blank(*rest.at) : is_digit(*line->at);
+    if (!is_address)
+        return false;
+    *line = span_trim(rest);
+    *address = value;
+    return true;
 }
 
 /* "[0x7f3a10]", as perf trace prints a frame that has no name. */
@@ -72,16 +84,41 @@ static bool take_bracketed_address(span *line, uint64_t *address) {
     return true;
 }
 
-bool parse_perf_frame(span line, perf_frame *out) {
+static bool parse_frame(span line, chain_layout layout, perf_frame *out) {
     *out = (perf_frame){.module = span_of("")};
     line = span_trim(line);
     bool has_module = take_module(&line, &out->module);
-    out->has_address = take_bare_address(&line, &out->address);
+    out->has_address = take_bare_address(&line, layout, &out->address);
     if (!out->has_address)
         out->has_address = take_bracketed_address(&line, &out->address);
     out->name = span_is(line, "[unknown]") ? span_first(line, 0) : line;
     take_offset(out);
     return has_module || out->has_address;
+}
+
+/* perf script indents by a tab, and fills an address up to 16 columns with spaces. */
+static bool has_padded_address(span line) {
+    enum { ADDRESS_COLUMNS = 16 };
+    if (!span_take(&line, "\t"))
+        return false;
+    size_t padding = span_run(line, is_blank);
+    return padding + span_run(span_from(line, padding), is_hex) == ADDRESS_COLUMNS;
+}
+
+/* "/bin/app" or "[kernel.kallsyms]", and not a remark in parentheses. */
+static bool is_module_path(span module) {
+    return span_starts(module, "/") || span_starts(module, "[");
+}
+
+bool parse_chain_line(span line, chain_layout layout, perf_frame *out) {
+    if (layout == CHAIN_UNKNOWN && has_padded_address(line))
+        layout = CHAIN_WITH_ADDRESSES;
+    if (is_blank(*line.at))
+        return parse_frame(line, layout, out);
+    /* Some tools, and pasting, lose the indentation. */
+    if (!parse_frame(line, layout, out))
+        return false;
+    return is_module_path(out->module) || (out->has_address && span_is(out->module, "inlined"));
 }
 
 static bool is_number(span field) {
@@ -228,16 +265,19 @@ bool parse_perf_header(span line, perf_header *out) {
 }
 
 bool parse_sampled_frame(const perf_header *header, perf_frame *out) {
-    if (!parse_perf_frame(header->rest, out))
+    if (!parse_frame(header->rest, CHAIN_WITH_ADDRESSES, out))
         return false;
     return out->has_address && out->module.size;
 }
 
-static bool is_frame_with_module(span line) {
+static bool is_first_frame(span line, const perf_header *header) {
     perf_frame frame;
-    if (!is_blank(*line.at) || !parse_perf_frame(line, &frame))
+    if (!parse_chain_line(line, CHAIN_UNKNOWN, &frame) || !frame.module.size)
         return false;
-    return frame.module.size > 0;
+    if (is_blank(*line.at))
+        return true;
+    /* Without its indentation a frame is more like a log's line, so the rest has to be clearer. */
+    return header->event.size && frame.has_address;
 }
 
 /* Many a log's line passes for a header, so it takes a frame with its module as well. */
@@ -245,13 +285,13 @@ bool looks_like_perf(span start, bool is_all) {
     if (span_find(start, "Perf buf length"))
         return false;
     bool follows_header = false;
+    perf_header header;
     span line;
     while (take_line(&start, is_all, &line)) {
         if (!span_trim(line).size)
             continue;
-        if (follows_header && is_frame_with_module(line))
+        if (follows_header && is_first_frame(line, &header))
             return true;
-        perf_header header;
         perf_frame frame;
         follows_header = parse_perf_header(line, &header);
         if (follows_header && header.event.size && parse_sampled_frame(&header, &frame))

@@ -22,7 +22,11 @@ typedef struct {
     span rest;     /* without a call chain, the sampled frame stands here */
 } perf_header;
 
-bool parse_perf_frame(span line, perf_frame *out);
+/* What is known of the frames' first field, which may look like an address and be a name. */
+typedef enum { CHAIN_UNKNOWN, CHAIN_WITH_ADDRESSES, CHAIN_OF_NAMES } chain_layout;
+
+/* A line of a call chain, which is not empty. */
+bool parse_chain_line(span line, chain_layout layout, perf_frame *out);
 bool parse_perf_header(span line, perf_header *out);
 /* False if the header does not end in a frame. */
 bool parse_sampled_frame(const perf_header *header, perf_frame *out);

@@ -2,6 +2,7 @@
 
 #include "import/line_input.h"
 #include "import/perf_line.h"
+#include "import/perf_name.h"
 #include "import/perf_symbols.h"
 #include "import/task.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     id event;              /* the first one seen; the others would not add up with it */
     uint64_t other_events; /* samples of those others */
     uint64_t strange_lines, first_strange_line;
+    bool has_seen_address; /* before the name in some frame */
     text name;
 
     /* The sample at hand. */
@@ -40,16 +42,6 @@ static bool end_sample(perf_reader *reader) {
     if (named.stack == NO_ID)
         return false;
     return sink_take_one(reader->input->sink, named);
-}
-
-/* Arguments go, but not "(anonymous namespace)" or a Go method's receiver. */
-static span without_arguments(span name) {
-    if (span_find(name, ".(") && span_find(name, ")."))
-        return name;
-    for (size_t at = 0; at < name.size; at++)
-        if (name.at[at] == '(' && !span_starts(span_from(name, at), "(anonymous namespace)"))
-            return span_first(name, at);
-    return name;
 }
 
 static void put_module_as_name(text *name, span module) {
@@ -159,6 +151,8 @@ static bool begin_sample(perf_reader *reader, const perf_header *header) {
 static bool read_frame(perf_reader *reader, perf_frame *found) {
     if (!reader->is_trace)
         reader->chain_is_open = true;
+    if (found->has_address)
+        reader->has_seen_address = true;
     if (!reader->in_sample)
         return true;
     /* A name in parentheses is the process's, and no function's. */
@@ -178,8 +172,16 @@ static bool skip_strange_line(perf_reader *reader, span line) {
 }
 
 /* A header may be indented too, and may end in a frame. But perf pads it with spaces. */
-static bool is_indented_header(span line, const perf_header *header) {
-    return header->is_trace || (header->event.size && *line.at != '\t');
+static bool is_header_and_no_frame(span line, const perf_header *header) {
+    if (header->is_trace || !is_blank(*line.at))
+        return true;
+    return header->event.size && *line.at != '\t';
+}
+
+static chain_layout chain_layout_of(const perf_reader *reader) {
+    if (reader->is_trace)
+        return CHAIN_OF_NAMES;
+    return reader->has_seen_address ? CHAIN_WITH_ADDRESSES : CHAIN_UNKNOWN;
 }
 
 static bool read_line(void *self, span line) {
@@ -191,10 +193,10 @@ static bool read_line(void *self, span line) {
     if (*line.at == '#')
         return true;
     perf_frame found;
-    bool fits_frame = is_blank(*line.at) && parse_perf_frame(line, &found);
+    bool fits_frame = parse_chain_line(line, chain_layout_of(reader), &found);
     perf_header header;
     bool fits_header = parse_perf_header(line, &header);
-    if (fits_header && (!fits_frame || is_indented_header(line, &header)))
+    if (fits_header && (!fits_frame || is_header_and_no_frame(line, &header)))
         return begin_sample(reader, &header);
     if (fits_frame)
         return read_frame(reader, &found);

@@ -58,3 +58,40 @@ def test_another_kernels_list_is_refused():
 def test_our_script_format_reads_back():
     script = run("--format", "script", SAMPLE_LOG, SAMPLE_ELF).data
     assert run("-", "--no-comm", stdin=script).data == run(SAMPLE_LOG, SAMPLE_ELF).data
+
+
+def test_cpp_names_lose_only_their_arguments():
+    names = {
+        "Slot<int (char*)>::fire(int) const": "Slot<int (char*)>::fire",
+        "std::function<void (int)>::operator()(int)": "std::function<void (int)>::operator()",
+        "(anonymous namespace)::run(int)": "(anonymous namespace)::run",
+        "run(int)::{lambda(int)#1}::operator()(int)": "run(int)::{lambda(int)#1}::operator()",
+        "Key::operator<(Key const&)": "Key::operator<",
+        "operator<< <int>(Out&, int)": "operator<< <int>",
+        "<F as Fn(u8) -> u8>::call": "<F as Fn(u8) -> u8>::call",
+        "http.(*Server).Serve": "http.(*Server).Serve",
+    }
+    text = "".join(f"app 1 2.0: 1 cycles:\n\t55d010 {name}+0x8 (/bin/app)\n\n" for name in names)
+    assert set(run("-", "--no-comm", stdin=text.encode()).stacks) == set(names.values())
+
+
+@pytest.mark.parametrize("indent", ["", "\t", "  "])
+def test_frames_with_any_indentation(indent):
+    frames = "ffffffff81000010 tick ([kernel.kallsyms])", "abcd main (/bin/app)"
+    text = "app 12 cycles:\n" + "".join(f"{indent}{frame}\n" for frame in frames) + "\n"
+    assert run("-", stdin=text.encode() * 2).text == "app;main;tick 2\n"
+
+
+@pytest.mark.parametrize(
+    "header, name",
+    [
+        ("app 12 cycles:", "face detect"),
+        ("app 12 cycles:", "add"),
+        ("app 12 cycles:", "3des_round"),
+        ("0.1 ( 0.004 ms): app/12 brk() = 0", "802154"),
+        ("0.1 ( 0.004 ms): app/12 brk() = 0", "b64 decode"),
+    ],
+)
+def test_name_that_starts_like_an_address(header, name):
+    text = f"{header}\n\t{name} (/bin/app)\n\tmain (/bin/app)\n\n"
+    assert run("-", stdin=text.encode()).text == f"app;main;{name} 1\n"
