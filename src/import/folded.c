@@ -1,6 +1,8 @@
 #include "import/folded.h"
 
-#include "capture/compact/line.h"
+#include "image/names.h"
+#include "import/folded_head.h"
+#include "import/folded_line.h"
 #include "import/line_input.h"
 
 #include <inttypes.h>
@@ -16,74 +18,6 @@ enum {
     ROUND_NUMBER = 1000,
 };
 
-/* A log's line may end in a number too, but seldom holds a semicolon, and often holds spaces. So
- * text is folded if it has one nested stack for fewer than this many lines with spaces. */
-enum { SPACED_LINES_PER_NESTED = 2 };
-
-static bool split_count(span line, span *names, uint64_t *count) {
-    span digits = span_from(line, line.size - span_last_run(line, is_digit));
-    *names = span_trim(span_before(line, digits.at));
-    bool has_gap = names->size + digits.size < line.size;
-    /* Leading zeros belong to a word of a dump, or to a time. */
-    bool is_padded = digits.size > 1 && *digits.at == '0';
-    if (!names->size || !has_gap || is_padded)
-        return false;
-    return span_take_decimal(&digits, count);
-}
-
-static bool is_comment(span line) {
-    return !line.size || span_starts(line, "# ") || span_is(line, "#");
-}
-
-typedef struct {
-    size_t stacks; /* lines that end in a count */
-    size_t others;
-    size_t nested; /* stacks with a semicolon */
-    size_t spaced; /* stacks with a space that no "f [file.c]" or "f(int, int)" explains */
-} line_counts;
-
-static void count_line(span line, line_counts *counts) {
-    span names;
-    uint64_t count;
-    if (!split_count(line, &names, &count)) {
-        counts->others++;
-        return;
-    }
-    counts->stacks++;
-    if (span_find(line, ";"))
-        counts->nested++;
-    if (span_find(names, " ") && !span_ends(names, "]") && !span_ends(names, ")"))
-        counts->spaced++;
-}
-
-static bool is_console_text(span start) {
-    return span_find(start, "Perf buf") || span_find(start, COMPACT_MARKER) ||
-           span_find(start, "\x1b[");
-}
-
-static bool looks_folded(const input_head *head) {
-    span rest = head->text;
-    if (is_console_text(rest))
-        return false;
-    line_counts counts = {0};
-    span line;
-    while (take_line(&rest, head->is_all, &line)) {
-        line = span_trim(line);
-        if (!is_comment(line))
-            count_line(line, &counts);
-    }
-    /* One line of a very deep stack may be all that fits. */
-    if (!counts.stacks && !counts.others)
-        return !head->is_all && span_find(rest, ";") && !memchr(rest.at, 0, rest.size);
-    /* Some bad lines pass, so that the reader can point at the first. */
-    if (counts.nested * SPACED_LINES_PER_NESTED > counts.spaced)
-        return counts.others <= counts.stacks;
-    /* Stacks of one frame prove little, so every line has to fit. */
-    if (counts.others || counts.spaced)
-        return false;
-    return head->is_all || counts.stacks > 1;
-}
-
 /* "process [codec.c]" is the function process of the file codec.c. */
 static bool split_file(span spelling, span *name, span *file) {
     if (!span_ends(spelling, "]"))
@@ -97,17 +31,35 @@ static bool split_file(span spelling, span *name, span *file) {
     *file = span_after(spelling, bracket);
     name->size -= strlen(" ");
     file->size -= strlen("]");
-    return name->size && span_find(*file, ".");
+    return name->size > 0;
+}
+
+/* Whether it stands for code without a name, or for frames that are missing. */
+static bool is_unknown_frame(span spelling) {
+    /* stackcollapse-perf.pl marks the kernel's frames so. */
+    if (span_ends(spelling, "_[k]"))
+        spelling.size -= strlen("_[k]");
+    static const char *const names[] = {"", "[unknown]", "nullptr", TRUNCATED_FRAME_NAME, "??"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (span_is(spelling, names[i]))
+            return true;
+    /* Other tools print the address that they could not name. */
+    return span_take(&spelling, "0x") && span_run(spelling, is_hex) == spelling.size;
+}
+
+static id function_without_file(profile *model, span name) {
+    return profile_named_function(model, name, is_unknown_frame(name) ? FUNCTION_UNKNOWN : 0);
 }
 
 static id function_of(profile *model, span spelling) {
     span name;
     span file;
-    if (!split_file(spelling, &name, &file)) {
-        bool is_unknown =
-            !spelling.size || span_is(spelling, "[unknown]") || span_is(spelling, "nullptr");
-        return profile_named_function(model, spelling, is_unknown ? FUNCTION_UNKNOWN : 0);
-    }
+    if (!split_file(spelling, &name, &file))
+        return function_without_file(model, spelling);
+    if (span_find(name, "::") && is_rust_codegen_unit(file))
+        return function_without_file(model, name);
+    if (!span_find(file, "."))
+        return function_without_file(model, spelling);
     function named = {
         .file = profile_string(model, file), .image = NO_ID, .flags = FUNCTION_SHOWS_FILE};
     if (named.file == NO_ID)
@@ -130,6 +82,7 @@ typedef struct {
     VEC(span) names;     /* of the line at hand, root first */
     id_list frames;      /* the same, leaf first */
     table counts;        /* by stack */
+    bool has_one_column; /* some line has no second number before its count */
 } folded_reader;
 
 static id frame_named(folded_reader *reader, span name) {
@@ -177,6 +130,23 @@ static bool refuse_line(const folded_reader *reader, const char *cause) {
                      reader->lines.number, cause);
 }
 
+static bool refuse_number(const folded_reader *reader) {
+    return diag_fail(reader->model->log, SCFW_BAD_INPUT,
+                     "%s:%" PRIu64 ": a count with a fraction, a sign or an exponent is not "
+                     "supported in folded text; export each stack's samples as a whole number, "
+                     "or for a graph alone its time in a smaller unit",
+                     reader->input->file, reader->lines.number);
+}
+
+static bool refuse_two_columns(const folded_reader *reader) {
+    return diag_fail(
+        reader->model->log, SCFW_BAD_INPUT,
+        "%s: every line has two counts, as diff and difffolded.pl write them, which is "
+        "not supported as an input; give the two profiles themselves, or if the first "
+        "number is part of a name, join it to the name with _",
+        reader->input->file);
+}
+
 static bool add_count(folded_reader *reader, id stack_id, uint64_t count) {
     uint64_t *sum = table_put(&reader->counts, &stack_id, sizeof stack_id);
     if (!sum)
@@ -190,17 +160,21 @@ static bool add_count(folded_reader *reader, id stack_id, uint64_t count) {
 static bool read_line(void *self, span line) {
     folded_reader *reader = self;
     line = span_trim(line);
-    if (is_comment(line))
+    if (is_folded_comment(line))
         return true;
-    span names;
-    uint64_t count;
     if (reader->lines.was_cut)
         return refuse_line(reader, "longer than the limit of 1 MiB");
-    if (!split_count(line, &names, &count))
+    folded_line parsed = parse_folded_line(line);
+    if (parsed.form == COUNT_ABSENT)
         return refuse_line(
             reader, "a folded stack is \"root;...;leaf COUNT\", with a whole number as its count");
+    if (parsed.form == COUNT_OTHER_NUMBER)
+        return refuse_number(reader);
+    span names = parsed.names;
+    if (!reader->has_one_column)
+        reader->has_one_column = parse_folded_line(names).form == COUNT_ABSENT;
     stack_owner owner = {.thread = NO_ID, .task = NO_ID};
-    if (span_take(&names, "[truncated];"))
+    if (span_take(&names, TRUNCATED_FRAME_NAME ";"))
         owner.flags = STACK_TRUNCATED;
     if (!split_names(reader, names))
         return false;
@@ -209,7 +183,7 @@ static bool read_line(void *self, span line) {
     id stack_id = stack_of_names(reader, owner);
     if (stack_id == NO_ID)
         return false;
-    return add_count(reader, stack_id, count);
+    return add_count(reader, stack_id, parsed.count);
 }
 
 static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
@@ -221,21 +195,58 @@ static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
     return a;
 }
 
-/* 1 if the counts are plain counts. */
-static uint64_t common_period(const table *counts) {
-    if (table_count(counts) < CONVINCING_STACKS)
-        return 1;
-    uint64_t divisor = 0;
-    uint64_t largest = 0;
+/* Of the stacks whose count is not 0. */
+typedef struct {
+    size_t stacks;
+    uint64_t smallest, largest;
+    uint64_t divisor; /* the greatest that all have */
+} count_summary;
+
+static count_summary summarise(const table *counts) {
+    count_summary summary = {.smallest = UINT64_MAX};
     for (id i = 0; i < table_count(counts); i++) {
         uint64_t count = *(uint64_t *)table_value(counts, i);
-        largest = MAX(largest, count);
-        divisor = greatest_common_divisor(count, divisor);
+        if (!count)
+            continue;
+        summary.stacks++;
+        summary.smallest = MIN(summary.smallest, count);
+        summary.largest = MAX(summary.largest, count);
+        summary.divisor = greatest_common_divisor(count, summary.divisor);
     }
-    bool are_all_equal = largest == divisor;
-    if (divisor < SMALLEST_PERIOD || divisor % ROUND_NUMBER == 0 || are_all_equal)
-        return 1;
-    return divisor;
+    return summary;
+}
+
+/* Among real samples some stack is rare. */
+static bool may_be_periods(count_summary counts) {
+    if (counts.stacks < CONVINCING_STACKS || counts.smallest == counts.largest)
+        return false;
+    return counts.smallest >= SMALLEST_PERIOD && counts.divisor % ROUND_NUMBER != 0;
+}
+
+/* 1 if the counts are taken as they are. */
+static uint64_t common_period(count_summary counts) {
+    return may_be_periods(counts) && counts.divisor >= SMALLEST_PERIOD ? counts.divisor : 1;
+}
+
+/* Margins of error rest on the number of samples, which folded text does not give for certain. */
+static bool doubt_counts(const reader_input *input, count_summary counts) {
+    doubt found = {.kind = DOUBT_FOLDED_PERIODS, .file = input->file};
+    found.remedy = doubt_remedy(&found);
+    if (common_period(counts) > 1)
+        return doubts_add(input->doubts, found,
+                          "every count is a multiple of %" PRIu64 ", so that is taken for the "
+                          "period of one sample, and tables and checks divide the counts by it",
+                          counts.divisor);
+    if (may_be_periods(counts))
+        return doubts_add(input->doubts, found,
+                          "no count is under %" PRIu64 ", so they may be periods or times; they "
+                          "are taken for samples, which would make margins far too narrow",
+                          counts.smallest);
+    /* Without a file, the entries of all folded inputs are one. */
+    doubt usual = {.kind = DOUBT_FOLDED_COUNTS};
+    return doubts_add(input->doubts, usual,
+                      "folded counts are taken for samples; if they are weights, as from a sampler "
+                      "that slowed down, margins are too narrow");
 }
 
 static void close_folded(void *self) {
@@ -272,7 +283,12 @@ static bool finish_folded(void *self) {
     folded_reader *reader = self;
     if (!finish_lines(&reader->lines, read_line, reader))
         return false;
-    uint64_t period = common_period(&reader->counts);
+    if (table_count(&reader->counts) && !reader->has_one_column)
+        return refuse_two_columns(reader);
+    count_summary counts = summarise(&reader->counts);
+    if (!doubt_counts(reader->input, counts))
+        return false;
+    uint64_t period = common_period(counts);
     for (id i = 0; i < table_count(&reader->counts); i++) {
         uint64_t weight = *(uint64_t *)table_value(&reader->counts, i);
         if (!weight)

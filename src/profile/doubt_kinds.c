@@ -5,6 +5,7 @@
 #include "base/run_note.h"
 
 #define LOG_IT_WHOLE "log the whole dump, with other output off or flow control on"
+#define GIVE_THE_SAMPLES "give the capture, its saved profile or perf's text, which count samples"
 #define GIVE_FLASHED_ELF "give the ELF of the build that was flashed"
 
 enum { NEVER_WARN = 0, WARN_ONCE = 1 };
@@ -81,6 +82,9 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
                                 "for folded text, add up only captures of one rate"),
     [DOUBT_UNKNOWN_RATE] = KIND("unknown-rate", NO_EFFECT, WARN_ONCE,
                                 "add up only compact recordings, or profiles saved from them"),
+    /* All folded text has it, and most of that does count samples. */
+    [DOUBT_FOLDED_COUNTS] = KIND("folded-counts", NO_EFFECT, NEVER_WARN, GIVE_THE_SAMPLES),
+    [DOUBT_FOLDED_PERIODS] = KIND("folded-periods", NO_EFFECT, WARN_OF_A_FEW, GIVE_THE_SAMPLES),
     [DOUBT_FORCED_ELF] = KIND("forced-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
     [DOUBT_DOUBTFUL_ELF] = KIND("doubtful-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
     /* The summary names it. */

@@ -198,14 +198,27 @@ double profile_rate(const profile *model) {
     return has_unlike_rates(model) ? 0 : profile_period_rate(model);
 }
 
+/* In folded text the mark may stand under a thread's name, and then it is kept as a frame. */
+static bool marks_truncation(const profile *model, const function *owner) {
+    if (!(owner->flags & FUNCTION_UNKNOWN))
+        return false;
+    return strcmp(string_at(model, owner->name), TRUNCATED_FRAME_NAME) == 0;
+}
+
 static void add_to_quality(const profile *model, stack counted, stack_quality *quality) {
     uint64_t called_frames = 0;
     uint64_t unknown_frames = 0;
+    bool is_truncated = (counted.owner.flags & STACK_TRUNCATED) != 0;
     for (size_t i = 0; i < counted.depth; i++) {
         const frame *step = frame_at(model, counted.frames[i]);
+        const function *owner = function_at(model, step->function);
+        if (marks_truncation(model, owner)) {
+            is_truncated = true;
+            continue;
+        }
         if (step->kind != FRAME_INLINED)
             called_frames++;
-        if (function_at(model, step->function)->flags & FUNCTION_UNKNOWN)
+        if (owner->flags & FUNCTION_UNKNOWN)
             unknown_frames++;
     }
     uint64_t samples = counted.total.count;
@@ -213,7 +226,7 @@ static void add_to_quality(const profile *model, stack counted, stack_quality *q
     quality->unknown_frames += unknown_frames * samples;
     if (unknown_frames)
         quality->unknown_samples += samples;
-    if (counted.owner.flags & STACK_TRUNCATED)
+    if (is_truncated)
         quality->truncated += samples;
     if (counted.owner.flags & STACK_APPROXIMATE)
         quality->approximate += samples;

@@ -19,6 +19,8 @@ enum {
 
 /* The root of idle time in firmware that has no idle function known to us. */
 #define IDLE_FRAME_NAME "[idle]"
+/* Stands for the frames that a stack lacks towards its root. */
+#define TRUNCATED_FRAME_NAME "[truncated]"
 
 /* What a profile can hold beyond function names. Each costs time and memory, so a session reads
  * only what it is asked for. */
