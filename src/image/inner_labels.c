@@ -1,9 +1,13 @@
 /* A local label belongs to the routine before it if that routine runs or jumps into it, and nothing
- * nearby calls it. Where the code cannot be decoded, it does if the routine is declared as one. */
+ * nearby calls it. Where the code cannot be decoded, it does if the routine is global or typed. */
 #include "image/inner_labels.h"
 
 /* Far more than a routine written by hand. It bounds the time and memory for a damaged file. */
 enum { LARGEST_FOLLOWED_CODE = 1 << 16 };
+
+/* Zephyr's interrupt wrapper for RISC-V has 7 labels, and its table of x86-64 vectors over 250.
+ * Without code to follow, a number between the two tells a routine from a row of entry points. */
+enum { MOST_UNPROVEN_LABELS = 32 };
 
 /* A routine without a size, and the local labels that follow it. */
 typedef struct {
@@ -43,6 +47,9 @@ static labelled_code labels_after(const image *program, const symbol *routine, s
         }
         code.labels.count++;
     }
+    /* A label at the very end is another name of what comes next. */
+    while (code.labels.count && code.labels.at[code.labels.count - 1].start >= code.end)
+        code.labels.count--;
     return code;
 }
 
@@ -164,7 +171,7 @@ static bool count_inner(const labelled_code *code, size_t *inner) {
         return true;
     if (can_follow(code))
         return count_by_flow(code, inner);
-    if (!is_local_label(code->routine))
+    if (!is_local_label(code->routine) && code->labels.count <= MOST_UNPROVEN_LABELS)
         *inner = code->labels.count;
     return true;
 }

@@ -132,7 +132,8 @@ static bool refuse_line(const folded_reader *reader, const char *cause) {
 
 static bool refuse_number(const folded_reader *reader) {
     return diag_fail(reader->model->log, SCFW_BAD_INPUT,
-                     "%s:%" PRIu64 ": a count with a fraction, a sign or an exponent is not "
+                     "%s:%" PRIu64
+                     ": a count with a fraction, a comma, a sign or an exponent is not "
                      "supported in folded text; export each stack's samples as a whole number, "
                      "or for a graph alone its time in a smaller unit",
                      reader->input->file, reader->lines.number);

@@ -22,8 +22,9 @@ static bool has_unexplained_space(span names) {
 static void count_line(span line, line_counts *counts) {
     folded_line parsed = parse_folded_line(line);
     bool is_spaced = has_unexplained_space(parsed.names);
-    /* Many a log's line ends in a measured value. */
-    bool is_measurement = parsed.form != COUNT_DIGITS && is_spaced;
+    /* Many a log's line ends in a measured value. Its semicolon would have a space after it. */
+    bool has_callers = span_find(line, ";") && !span_find(line, "; ");
+    bool is_measurement = parsed.form != COUNT_DIGITS && is_spaced && !has_callers;
     if (parsed.form == COUNT_ABSENT || is_measurement) {
         counts->others++;
         return;

@@ -33,6 +33,8 @@ static count_form parse_count(span field, uint64_t *count) {
         return COUNT_ABSENT;
     if (!field.size)
         return is_negative ? COUNT_OTHER_NUMBER : COUNT_DIGITS;
+    if (span_take(&field, ","))
+        return span_run(field, is_digit) == field.size ? COUNT_OTHER_NUMBER : COUNT_ABSENT;
     span fraction = {0};
     if (span_take(&field, "."))
         fraction = take_digits(&field);

@@ -8,7 +8,7 @@ typedef enum {
     COUNT_ABSENT,
     COUNT_DIGITS,        /* 12 */
     COUNT_ZERO_FRACTION, /* 12.0, as tools print that count in floating point */
-    COUNT_OTHER_NUMBER,  /* 1.5, -3 or 1e+06 */
+    COUNT_OTHER_NUMBER,  /* 1.5, -3, 1e+06 or 1,5 */
 } count_form;
 
 typedef struct {

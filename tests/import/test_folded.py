@@ -18,9 +18,9 @@ def test_whole_counts_in_floating_point():
     assert read("main;rx 12.0\nmain;tx 3.000\n").text == "main;rx 12\nmain;tx 3\n"
 
 
-@pytest.mark.parametrize("count", ["1.5", "0.001", "-3", "1e+06", "2.5E-3"])
+@pytest.mark.parametrize("count", ["1.5", "0.001", "-3", "1e+06", "2.5E-3", "1,5"])
 def test_other_numbers_are_refused_as_such(count):
-    errors = read(f"main;rx {count}\nmain;tx {count}\n", status=3).errors
+    errors = read(f"main;operator new {count}\nmain;tx {count}\n", status=3).errors
     assert "input.folded:1: " in errors and "not supported" in errors
 
 
