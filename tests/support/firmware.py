@@ -1,5 +1,6 @@
 """Builds the sample and test firmware, and runs it in QEMU."""
 
+import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ SAMPLE = ROOT / "samples/firmware"
 WARNINGS = "-Wall -Wextra -Wshadow -Wconversion -Werror".split()
 CONSOLE_FILES = ("console", "timed", "scale")
 CONSOLE_CALL = re.compile(rb"scfw_console_(record|receive|run)\0")
+# Most firmwares compile the same sampler, and compiling it is most of what many tests do.
+WITH_CACHE = {**os.environ, "CCACHE_DIR": str(ROOT / "build-ccache")}
 INSTRUCTIONS_PER_SECOND = 1e9 / 64  # in qemu_command
 
 
@@ -118,6 +121,7 @@ def compile_objects(board, sources, folder, flags, clang=False):
         objects.append(folder / f"{source.name}.o")
         debug = ["-g0"] if source.suffix == ".S" else []
         call(
+            "ccache",
             *compiler,
             *common,
             *WARNINGS,
@@ -129,6 +133,7 @@ def compile_objects(board, sources, folder, flags, clang=False):
             "-o",
             objects[-1],
             cwd=folder,
+            env=WITH_CACHE,
         )
     return objects
 
