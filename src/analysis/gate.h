@@ -25,11 +25,12 @@ typedef enum {
 typedef struct {
     finding_kind kind;
     scfw_verdict verdict;
-    const budget *rule;   /* of a budget */
-    const char *name;     /* the pattern or the function */
-    const char *shown_as; /* a function of another name whose samples count for the budget */
-    share_kind measure;   /* of a function */
-    estimate before;      /* in the baseline */
+    const budget *rule;        /* of a budget */
+    const char *name;          /* the pattern or the function */
+    const char *shown_as;      /* a function of another name whose samples count for the budget */
+    const char *confused_with; /* one whose samples may or may not count */
+    share_kind measure;        /* of a function */
+    estimate before;           /* in the baseline */
     estimate after;
     interval range;        /* of a budget's amount, or of a function's change */
     double needed;         /* samples that would decide; 0 if no number would */

@@ -37,11 +37,20 @@ static bool require_function(const profile *model, const budget *rule, const bud
     const char *remedy = "in the profile, and folded text does not list the unsampled ones; "
                          "correct the pattern, or give the ELF too";
     if (has_elf_names)
-        remedy = "in the ELF; if it was renamed, update the budget, and if it was inlined, add "
-                 "--inline";
+        remedy = "in the ELF; if it was renamed, update the budget, and if it was inlined, compile "
+                 "with -g";
     return diag_fail(model->log, SCFW_BAD_USAGE,
                      "the budget's pattern \"%s\" matches no function %s", rule->frames->source,
                      remedy);
+}
+
+static void warn_of_hidden_alias(const profile *model, const budget *rule,
+                                 const budget_count *count) {
+    if (model->lacks_other_names && !count->hits.count)
+        diag_warn(model->log,
+                  "\"%s\" has no samples, but the saved profile is from a release that kept no "
+                  "aliases, so they may be under another name; give the ELF too",
+                  rule->frames->source);
 }
 
 static estimate estimate_for_budget(const view *shown, const budget *rule,
@@ -75,9 +84,12 @@ static bool check_budget(const budget_check *check, const budget *rule, const bu
         return false;
     if (rule->unit && !require_time(shown, "the profile", "a budget in time"))
         return false;
+    warn_of_hidden_alias(shown->model, rule, count);
     finding found = {.kind = FINDING_BUDGET,
                      .rule = rule,
                      .name = rule->frames->source,
+                     .shown_as = count->shown_as,
+                     .confused_with = count->confused_with,
                      .after = estimate_for_budget(shown, rule, count, &check->missing)};
     test_budget(&found, &check->test);
     yield_to_doubt(&found, check->missing.unbounded, AFTER, verdict_safe_from_more_samples(rule));

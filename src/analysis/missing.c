@@ -6,7 +6,7 @@
 
 static scalable_sum samples_weighing(const view *shown, double count, double periods) {
     scalable_sum one = {.count = 1, .periods = periods, .squares = periods * periods};
-    return sum_times(one, count * worth_of_a_sample(shown));
+    return sum_times(one, count * worth_of_a_sample(shown->model));
 }
 
 static scalable_sum heaviest_samples(const view *shown, uint64_t count) {

@@ -2,6 +2,7 @@
 #ifndef SCFW_ANALYSIS_STATISTICS_H
 #define SCFW_ANALYSIS_STATISTICS_H
 
+#include "profile/recordings.h"
 #include "profile/view.h"
 
 /* A sample_sum that can be scaled, to ask what more samples would show. */
@@ -36,16 +37,11 @@ static inline scalable_sum sum_times(scalable_sum sum, double factor) {
                           .squares = sum.squares * factor};
 }
 
-static inline double worth_of_a_sample(const view *shown) {
-    (void)shown;
-    return 1;
-}
-
 /* For some of the view's samples. */
 static inline scalable_sum scalable_in(const view *shown, sample_sum sum) {
     scalable_sum all_copies = {
         .count = (double)sum.count, .periods = (double)sum.periods, .squares = (double)sum.squares};
-    return sum_times(all_copies, worth_of_a_sample(shown));
+    return sum_times(all_copies, worth_of_a_sample(shown->model));
 }
 
 /* `hits` are among `all`, and those among the samples of the view's profile. */

@@ -41,10 +41,6 @@ static bool is_byte_per_character(span chars) {
     return MB_CUR_MAX == 1 || span_run(chars, is_ascii) == chars.size;
 }
 
-static void pattern_set_add(pattern_set *set, size_t number) {
-    set->bytes[number / CHAR_BIT] |= (uint8_t)(1U << number % CHAR_BIT);
-}
-
 /* NO_ID when memory runs out. */
 static id add_node(pattern_index *index, char character, id next_sibling) {
     trie_node added = {.character = character,

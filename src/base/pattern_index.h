@@ -22,10 +22,31 @@ static inline bool pattern_set_has(const pattern_set *set, size_t number) {
     return set->bytes[number / CHAR_BIT] & 1U << number % CHAR_BIT;
 }
 
+static inline void pattern_set_add(pattern_set *set, size_t number) {
+    set->bytes[number / CHAR_BIT] |= (uint8_t)(1U << number % CHAR_BIT);
+}
+
 static inline void pattern_set_add_all(pattern_set *restrict set,
                                        const pattern_set *restrict added) {
     for (size_t i = 0; i < sizeof set->bytes; i++)
         set->bytes[i] |= added->bytes[i];
+}
+
+static inline void pattern_set_remove_all(pattern_set *restrict set,
+                                          const pattern_set *restrict removed) {
+    for (size_t i = 0; i < sizeof set->bytes; i++)
+        set->bytes[i] &= (uint8_t)~removed->bytes[i];
+}
+
+static inline void pattern_set_keep_only(pattern_set *restrict set,
+                                         const pattern_set *restrict kept) {
+    for (size_t i = 0; i < sizeof set->bytes; i++)
+        set->bytes[i] &= kept->bytes[i];
+}
+
+static inline bool pattern_set_is_empty(const pattern_set *set) {
+    static const pattern_set empty;
+    return memcmp(set, &empty, sizeof empty) == 0;
 }
 
 typedef struct pattern_index pattern_index;

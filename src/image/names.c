@@ -11,7 +11,7 @@
 enum { LONGEST_MANGLED_NAME = 1 << 14, LONGEST_DEMANGLED_NAME = 1 << 18 };
 
 /* _Z starts a name of C++ or of older Rust, and _R one of newer Rust. */
-static bool is_mangled(const char *name) {
+bool is_mangled(const char *name) {
     return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
 }
 

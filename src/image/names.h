@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "image/image.h"
 
+bool is_mangled(const char *name);
 /* Replaces `name` with the symbol demangled and without compiler suffixes. */
 bool readable_name(const char *symbol_name, text *name);
 

@@ -5,6 +5,8 @@
 #include "import/saved_health.h"
 #include "import/task.h"
 #include "profile/rates.h"
+#include "profile/recordings.h"
+#include "profile/saved_checksum.h"
 #include "profile/saved_format.h"
 
 #include <inttypes.h>
@@ -33,6 +35,12 @@ typedef struct {
 static bool is_saved_profile(const input_head *head) {
     span bytes = head->bytes;
     if (span_starts(bytes, SELF_DESCRIBED_CBOR_BYTES))
+        return true;
+    /* The tag may be what is damaged. Our writer starts with the format: the key, and then a byte
+     * for a string of 12 characters, which no text has there. */
+    enum { FIRST_ENTRY_END = 32 };
+    if (span_find(span_first(bytes, MIN(bytes.size, FIRST_ENTRY_END)),
+                  "format\x6c" SAVED_FORMAT_NAME))
         return true;
     /* Another program may have dropped the tag in writing the file anew. */
     bool is_map = bytes.size && (uint8_t)*bytes.at >> MAJOR_TYPE_SHIFT == MAJOR_TYPE_MAP;
@@ -206,9 +214,38 @@ static bool read_image_function(saved_reader *reader) {
     return profile_add_image_function(reader->model, span_of(string_at(reader->model, name)));
 }
 
+static bool read_other_name(saved_reader *reader) {
+    cbor_list fields = cbor_open_array(&reader->in);
+    other_name found;
+    found.shown = next_index(reader, &fields, &reader->functions);
+    found.name = next_index(reader, &fields, &reader->strings);
+    found.symbol = next_index(reader, &fields, &reader->strings);
+    found.relation = (uint32_t)next_uint(reader, &fields, UINT32_MAX);
+    found.start = (uint32_t)next_uint(reader, &fields, UINT32_MAX);
+    found.end = (uint32_t)next_uint(reader, &fields, UINT32_MAX);
+    cbor_close_array(&reader->in, &fields);
+    /* A later release may know more relations. */
+    if (found.relation >= RELATION_COUNT)
+        found.relation = RELATION_POSSIBLE;
+    return profile_add_other_name(reader->model, found);
+}
+
+static bool read_recording(saved_reader *reader) {
+    cbor_list fields = cbor_open_array(&reader->in);
+    recording_count found;
+    uint64_t fingerprint = next_uint(reader, &fields, UINT64_MAX);
+    found.samples = next_uint(reader, &fields, UINT64_MAX);
+    found.copies = next_uint(reader, &fields, UINT32_MAX);
+    cbor_close_array(&reader->in, &fields);
+    if (reader->in.failed || !found.copies)
+        return malformed(reader);
+    return profile_add_recording(reader->model, fingerprint, found);
+}
+
 typedef struct {
     const char *key;
     bool (*read_item)(saved_reader *reader);
+    bool is_optional;
 } saved_section;
 
 /* Each refers only to those before it. */
@@ -219,10 +256,15 @@ static const saved_section sections[] = {
     {.key = "stacks", .read_item = read_stack},
     {.key = "firmware", .read_item = read_firmware},
     {.key = "image_functions", .read_item = read_image_function},
+    {.key = "other_names", .read_item = read_other_name, .is_optional = true},
+    {.key = "recordings", .read_item = read_recording, .is_optional = true},
 };
 
 static bool read_section(saved_reader *reader, cbor_reader file, const saved_section *wanted) {
-    reader->in = saved_value(file, wanted->key);
+    cbor_reader value = saved_value(file, wanted->key);
+    if (value.failed && wanted->is_optional)
+        return true;
+    reader->in = value;
     cbor_list items = cbor_open_array(&reader->in);
     while (cbor_has_next(&reader->in, &items))
         if (!wanted->read_item(reader))
@@ -253,6 +295,8 @@ static bool read_sections(saved_reader *reader, cbor_reader file) {
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!read_section(reader, file, &sections[i]))
             return false;
+    if (saved_value(file, "other_names").failed && table_count(&reader->model->image_functions))
+        reader->model->lacks_other_names = true;
     return read_saved_health(reader->input, file, &reader->samples, &reader->in.failed);
 }
 
@@ -277,7 +321,16 @@ static bool refuse_file(const reader_input *input) {
                      input->file);
 }
 
+static bool refuse_checksum(const reader_input *input) {
+    return diag_fail(input->model->log, SCFW_BAD_INPUT,
+                     "%s: this saved profile does not match its checksum, so it is cut off or "
+                     "damaged; copy it again in binary mode, or save it again from the capture",
+                     input->file);
+}
+
 static bool read_content(saved_reader *reader, span content) {
+    if (has_wrong_checksum(content))
+        return refuse_checksum(reader->input);
     cbor_reader file = {.rest = content};
     uint64_t version = version_of(file);
     if (version > SAVED_FORMAT_VERSION)

@@ -41,6 +41,16 @@ static void use_string_rows(const copier *copy, const table *rows) {
             use_string(copy, ((const id *)table_key(rows, row))[i]);
 }
 
+static void use_other_names(const copier *copy) {
+    for (id row = 0; row < table_count(&copy->from->other_names); row++) {
+        const other_name *other = other_name_at(copy->from, row);
+        if (copy->functions[other->shown] != USED)
+            continue;
+        use_string(copy, other->name);
+        use_string(copy, other->symbol);
+    }
+}
+
 static bool mark_used(const copier *copy, view *shown) {
     for (id index = 0; index < table_count(&copy->from->stacks); index++) {
         stack original = stack_at(copy->from, index);
@@ -58,6 +68,7 @@ static bool mark_used(const copier *copy, view *shown) {
         for (size_t i = 0; i < depth; i++)
             use_frame(copy, original.frames[i]);
     }
+    use_other_names(copy);
     use_string_rows(copy, &copy->from->firmwares);
     use_string_rows(copy, &copy->from->image_functions);
     return true;
@@ -185,6 +196,36 @@ static bool copy_functions(copier *copy) {
                      count);
 }
 
+static bool copy_other_names(copier *copy) {
+    for (id row = 0; row < table_count(&copy->from->other_names); row++) {
+        other_name renumbered = *other_name_at(copy->from, row);
+        renumbered.shown = copy->functions[renumbered.shown];
+        if (renumbered.shown == NO_ID)
+            continue;
+        renumbered.name = new_string(copy, renumbered.name);
+        renumbered.symbol = new_string(copy, renumbered.symbol);
+        if (!profile_add_other_name(&copy->draft, renumbered))
+            return false;
+    }
+    return sort_into(&copy->to->other_names, &copy->draft.other_names, by_fields, NULL, 0);
+}
+
+static int by_fingerprint(const void *left, const void *right) {
+    const uint64_t *a = ((const table_row *)left)->key;
+    const uint64_t *b = ((const table_row *)right)->key;
+    return ORDER(*a, *b);
+}
+
+static bool copy_recordings(const copier *copy) {
+    table_row *rows = sorted_rows(&copy->from->recordings, by_fingerprint);
+    if (!rows)
+        return false;
+    bool ok = add_rows(&copy->to->recordings, &copy->from->recordings, rows);
+    copy->to->repeats = copy->from->repeats;
+    free(rows);
+    return ok;
+}
+
 static bool copy_frames(copier *copy) {
     id count = table_count(&copy->from->frames);
     for (id i = 0; i < count; i++) {
@@ -259,6 +300,10 @@ static bool copy_tables(copier *copy, view *shown) {
         return false;
     if (!copy_functions(copy))
         return false;
+    if (!copy_other_names(copy))
+        return false;
+    if (!copy_recordings(copy))
+        return false;
     if (!copy_frames(copy))
         return false;
     if (!copy_stacks(copy))
@@ -286,6 +331,7 @@ bool canonical_copy(view *shown, profile *to) {
     to->heaviest = from->heaviest;
     to->longest_period = from->longest_period;
     to->dumps = from->dumps;
+    to->lacks_other_names = from->lacks_other_names;
     to->timing = from->timing;
     to->rate_millihertz = profile_period_rate(from) > 0 ? from->rate_millihertz : 0;
     to->rated_samples = to->total.count;

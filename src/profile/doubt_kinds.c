@@ -85,6 +85,8 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     /* All folded text has it, and most of that does count samples. */
     [DOUBT_FOLDED_COUNTS] = KIND("folded-counts", NO_EFFECT, NEVER_WARN, GIVE_THE_SAMPLES),
     [DOUBT_FOLDED_PERIODS] = KIND("folded-periods", NO_EFFECT, WARN_OF_A_FEW, GIVE_THE_SAMPLES),
+    /* The fingerprints in a saved profile show it again. */
+    [DOUBT_REPEATED] = KIND("repeated", EFFECT_DERIVED, WARN_OF_A_FEW, "give each capture once"),
     [DOUBT_FORCED_ELF] = KIND("forced-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
     [DOUBT_DOUBTFUL_ELF] = KIND("doubtful-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
     /* The summary names it. */

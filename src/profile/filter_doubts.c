@@ -46,7 +46,7 @@ static bool count_shortened_samples(view *probe, uint64_t *samples) {
 }
 
 static bool doubt_shortened_stacks(const view *shown, doubt_list *doubts) {
-    if (!shown->options->max_stack)
+    if (!shown->options->max_stack || (shown->style & VIEW_WHOLE_STACKS))
         return true;
     doubt found = {.kind = DOUBT_CUT_FRAMES};
     /* Selecting counts idle samples, so it gets a view of its own. */

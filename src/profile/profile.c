@@ -1,5 +1,7 @@
 #include "profile/profile.h"
 
+#include "profile/recordings.h"
+
 /* A stack's key is its owner, followed by its frames. */
 enum { OWNER_IDS = sizeof(stack_owner) / sizeof(id) };
 
@@ -13,6 +15,8 @@ static const uint64_t squares_limit = INT64_MAX;
 profile profile_empty(diag *log) {
     return (profile){.log = log,
                      .stacks = TABLE_OF(sample_sum),
+                     .stand_ins = TABLE_OF(function),
+                     .recordings = TABLE_OF(recording_count),
                      .heaviest = 1,
                      .longest_period = 1,
                      .doubts.log = log};
@@ -25,8 +29,9 @@ void profile_forget_rate_groups(profile *model) {
 }
 
 void profile_free(profile *model) {
-    table *tables[] = {&model->strings, &model->functions, &model->frames,
-                       &model->stacks,  &model->firmwares, &model->image_functions};
+    table *tables[] = {&model->strings,     &model->functions, &model->frames,
+                       &model->stacks,      &model->firmwares, &model->image_functions,
+                       &model->other_names, &model->stand_ins, &model->recordings};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_clear(tables[i]);
     profile_forget_rate_groups(model);
@@ -186,6 +191,12 @@ bool profile_add_image_function(profile *model, span name) {
     if (string == NO_ID)
         return false;
     return table_add(&model->image_functions, &string, sizeof string) != NO_ID;
+}
+
+bool profile_add_other_name(profile *model, other_name added) {
+    if (added.shown == NO_ID || added.name == NO_ID || added.symbol == NO_ID)
+        return false;
+    return table_add(&model->other_names, &added, sizeof added) != NO_ID;
 }
 
 double profile_period_rate(const profile *model) {

@@ -26,8 +26,9 @@ enum {
  * only what it is asked for. */
 enum {
     DETAIL_ADDRESSES = 1,
-    DETAIL_SOURCES = 2,   /* lines and inlined frames */
-    DETAIL_ALL_NAMES = 4, /* of the functions that were never sampled */
+    DETAIL_SOURCES = 2, /* lines and inlined frames */
+    /* All that a budget may be about: inlined frames, other names, and unsampled functions. */
+    DETAIL_ALL_NAMES = 4,
     EVERY_DETAIL = DETAIL_ADDRESSES | DETAIL_SOURCES | DETAIL_ALL_NAMES,
 };
 
@@ -56,6 +57,24 @@ typedef struct {
     uint32_t kind; /* a frame_kind */
 } frame;
 
+/* What another name has to do with the code of a function. Saved profiles hold these numbers. */
+typedef enum {
+    RELATION_ALIAS,    /* it names the same function, or a part of it */
+    RELATION_FOLDED,   /* another function with equal code, of which only one copy was kept */
+    RELATION_SHARED,   /* another routine, which runs on into this one */
+    RELATION_POSSIBLE, /* a function that some of the samples may belong to */
+    RELATION_ORIGINAL, /* the full name of a function that the inlined frames may be copies of */
+    RELATION_COUNT
+} name_relation;
+
+/* A name that a function's code goes by, but that no frame shows. */
+typedef struct {
+    id shown;            /* the function */
+    id name, symbol;     /* strings, as in a function */
+    uint32_t relation;   /* a name_relation */
+    uint32_t start, end; /* the offsets of the part that it names; both 0 for the whole */
+} other_name;
+
 enum {
     STACK_INTERRUPT = 1,
     STACK_TRUNCATED = 2,
@@ -82,6 +101,13 @@ typedef struct {
     id name, build_id, checksum;
 } firmware;
 
+/* Sums over the recordings, of n samples each, that came k times. */
+typedef struct {
+    double distinct; /* of n */
+    double all;      /* of n k */
+    double squares;  /* of n k^2 */
+} repeat_sums;
+
 enum { MILLIHERTZ_IN_A_HERTZ = 1000 };
 
 /* Samples that were taken at about one rate. Its fields mean what the profile's do. */
@@ -97,6 +123,11 @@ typedef struct {
     table strings, functions, frames, stacks;
     table firmwares;
     table image_functions; /* the string ids of all function names, sampled or not */
+    table other_names;
+    bool lacks_other_names; /* it was saved from an ELF before they were kept */
+    table stand_ins;  /* by a function's id, the function that a comparison shows in its place */
+    table recordings; /* see recordings.h */
+    repeat_sums repeats;
     sample_sum total;
     uint64_t heaviest; /* the most periods that one sample stands for; at least 1 */
     uint64_t dumps;
@@ -125,6 +156,7 @@ bool profile_optional_string(profile *model, const char *chars, id *string);
 bool profile_add_firmware(profile *model, const char *name, const char *build_id,
                           const char *checksum);
 bool profile_add_image_function(profile *model, span name);
+bool profile_add_other_name(profile *model, other_name added);
 /* Each of the samples stands for one period. */
 bool profile_count(profile *model, id stack_id, tally added);
 /* For samples that profile_count has just added: gives them the periods and squares in `counted`.
@@ -153,6 +185,10 @@ static inline const function *function_at(const profile *model, id index) {
 
 static inline const frame *frame_at(const profile *model, id index) {
     return table_key(&model->frames, index);
+}
+
+static inline const other_name *other_name_at(const profile *model, id index) {
+    return table_key(&model->other_names, index);
 }
 
 stack stack_at(const profile *model, id index);

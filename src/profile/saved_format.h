@@ -6,8 +6,7 @@
 
 enum { SAVED_FORMAT_VERSION = 1 };
 
-/* The tag by which RFC 8949 marks a file as CBOR, and the bytes that encode it. */
-enum { SELF_DESCRIBED_CBOR = 55799 };
+/* The tag 55799, by which RFC 8949 marks a file as CBOR. */
 #define SELF_DESCRIBED_CBOR_BYTES "\xd9\xd9\xf7"
 
 #endif

@@ -109,10 +109,20 @@ static void put_qualifiers(text *name, const view *shown, const function *owner)
         text_format(name, " [%s]", string_at(shown->model, owner->image));
 }
 
+const function *view_function_of(const view *shown, const frame *step) {
+    const table *stand_ins = &shown->model->stand_ins;
+    if (shown->qualifiers && step->kind != FRAME_INLINED) {
+        id entry = table_find(stand_ins, &step->function, sizeof step->function);
+        if (entry != NO_ID)
+            return table_value(stand_ins, entry);
+    }
+    return function_at(shown->model, step->function);
+}
+
 static id make_frame_label(view *shown, const frame *step) {
     const profile *model = shown->model;
     const view_options *options = shown->options;
-    const function *owner = function_at(model, step->function);
+    const function *owner = view_function_of(shown, step);
     const char *bare_name = string_at(model, options->raw_names ? owner->symbol : owner->name);
     text *name = &shown->scratch;
     name->count = 0;
@@ -186,6 +196,11 @@ static bool merges_with(const view *shown, id outer, id inner) {
     return strcmp(label_text(shown, outer), label_text(shown, inner)) == 0;
 }
 
+/* 0 if there is none. */
+static uint64_t depth_limit(const view *shown) {
+    return (shown->style & VIEW_WHOLE_STACKS) ? 0 : shown->options->max_stack;
+}
+
 /* The key has room reserved. */
 static void push_key(id_list *key, id item) {
     key->at[key->count] = item;
@@ -195,7 +210,7 @@ static void push_key(id_list *key, id item) {
 /* Adds the next frame towards the root to shown->key. False if --max-stack leaves no room. */
 static bool keep_frame(view *shown, id label_id) {
     id_list *key = &shown->key;
-    uint64_t max_stack = shown->options->max_stack;
+    uint64_t max_stack = depth_limit(shown);
     if (key->count && merges_with(shown, label_id, key->at[key->count - 1])) {
         key->at[key->count - 1] = label_id;
         return true;
@@ -266,7 +281,7 @@ static bool push_root(view *shown, const char *name, label root) {
 
 /* [truncated] stands for frames, so --max-stack cuts it like one. */
 static bool shows_truncation(const view *shown, const stack *sampled, size_t kept_depth) {
-    uint64_t max_stack = shown->options->max_stack;
+    uint64_t max_stack = depth_limit(shown);
     if (!(sampled->owner.flags & STACK_TRUNCATED) || kept_depth < sampled->depth)
         return false;
     return !max_stack || shown->key.count < max_stack;
@@ -280,7 +295,7 @@ static const char *root_thread(const view *shown, const stack *sampled) {
     return thread_name(shown->model, sampled->owner);
 }
 
-static bool push_roots(view *shown, const stack *sampled, size_t kept_depth) {
+bool view_push_roots(view *shown, const stack *sampled, size_t kept_depth) {
     static const label unknown_label = {.function = NO_ID, .is_unknown = true};
     static const label thread_label = {.function = NO_ID};
     if (shows_truncation(shown, sampled, kept_depth)) {
@@ -312,7 +327,7 @@ static bool add_path(view *shown, const stack *sampled) {
         return false;
     if (!kept)
         return true;
-    if (!push_roots(shown, sampled, depth))
+    if (!view_push_roots(shown, sampled, depth))
         return false;
     id_list *key = &shown->key;
     push_key(key, (shown->style & VIEW_SPLIT_THREADS) ? thread_of(sampled->owner) : NO_ID);

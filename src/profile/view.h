@@ -28,6 +28,7 @@ enum {
     VIEW_SPLIT_INLINED = 2, /* an inlined frame's label differs from a called one's */
     VIEW_SPLIT_THREADS = 4, /* equal paths of different threads stay apart */
     VIEW_SPLIT_TASKS = 8,   /* a canonical copy keeps the ids of perf's processes */
+    VIEW_WHOLE_STACKS = 16, /* --max-stack cuts nothing off */
 };
 
 /* A frame as it is shown. Frames with the same text share one. */
@@ -42,7 +43,7 @@ typedef struct {
     const profile *model;
     const view_options *options;
     unsigned style;          /* VIEW_ flags */
-    const table *qualifiers; /* if set: by name, the FUNCTION_SHOWS_ flags to use instead */
+    const table *qualifiers; /* in a comparison: by name, the FUNCTION_SHOWS_ flags to use */
     table labels;            /* by text */
     table paths;             /* by thread and labels; the values are sample_sums */
     sample_sum total;
@@ -66,6 +67,10 @@ void view_free(view *shown);
 
 /* How many of a stack's frames the filters keep, from the leaf. *kept is false for none of it. */
 bool view_select(view *shown, const stack *sampled, size_t *depth, bool *kept);
+/* After view_select: adds the labels that are no frame's, such as a thread, to shown->key. */
+bool view_push_roots(view *shown, const stack *sampled, size_t kept_depth);
+/* The frame's own, or in a comparison the one that stands in for it. */
+const function *view_function_of(const view *shown, const frame *step);
 /* NO_ID on failure. */
 id view_label_of_frame(view *shown, id frame_id);
 /* Whether a frame appears in this view. */

@@ -141,6 +141,8 @@ void put_detail(text *out, const finding *found, const report *job) {
         put_samples_in_doubt(out, found);
     if (found->shown_as)
         text_format(out, "; this includes code that is shown as %s", found->shown_as);
+    if (found->confused_with && found->verdict != SCFW_VERDICT_FAIL)
+        text_format(out, "; the samples cannot tell it from %s", found->confused_with);
     if (found->verdict == SCFW_VERDICT_UNDECIDED)
         put_remedy(out, found);
 }

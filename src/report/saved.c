@@ -2,6 +2,8 @@
 #include "report/report.h"
 
 #include "profile/canonical.h"
+#include "profile/recordings.h"
+#include "profile/saved_checksum.h"
 #include "profile/saved_format.h"
 
 #include <cbor.h>
@@ -11,7 +13,7 @@ enum { LARGEST_HEAD = 1 + sizeof(uint64_t) };
 
 /* How many keys or fields each has in docs/saved-profile.cddl. */
 enum {
-    PROFILE_KEYS = 12,
+    PROFILE_KEYS = 13, /* without the checksum */
     TIMING_KEYS = 3,
     SLOWING_KEYS = 2, /* more, if the sampler slowed down */
     UNLIKE_RATES_KEYS = 2,
@@ -21,6 +23,8 @@ enum {
     FRAME_FIELDS = 6,
     STACK_FIELDS = 6,
     PERIODS_FIELDS = 2,
+    OTHER_NAME_FIELDS = 6,
+    RECORDING_FIELDS = 3,
 };
 
 /* Appends what one of libcbor's encoders makes of the value. */
@@ -214,15 +218,48 @@ static void put_tables(text *out, const profile *model) {
         put_stack(out, stack_at(model, i));
 }
 
-static void put_profile(text *out, const profile *model, const doubt_list *doubts) {
-    bool has_slowed = model->heaviest > 1 || is_slowed(model->total);
-    size_t keys = PROFILE_KEYS;
-    if (has_slowed)
+static void put_other_names(text *out, const profile *model) {
+    start_section(out, "other_names", &model->other_names);
+    for (id i = 0; i < table_count(&model->other_names); i++) {
+        const other_name *other = other_name_at(model, i);
+        put_array(out, OTHER_NAME_FIELDS);
+        put_uint(out, other->shown);
+        put_uint(out, other->name);
+        put_uint(out, other->symbol);
+        put_uint(out, other->relation);
+        put_uint(out, other->start);
+        put_uint(out, other->end);
+    }
+}
+
+static void put_recordings(text *out, const profile *model) {
+    start_section(out, "recordings", &model->recordings);
+    for (id i = 0; i < table_count(&model->recordings); i++) {
+        const uint64_t *fingerprint = table_key(&model->recordings, i);
+        const recording_count *counted = table_value(&model->recordings, i);
+        put_array(out, RECORDING_FIELDS);
+        put_uint(out, *fingerprint);
+        put_uint(out, counted->samples);
+        put_uint(out, counted->copies);
+    }
+}
+
+static bool has_slowed(const profile *model) {
+    return model->heaviest > 1 || is_slowed(model->total);
+}
+
+static uint8_t count_keys(const profile *model) {
+    uint8_t keys = PROFILE_KEYS;
+    if (has_slowed(model))
         keys += SLOWING_KEYS;
     if (has_unlike_rates(model))
         keys++;
-    PUT(out, cbor_encode_tag, SELF_DESCRIBED_CBOR);
-    PUT(out, cbor_encode_map_start, keys);
+    if (!model->lacks_other_names)
+        keys++;
+    return keys;
+}
+
+static void put_keys(text *out, const profile *model, const doubt_list *doubts) {
     put_string(out, "format");
     put_string(out, SAVED_FORMAT_NAME);
     put_count(out, "version", SAVED_FORMAT_VERSION);
@@ -231,17 +268,27 @@ static void put_profile(text *out, const profile *model, const doubt_list *doubt
     put_doubts(out, doubts);
     put_tables(out, model);
     put_tasks(out, model);
-    if (has_slowed)
+    if (!model->lacks_other_names)
+        put_other_names(out, model);
+    put_recordings(out, model);
+    if (has_slowed(model))
         put_slowing(out, model);
     if (has_unlike_rates(model))
         put_unlike_rates(out, model);
+}
+
+static bool put_profile(text *out, const profile *model, const doubt_list *doubts) {
+    checksummed_output output;
+    checksummed_start(&output, out, count_keys(model));
+    put_keys(&output.content, model, doubts);
+    return checksummed_finish(&output);
 }
 
 bool write_saved(const report *job) {
     profile copy = profile_empty(job->log);
     bool ok = canonical_copy(job->shown, &copy);
     if (ok)
-        put_profile(job->out, &copy, job->doubts);
+        ok = put_profile(job->out, &copy, job->doubts);
     profile_free(&copy);
     return ok;
 }

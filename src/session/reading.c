@@ -1,6 +1,40 @@
 /* Reads the queued inputs: the captures into the profile, and then the baseline. */
 #include "session/session.h"
 
+#include "profile/common_names.h"
+#include "session/copies.h"
+#include "symbolize/other_names.h"
+
+#include <inttypes.h>
+
+/* They cost time, so they are taken only to be compared or saved. */
+static bool needs_fingerprints(const scfw_session *session) {
+    size_t input_count = session->inputs.count + session->baseline_inputs.count;
+    return input_count > 1 || session->reading.readers.detail == EVERY_DETAIL;
+}
+
+/* For check and diff. Every other output adds up whatever it is given. */
+static bool reads_for_a_verdict(const scfw_session *session) {
+    unsigned detail = session->reading.readers.detail;
+    if (detail == EVERY_DETAIL)
+        return false;
+    return session->baseline_inputs.count || (detail & DETAIL_ALL_NAMES);
+}
+
+static bool open_stages(scfw_session *session, profile *model) {
+    session->fingerprints = fingerprinter_new(model);
+    if (!pipeline_open(&session->stages, &session->symbols, model, session->reading))
+        return false;
+    if (!needs_fingerprints(session))
+        return true;
+    return pipeline_add_consumer(&session->stages, fingerprinter_sink(&session->fingerprints));
+}
+
+static void close_stages(scfw_session *session) {
+    pipeline_close(&session->stages);
+    fingerprinter_free(&session->fingerprints);
+}
+
 bool session_start_reading(scfw_session *session, unsigned detail) {
     if (session->wants_full_detail)
         detail = EVERY_DETAIL;
@@ -10,7 +44,7 @@ bool session_start_reading(scfw_session *session, unsigned detail) {
     session->phase = SESSION_READING;
 
     pipeline *stages = &session->stages;
-    if (!pipeline_open(stages, &session->symbols, &session->model, session->reading))
+    if (!open_stages(session, &session->model))
         return false;
     if (session->wants_full_detail && !pipeline_add_consumer(stages, history_sink(&session->past)))
         return false;
@@ -32,11 +66,23 @@ static bool read_input(scfw_session *session, waiting_input *waiting, text *live
     source *in = &waiting->pipe;
     bool is_open = in->name || source_open(in, waiting->path, &session->log);
     bool ok = is_open && intake_read_source(&session->stages, waiting->format, in, live_output);
+    if (ok)
+        ok = fingerprinter_end_input(&session->fingerprints, in->name);
     source_close(in);
     return ok;
 }
 
+/* Budgets need them, and so does a comparison of two builds. */
+static bool add_other_names(scfw_session *session) {
+    unsigned detail = session->reading.readers.detail;
+    if (!(detail & DETAIL_ALL_NAMES) && !session->baseline_inputs.count)
+        return true;
+    return note_other_names(session->stages.model, &session->stages.naming.used, detail);
+}
+
 static bool read_inputs(scfw_session *session, input_list *inputs, text *live_output) {
+    if (reads_for_a_verdict(session) && !leave_out_copies(inputs, session->stages.model))
+        return false;
     for (size_t i = 0; i < inputs->count; i++)
         if (!read_input(session, &inputs->at[i], live_output))
             return false;
@@ -44,16 +90,29 @@ static bool read_inputs(scfw_session *session, input_list *inputs, text *live_ou
     for (size_t i = 0; i < inputs->count; i++)
         if (!session_require_symbols(session, inputs->at[i].format, inputs->at[i].path))
             return false;
-    return true;
+    return add_other_names(session);
+}
+
+/* It is no error, since an emulator may well repeat a run to the last sample. */
+static void warn_if_baseline_is_repeated(scfw_session *session) {
+    uint64_t samples = samples_in_common(&session->model, &session->baseline);
+    if (samples)
+        diag_warn(&session->log,
+                  "the same capture, of %" PRIu64 " sample%s, is on both sides, and comparing it "
+                  "with itself shows nothing; check that the new run has replaced the old one",
+                  samples, plural(samples));
 }
 
 static bool read_baseline(scfw_session *session) {
     if (!session->baseline_inputs.count)
         return true;
-    pipeline_close(&session->stages);
-    if (!pipeline_open(&session->stages, &session->symbols, &session->baseline, session->reading))
+    close_stages(session);
+    if (!open_stages(session, &session->baseline))
         return false;
-    return read_inputs(session, &session->baseline_inputs, NULL);
+    if (!read_inputs(session, &session->baseline_inputs, NULL))
+        return false;
+    warn_if_baseline_is_repeated(session);
+    return choose_common_names(&session->baseline, &session->model);
 }
 
 static bool read_everything(scfw_session *session, text *live_output) {
@@ -61,6 +120,8 @@ static bool read_everything(scfw_session *session, text *live_output) {
         return diag_fail(&session->log, SCFW_BAD_USAGE,
                          "no capture among the files; give the UART log or a saved profile too");
     if (!session_end_feeding(session))
+        return false;
+    if (!fingerprinter_end_input(&session->fingerprints, FED_NAME))
         return false;
     if (!read_inputs(session, &session->inputs, live_output))
         return false;
@@ -72,7 +133,7 @@ static bool read_everything(scfw_session *session, text *live_output) {
 bool session_finish_reading(scfw_session *session, text *live_output) {
     bool ok = read_everything(session, live_output);
     intake_close(&session->fed);
-    pipeline_close(&session->stages);
+    close_stages(session);
     session->phase = SESSION_READ;
     return ok;
 }

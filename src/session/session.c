@@ -43,6 +43,7 @@ void scfw_session_free(scfw_session *session) {
     intake_close(&session->fed);
     free(session->fed_head.at);
     pipeline_close(&session->stages);
+    fingerprinter_free(&session->fingerprints);
     callback_free(&session->callback);
     history_free(&session->past);
     free_options(session);

@@ -2,6 +2,7 @@
 #ifndef SCFW_SESSION_SESSION_H
 #define SCFW_SESSION_SESSION_H
 
+#include "profile/fingerprints.h"
 #include "profile/history.h"
 #include "report/report.h"
 #include "session/callback.h"
@@ -36,7 +37,8 @@ struct scfw_session {
     input_list inputs, baseline_inputs;
     bool reads_stdin;
 
-    pipeline stages; /* open in SESSION_READING */
+    pipeline stages;            /* open in SESSION_READING */
+    fingerprinter fingerprints; /* likewise */
     bool is_fed;
     text fed_head;
     intake fed; /* open once the head has shown the format */

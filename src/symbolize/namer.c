@@ -69,8 +69,8 @@ static bool find_lost_file(image *program, const symbol *entry, const char **fil
     return true;
 }
 
-/* Only a static function has one. DWARF is slow to read, so it is read only to tell two apart. */
-static bool file_of(image *program, const symbol *entry, name_standing standing,
+/* DWARF is slow to read, so it is read only to tell two functions apart. */
+bool file_of_symbol(image *program, const symbol *entry, name_standing standing,
                     const char **file) {
     *file = NULL;
     if (!standing.is_static)
@@ -113,7 +113,7 @@ static id function_of_symbol(namer *names, image *program, const symbol *entry) 
     if (!is_in_other_image(names, program, &is_shared))
         return NO_ID;
     const char *file;
-    if (!file_of(program, entry, standing, &file))
+    if (!file_of_symbol(program, entry, standing, &file))
         return NO_ID;
     if (!profile_optional_string(names->model, file, &named.file))
         return NO_ID;
@@ -136,16 +136,31 @@ static bool append_frame(profile *model, frame step, id_list *frames) {
 }
 
 static bool push_frame(namer *names, frame step, const source_position *position) {
-    step.line = position->file ? position->line : 0;
+    if (position->file && (names->detail & DETAIL_SOURCES))
+        step.line = position->line;
     if (!profile_optional_string(names->model, step.line ? position->file : NULL, &step.source))
         return false;
     return append_frame(names->model, step, &names->frames);
 }
 
+/* A budget may be about a label inside a function, and then it matters where a frame lies. */
+bool namer_keeps_address(const namer *names, const place *at) {
+    if (names->detail & DETAIL_ADDRESSES)
+        return true;
+    if (!(names->detail & DETAIL_ALL_NAMES) || !at->symbol)
+        return false;
+    symbol_run within = image_symbols_within(at->program, at->symbol);
+    return within.at[within.count - 1].start != at->symbol->start;
+}
+
+static bool needs_inlined_frames(const namer *names) {
+    return names->detail & (DETAIL_SOURCES | DETAIL_ALL_NAMES);
+}
+
 /* With only those fields that the detail asks for. */
 static frame frame_of_place(const namer *names, const place *at) {
     frame step = {.kind = FRAME_PC, .source = NO_ID};
-    if (!(names->detail & DETAIL_ADDRESSES))
+    if (!namer_keeps_address(names, at))
         return step;
     step.address = at->address;
     if (at->program)
@@ -166,7 +181,7 @@ static bool make_frames(namer *names, const place *at) {
     /* Innermost first: all but the last are inlined. */
     source_position positions[INLINE_DEPTH_LIMIT];
     size_t count = 0;
-    if (names->detail & DETAIL_SOURCES) {
+    if (needs_inlined_frames(names)) {
         if (!image_source_positions(at->program, looked_up(at), positions, &count))
             return false;
     }
@@ -187,8 +202,8 @@ static bool make_frames(namer *names, const place *at) {
 
 static place_key key_of_place(const namer *names, const place *at) {
     place_key key = {.symbol = (uintptr_t)at->symbol};
-    bool has_lines = at->symbol && names->detail & DETAIL_SOURCES;
-    if (has_lines || names->detail & DETAIL_ADDRESSES) {
+    bool needs_debug_info = at->symbol && needs_inlined_frames(names);
+    if (needs_debug_info || names->detail & DETAIL_ADDRESSES) {
         key.raw = at->raw;
         key.is_return = at->is_return;
     } else if (at->raw) {

@@ -3,6 +3,7 @@
 #define SCFW_SYMBOLIZE_NAMER_H
 
 #include "base/text.h"
+#include "image/names.h"
 #include "image/place.h"
 #include "profile/profile.h"
 
@@ -22,9 +23,14 @@ void namer_forget(namer *names);
 
 /* Appends the place's frames to `frames`, innermost first. */
 bool namer_add(namer *names, const place *at, id_list *frames);
+/* Whether the place's frames hold its address. */
+bool namer_keeps_address(const namer *names, const place *at);
 /* The frame that Zephyr's script would print for an address. */
 bool namer_add_like_script(namer *names, uint64_t raw, id_list *frames);
 /* Notes all the images' function names in the profile, if the detail asks for them. */
 bool namer_list_functions(namer *names);
+
+/* The file by which a function is known. Only a static one has any; otherwise *file is NULL. */
+bool file_of_symbol(image *program, const symbol *entry, name_standing standing, const char **file);
 
 #endif

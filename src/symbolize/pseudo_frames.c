@@ -30,6 +30,13 @@ bool add_masked_frame(profile *model, uint32_t sample_flags, id_list *frames) {
     return add_named_frame(model, "[interrupts masked]", frames);
 }
 
+bool is_root_of_idle_time(const char *name) {
+    for (size_t row = 0; row < COUNT_OF(idle_places); row++)
+        if (strcmp(name, idle_places[row].function) == 0)
+            return true;
+    return false;
+}
+
 /* NULL on failure. */
 static const idle_place *find_idle_place(const image_list *images) {
     size_t last = COUNT_OF(idle_places) - 1;

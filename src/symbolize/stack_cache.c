@@ -1,5 +1,6 @@
 #include "symbolize/stack_cache.h"
 
+#include "image/inlined_calls.h"
 #include "match/evidence.h"
 #include "symbolize/pseudo_frames.h"
 #include "unwind/repair.h"
@@ -97,9 +98,14 @@ bool stack_cache_classify(const stack_cache *cache, uint64_t pc, uint32_t flags,
     if (!stack_cache_shares_leaves(cache) || flags & SAMPLE_SCANNED)
         return true;
     place leaf = locate(cache->names.images, pc, AS_PC);
-    if (!leaf.symbol)
+    if (!leaf.symbol || namer_keeps_address(&cache->names, &leaf))
         return true;
-    *found = (leaf_class){.function = (uintptr_t)leaf.symbol};
+    id scope = NO_ID;
+    if (cache->names.detail & DETAIL_ALL_NAMES) {
+        if (!image_scope_at(leaf.program, leaf.address, &scope))
+            return false;
+    }
+    *found = (leaf_class){.function = (uintptr_t)leaf.symbol, .scope = scope};
     if (flags & SAMPLE_UNWOUND)
         return true;
 

@@ -25,6 +25,7 @@ static inline void apply_stack(sample *named, cached_stack found) {
 typedef struct {
     uint64_t function; /* the address of its symbol; 0 if the PC stands for itself */
     uint64_t traits;   /* what the code says about the PC, or else the PC */
+    uint64_t scope;    /* the inlined calls that it lies in, where they matter */
 } leaf_class;
 
 typedef struct {

@@ -19,7 +19,15 @@ void symbolizer_free(symbolizer *naming) {
     unwinder_forget(&naming->unwinding);
     table_clear(&naming->snapshots);
     free(naming->images.at);
+    free(naming->used.at);
     free(naming->key.at);
+}
+
+static bool add_once(image_list *list, image *program) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->at[i] == program)
+            return true;
+    return VEC_PUSH(list, program);
 }
 
 bool symbolizer_use_images(symbolizer *naming, const image_list *images) {
@@ -31,6 +39,9 @@ bool symbolizer_use_images(symbolizer *naming, const image_list *images) {
     table_clear(&naming->snapshots);
     if (!copy_image_list(&naming->images, images))
         return false;
+    for (size_t i = 0; i < images->count; i++)
+        if (!add_once(&naming->used, images->at[i]))
+            return false;
     return namer_list_functions(&naming->stacks.names);
 }
 

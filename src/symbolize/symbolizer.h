@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     sample_sink next;  /* the caller sets this */
     image_list images; /* for which the caches hold */
+    image_list used;   /* those, and all earlier ones */
     stack_cache stacks;
     window_cache windows;
     unwinder unwinding;

@@ -62,7 +62,8 @@ static bool find_alike_pcs(const window_cache *cache, const sample *walked, uint
         leaf_class other;
         if (!stack_cache_classify(cache->stacks, other_pc, walked->flags, &other))
             return false;
-        if (other.function == own.function && other.traits == own.traits)
+        if (other.function == own.function && other.traits == own.traits &&
+            other.scope == own.scope)
             *pcs |= bit_of(other_pc);
     }
     return true;

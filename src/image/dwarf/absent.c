@@ -1,5 +1,6 @@
 /* Takes the place of this folder in a build without libdw. */
 #include "image/debug_info.h"
+#include "image/inlined_calls.h"
 
 bool can_read_debug_info(void) {
     return false;
@@ -25,6 +26,25 @@ bool image_source_positions(image *program, uint64_t address,
     (void)address;
     (void)positions;
     *count = 0;
+    return true;
+}
+
+bool image_scope_at(image *program, uint64_t address, id *innermost) {
+    (void)program;
+    (void)address;
+    *innermost = NO_ID;
+    return true;
+}
+
+bool image_list_inlined_calls(image *program, inlined_call_list *calls) {
+    (void)program;
+    (void)calls;
+    return true;
+}
+
+bool image_list_definitions(image *program, table *names) {
+    (void)program;
+    (void)names;
     return true;
 }
 

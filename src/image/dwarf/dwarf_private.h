@@ -43,6 +43,8 @@ cursor debug_section(const image *program, const char *name);
 cursor take_sized_entry(cursor *bytes, size_t *offset_size);
 /* False for code that the linker discarded, whose description stays behind at address 0. */
 bool is_live_code(const image *program, uint64_t start, uint64_t end);
+/* The mangled name if there is one, as the symbol table would have it. */
+const char *name_of_function(Dwarf_Die *die);
 /* Appends a unit's line table to debug->rows, and their addresses to `ranges`. */
 bool read_line_table(image *program, id unit, range_list *ranges);
 

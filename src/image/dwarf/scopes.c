@@ -141,8 +141,7 @@ static const char *file_name(debug_info *debug, id unit, uint64_t index) {
     return index < count ? dwarf_filesrc(files, (size_t)index, NULL, NULL) : NULL;
 }
 
-/* The mangled name if there is one, as the symbol table would have it. */
-static const char *function_name(Dwarf_Die *die) {
+const char *name_of_function(Dwarf_Die *die) {
     static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         Dwarf_Attribute attribute;
@@ -191,7 +190,7 @@ bool image_source_positions(image *program, uint64_t address,
     }
     for (id at = innermost; at != NO_ID; at = debug->scopes.at[at].outer) {
         scope *inner = &debug->scopes.at[at];
-        here.function = function_name(&inner->die);
+        here.function = name_of_function(&inner->die);
         /* Once the array is full, each outer scope replaces its last entry. */
         *count = MIN(*count + 1, INLINE_DEPTH_LIMIT);
         positions[*count - 1] = here;

@@ -1,0 +1,25 @@
+/* Knows a recording that comes twice by a fingerprint of its samples. A repeat adds to the counts,
+ * and must not narrow any margin of error. */
+#ifndef SCFW_PROFILE_RECORDINGS_H
+#define SCFW_PROFILE_RECORDINGS_H
+
+#include "profile/profile.h"
+
+/* The value in a profile's `recordings`, whose key is the fingerprint. */
+typedef struct {
+    uint64_t samples; /* of one copy */
+    uint64_t copies;
+} recording_count;
+
+bool profile_add_recording(profile *model, uint64_t fingerprint, recording_count added);
+
+/* What a sample is worth as evidence: 1, or a third if each recording came three times. Where they
+ * came unlike numbers of times, this is Kish's formula for samples of unlike weights. */
+static inline double worth_of_a_sample(const profile *model) {
+    return model->repeats.squares > 0 ? model->repeats.all / model->repeats.squares : 1;
+}
+
+/* How many of the samples of `model` are in `other` too. */
+uint64_t samples_in_common(const profile *model, const profile *other);
+
+#endif
