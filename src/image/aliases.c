@@ -1,15 +1,15 @@
 #include "image/aliases.h"
 
-#include <strings.h>
-
 /* One weak name beside another is an ordinary alias. From two on they are a table of handlers. */
 enum { FEWEST_WEAK_HANDLERS = 2 };
 
+/* Longer names are C++, and no handler's. */
+enum { HANDLER_NAME_SIZE = 64 };
+
 static bool mentions_one_of(const char *name, const char *const *words, size_t count) {
-    for (const char *at = name; *at; at++)
-        for (size_t i = 0; i < count; i++)
-            if (strncasecmp(at, words[i], strlen(words[i])) == 0)
-                return true;
+    for (size_t i = 0; i < count; i++)
+        if (strstr(name, words[i]))
+            return true;
     return false;
 }
 
@@ -19,9 +19,16 @@ static bool is_named_as_default_handler(const symbol *alias) {
                                             "unexpected", "spurious", "unused"};
     static const char *const handlers[] = {"handler",   "isr",  "irq",   "interrupt",
                                            "exception", "trap", "vector"};
-    if (!mentions_one_of(alias->name, fallbacks, COUNT_OF(fallbacks)))
+    size_t size = strlen(alias->name);
+    if (size >= HANDLER_NAME_SIZE)
         return false;
-    return mentions_one_of(alias->name, handlers, COUNT_OF(handlers));
+    char lower_case[HANDLER_NAME_SIZE];
+    for (size_t i = 0; i < size; i++)
+        lower_case[i] = (char)(alias->name[i] | ASCII_LOWER_CASE_BIT);
+    lower_case[size] = '\0';
+    if (!mentions_one_of(lower_case, fallbacks, COUNT_OF(fallbacks)))
+        return false;
+    return mentions_one_of(lower_case, handlers, COUNT_OF(handlers));
 }
 
 /* The C libraries keep these older or narrower names for functions that have a standard one. */

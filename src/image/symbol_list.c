@@ -164,7 +164,8 @@ bool image_read_list(image *program, source *in) {
     if (!totals.functions)
         return diag_fail(in->log, SCFW_BAD_INPUT,
                          "%s: no functions in this symbol list; give lines of \"ADDRESS [SIZE] "
-                         "TYPE NAME\", as from /proc/kallsyms, System.map or nm",
+                         "TYPE NAME\", as from /proc/kallsyms, System.map or nm (a linker's map "
+                         "file is not supported, and an ELF goes without --kallsyms)",
                          in->name);
     if (!totals.highest_address)
         return diag_fail(in->log, SCFW_BAD_INPUT,

@@ -56,9 +56,20 @@ static span up_to_parenthesis(span name, span rest) {
     return parenthesis ? span_before(name, parenthesis) : name;
 }
 
+/* As nearly all are: one pair of parentheses, at the end, and no operator before it. */
+static bool is_plain_function(span name, const char *parenthesis) {
+    span arguments = span_after(name, parenthesis);
+    if (!span_ends(name, ")") || memchr(arguments.at, '(', arguments.size))
+        return false;
+    return !span_ends(span_before(name, parenthesis), "operator");
+}
+
 span without_arguments(span name) {
-    if (!memchr(name.at, '(', name.size))
+    const char *parenthesis = memchr(name.at, '(', name.size);
+    if (!parenthesis)
         return name;
+    if (is_plain_function(name, parenthesis))
+        return span_before(name, parenthesis);
     if (span_find(name, ".(") && span_find(name, ")."))
         return name;
     span rest = name;

@@ -2,6 +2,7 @@
 
 #include "image/debug_info.h"
 #include "image/names.h"
+#include "image/suffixes.h"
 
 /* A place's frames, within the namer's `frames`. */
 typedef struct {
@@ -55,7 +56,8 @@ static bool is_source_file(const char *file) {
     return file && !strstr(file, "<artificial>") && !span_ends(span_of(file), ".o");
 }
 
-/* Asks DWARF, and else settles for GCC's "lto_priv.N". Leaves *file alone if neither is there. */
+/* Asks DWARF, and else settles for GCC's "lto_priv.N" or LLVM's numbered symbol. Leaves *file alone
+ * if none is there. */
 static bool find_lost_file(image *program, const symbol *entry, const char **file) {
     source_position positions[INLINE_DEPTH_LIMIT];
     size_t count = 0;
@@ -66,6 +68,8 @@ static bool find_lost_file(image *program, const symbol *entry, const char **fil
         *file = base_name(positions[count - 1].file);
     else if (suffix)
         *file = suffix;
+    else if (split_suffixes(entry->name).private_number != NOT_NUMBERED)
+        *file = entry->name;
     return true;
 }
 

@@ -106,6 +106,12 @@ def test_suffixes():
     assert names_at(range(0x1010, 0x1800, 0x100), elf) == list(expected.values())
 
 
+def test_statics_that_llvm_has_numbered_stay_apart():
+    text = '.file "ld-temp.o"\n' + filler("poll", local=True) + filler("poll.1", local=True)
+    found = names_at([0x1010, 0x1110], assemble(text, keeps_code=False))
+    assert found == ["poll [ld-temp.o]", "poll [poll.1]"]
+
+
 def rust_build(name, units):
     sources = [
         f'.file "{unit}"\n' + filler(f"_ZN2fw3hot17h0123456789abcde{number}E", local=True)
