@@ -57,8 +57,8 @@ static bool names_a_boundary(span bare) {
         if (span_is(bare, names[i]))
             return true;
     /* The linkers of Arm and IAR, as in Image$$ER_IROM1$$Base. */
-    if (span_ends(bare, "$$Base") || span_ends(bare, "$$Limit"))
-        return true;
+    if (memchr(bare.at, '$', bare.size))
+        return span_ends(bare, "$$Base") || span_ends(bare, "$$Limit");
     return span_ends(bare, "_end") || span_ends(bare, "_end__") || span_ends(bare, "_start__");
 }
 

@@ -91,7 +91,8 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     [DOUBT_DOUBTFUL_ELF] = KIND("doubtful-elf", NO_EFFECT, ALWAYS_WARN, GIVE_FLASHED_ELF),
     /* The summary names it. */
     [DOUBT_UNCHECKED_ELF] =
-        KIND("unchecked-elf", NO_EFFECT, NEVER_WARN, "give the full ELF, with its code"),
+        KIND("unchecked-elf", NO_EFFECT, NEVER_WARN,
+             "give the full ELF, with its code; doctor says whether its machine is supported"),
     /* What could not be repaired also shows as a truncated stack or an unknown frame. */
     [DOUBT_IMPOSSIBLE_FRAMES] =
         KIND("impossible-frames", NO_EFFECT, WARN_OF_A_FEW,

@@ -64,7 +64,8 @@ def test_missing_split_file_is_named():
 
 @pytest.mark.parametrize(
     "command",
-    [ARM, ARM + " -gz", ARM + " -mbig-endian", RISCV, CLANG, "clang --target=aarch64-none-elf"],
+    [ARM, ARM + " -gz", ARM + " -mbig-endian", RISCV, CLANG]
+    + [f"clang --target={cpu}-none-elf" for cpu in ("aarch64", "i386", "x86_64")],
 )
 def test_object_file(command):
     result = sources(compiled(command), base=0x20004000)
