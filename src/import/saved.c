@@ -1,7 +1,7 @@
 #include "import/saved.h"
 
 #include "base/cbor_reader.h"
-#include "image/names.h"
+#include "import/older_names.h"
 #include "import/saved_health.h"
 #include "import/task.h"
 #include "profile/rates.h"
@@ -84,16 +84,6 @@ static bool read_string(saved_reader *reader) {
     return push_id(&reader->strings, profile_string(reader->model, cbor_read_string(&reader->in)));
 }
 
-/* Older files tell Rust functions apart by a unit that changes from build to build. */
-static void forget_codegen_unit(const profile *model, function *found) {
-    if (found->symbol == NO_ID || found->file == NO_ID)
-        return;
-    if (!is_rust_function(string_at(model, found->symbol), string_at(model, found->file)))
-        return;
-    found->file = NO_ID;
-    found->flags &= ~(uint32_t)FUNCTION_SHOWS_FILE;
-}
-
 static bool read_function(saved_reader *reader) {
     cbor_list fields = cbor_open_array(&reader->in);
     function found;
@@ -103,7 +93,8 @@ static bool read_function(saved_reader *reader) {
     found.image = next_optional_string(reader, &fields);
     found.flags = (uint32_t)next_uint(reader, &fields, UINT32_MAX);
     cbor_close_array(&reader->in, &fields);
-    forget_codegen_unit(reader->model, &found);
+    if (!update_older_name(reader->model, &found))
+        return false;
     return push_id(&reader->functions, profile_function(reader->model, found));
 }
 

@@ -141,6 +141,15 @@ def test_older_saved_profile_loses_its_rust_units():
     assert run("-", stdin=cbor2.dumps(saved)).text == "fw::hot 400\n"
 
 
+@pytest.mark.parametrize("image, expected", [("app.elf", "crc"), ("/bin/app", "crc$part$0")])
+def test_older_saved_profile_loses_suffixes_unless_from_perf(image, expected):
+    saved = cbor2.loads(saved_profile([("app", ["crc$part$0"], 1)]))
+    name = saved["strings"].index("crc$part$0")
+    saved["functions"][name] = [name, name, None, len(saved["strings"]), 0]
+    saved["strings"].append(image)
+    assert run("-", stdin=cbor2.dumps(saved)).text == f"{expected} 1\n"
+
+
 def test_doctor_on_a_machine_without_a_decoder():
     xtensa = bytearray(assemble(filler("main")).read_bytes())
     xtensa[18:20] = (94).to_bytes(2, "little")
