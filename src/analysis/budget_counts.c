@@ -16,6 +16,7 @@ typedef struct {
     const budget_match *match; /* in the batch's `matches`, or NULL if no budget matches */
     bool is_matched;
     bool is_unknown;
+    bool may_be_hit; /* the match has `possible` budgets, as few do */
 } frame_entry;
 
 /* As many budgets as one pattern_index holds. */
@@ -73,7 +74,8 @@ static bool fill_frame_entry(budget_batch *batch, const stack *sampled, size_t d
         return false;
     if (!match_frame(&batch->matcher, frame_id, &own, &match))
         return false;
-    if (pattern_set_is_empty(&match.hits) && pattern_set_is_empty(&match.possible))
+    entry->may_be_hit = !pattern_set_is_empty(&match.possible);
+    if (pattern_set_is_empty(&match.hits) && !entry->may_be_hit)
         return true;
     id match_id = table_add(&batch->matches, &match, sizeof match);
     if (match_id == NO_ID)
@@ -81,8 +83,7 @@ static bool fill_frame_entry(budget_batch *batch, const stack *sampled, size_t d
     entry->match = table_key(&batch->matches, match_id);
 
     id visible = visible_frame(batch->probe, sampled, depth);
-    if (visible == frame_id && memcmp(&own, &match.hits, sizeof own) == 0 &&
-        pattern_set_is_empty(&match.possible))
+    if (visible == frame_id && memcmp(&own, &match.hits, sizeof own) == 0 && !entry->may_be_hit)
         return true;
     return note_hidden_hits(batch, &match, visible);
 }
@@ -90,6 +91,7 @@ static bool fill_frame_entry(budget_batch *batch, const stack *sampled, size_t d
 typedef struct {
     budget_match match;
     bool is_doubtful; /* it has an unknown or a missing frame */
+    bool may_be_hit;  /* as for a frame */
 } stack_match;
 
 static bool match_frames(budget_batch *batch, const stack *sampled, stack_match *found) {
@@ -101,6 +103,9 @@ static bool match_frames(budget_batch *batch, const stack *sampled, stack_match 
         if (!entry->match)
             continue;
         pattern_set_add_all(&found->match.hits, &entry->match->hits);
+        if (!entry->may_be_hit)
+            continue;
+        found->may_be_hit = true;
         pattern_set_add_all(&found->match.possible, &entry->match->possible);
     }
     return true;
@@ -126,15 +131,19 @@ static bool match_roots(budget_batch *batch, const stack *sampled, stack_match *
 }
 
 static void add_to_histograms(budget_batch *batch, const stack_match *found, sample_sum samples) {
-    for (size_t i = 0; i < batch->histogram_count; i++) {
+    size_t bytes_in_use = batch->histogram_count;
+    bool is_doubtful = found->is_doubtful;
+    for (size_t i = 0; i < bytes_in_use; i++) {
         byte_histogram *histogram = &batch->histograms[i];
-        unsigned hits = found->match.hits.bytes[i];
-        unsigned possible = found->match.possible.bytes[i] & ~hits;
-        sum_add(found->is_doubtful ? &histogram->doubtful[hits] : &histogram->certain[hits],
-                samples);
-        if (possible && !found->is_doubtful)
-            sum_add(&histogram->possible[possible], samples);
+        sample_sum *by_value = is_doubtful ? histogram->doubtful : histogram->certain;
+        sum_add(&by_value[found->match.hits.bytes[i]], samples);
     }
+    if (is_doubtful || !found->may_be_hit)
+        return;
+    pattern_set possible = found->match.possible;
+    pattern_set_remove_all(&possible, &found->match.hits);
+    for (size_t i = 0; i < bytes_in_use; i++)
+        sum_add(&batch->histograms[i].possible[possible.bytes[i]], samples);
 }
 
 static bool count_stack(budget_batch *batch, const stack *sampled) {
@@ -164,20 +173,34 @@ static void name_own_frames(budget_batch *batch) {
                 pattern_set_add(&batch->matcher.named, i);
 }
 
-/* Or it may be about a function that was never sampled, or that the filters leave out. */
-static void name_other_functions(budget_batch *batch, const view *shown) {
-    const profile *model = shown->model;
+static bool are_all_named(const budget_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++)
+        if (!pattern_set_has(&batch->matcher.named, i))
+            return false;
+    return true;
+}
+
+/* Or it may be about a function that the filters leave out. */
+static bool name_filtered_functions(budget_batch *batch, const view *shown) {
+    if (are_all_named(batch))
+        return true;
+    pattern_set unused = {0};
+    for (id i = 0; i < table_count(&shown->labels); i++) {
+        const char *bare_name = label_function_name(shown, i);
+        if (!match_name(&batch->matcher, label_text(shown, i), &unused))
+            return false;
+        if (bare_name && !match_name(&batch->matcher, bare_name, &unused))
+            return false;
+    }
+    return true;
+}
+
+/* Or about one that was never sampled. */
+static void name_image_functions(budget_batch *batch) {
+    const profile *model = batch->probe->model;
     budget_matcher *matcher = &batch->matcher;
-    id next_label = 0;
     id next_function = 0;
     for (size_t i = 0; i < batch->count; i++) {
-        while (!pattern_set_has(&matcher->named, i) && next_label < table_count(&shown->labels)) {
-            const char *bare_name = label_function_name(shown, next_label);
-            pattern_index_match(matcher->index, label_text(shown, next_label), &matcher->named);
-            if (bare_name)
-                pattern_index_match(matcher->index, bare_name, &matcher->named);
-            next_label++;
-        }
         while (!pattern_set_has(&matcher->named, i) &&
                next_function < table_count(&model->image_functions)) {
             const id *name = table_key(&model->image_functions, next_function);
@@ -221,7 +244,9 @@ static bool count_batch(budget_batch *batch, const view *shown) {
             return false;
     }
     name_own_frames(batch);
-    name_other_functions(batch, shown);
+    if (!name_filtered_functions(batch, shown))
+        return false;
+    name_image_functions(batch);
     for (size_t i = 0; i < batch->count; i++)
         sum_up(batch, i);
     return true;
