@@ -9,7 +9,7 @@ estimate estimate_share(const view *shown, sample_sum hits) {
 estimate estimate_time(const view *shown, sample_sum hits, double unit_seconds) {
     const profile *model = shown->model;
     return (estimate){.seen = proportion_in(shown, hits, model->total),
-                      .period_worth = fraction(1, profile_period_rate(model) * unit_seconds)};
+                      .period_worth = fraction(1, rate_of_scaled_periods(model) * unit_seconds)};
 }
 
 void estimate_allow_for(estimate *measured, scalable_sum unclear, const missing_samples *missing) {

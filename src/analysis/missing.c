@@ -80,7 +80,7 @@ missing_samples missing_from(const view *shown, bool accepts_forced_elf) {
 
 double run_seconds(const view *shown) {
     double periods = scalable_in(shown, shown->total).periods + lost_samples(shown).periods;
-    return fraction(periods, profile_period_rate(shown->model));
+    return fraction(periods, rate_of_scaled_periods(shown->model));
 }
 
 bool require_time(const view *shown, const char *whose, const char *need) {

@@ -226,9 +226,9 @@ static bool read_recording(saved_reader *reader) {
     recording_count found;
     uint64_t fingerprint = next_uint(reader, &fields, UINT64_MAX);
     found.samples = next_uint(reader, &fields, UINT64_MAX);
-    found.copies = next_uint(reader, &fields, UINT32_MAX);
+    found.counted = next_uint(reader, &fields, UINT64_MAX);
     cbor_close_array(&reader->in, &fields);
-    if (reader->in.failed || !found.copies)
+    if (reader->in.failed || !found.samples)
         return malformed(reader);
     return profile_add_recording(reader->model, fingerprint, found);
 }

@@ -1,5 +1,7 @@
 #include "profile/canonical.h"
 
+#include "profile/recordings.h"
+
 /* Strings are renumbered first, then functions by their new strings, and so on outwards. Until
  * then a map holds NO_ID for what is unused, and USED for the rest. */
 enum { USED = 0 };
@@ -216,12 +218,20 @@ static int by_fingerprint(const void *left, const void *right) {
     return ORDER(*a, *b);
 }
 
+/* The filters are taken to have kept the same part of each recording. */
 static bool copy_recordings(const copier *copy) {
-    table_row *rows = sorted_rows(&copy->from->recordings, by_fingerprint);
-    if (!rows)
-        return false;
-    bool ok = add_rows(&copy->to->recordings, &copy->from->recordings, rows);
-    copy->to->repeats = copy->from->repeats;
+    const profile *from = copy->from;
+    table_row *rows = sorted_rows(&from->recordings, by_fingerprint);
+    bool ok = rows != NULL;
+    for (id i = 0; ok && i < table_count(&from->recordings); i++) {
+        recording_count kept =
+            *(const recording_count *)table_value(&from->recordings, rows[i].old);
+        if (copy->to->total.count < from->total.count) {
+            double product = (double)kept.counted * (double)copy->to->total.count;
+            kept.counted = (uint64_t)(product / (double)from->total.count);
+        }
+        ok = profile_add_recording(copy->to, *(const uint64_t *)rows[i].key, kept);
+    }
     free(rows);
     return ok;
 }
@@ -302,11 +312,11 @@ static bool copy_tables(copier *copy, view *shown) {
         return false;
     if (!copy_other_names(copy))
         return false;
-    if (!copy_recordings(copy))
-        return false;
     if (!copy_frames(copy))
         return false;
     if (!copy_stacks(copy))
+        return false;
+    if (!copy_recordings(copy))
         return false;
     const profile *from = copy->from;
     if (!copy_string_rows(copy, &from->firmwares, &copy->draft.firmwares, &copy->to->firmwares))

@@ -84,7 +84,7 @@ static bool add_recording(fingerprinter *hashing, partial_fingerprint whole) {
     if (!occurrences)
         return false;
     *occurrences += 1;
-    recording_count added = {.samples = whole.samples, .copies = 1};
+    recording_count added = {.samples = whole.samples, .counted = whole.samples};
     return profile_add_recording(hashing->model, mix(hash, *occurrences), added);
 }
 

@@ -1,30 +1,43 @@
 #include "profile/recordings.h"
 
+static repeat_sums sums_of(recording_count recording) {
+    double counted = (double)recording.counted;
+    double copies = MAX(counted / (double)recording.samples, 1);
+    return (repeat_sums){.distinct = (double)MIN(recording.counted, recording.samples),
+                         .all = counted,
+                         .squares = counted * copies};
+}
+
 bool profile_add_recording(profile *model, uint64_t fingerprint, recording_count added) {
     recording_count *known = table_put(&model->recordings, &fingerprint, sizeof fingerprint);
     if (!known)
         return false;
-    repeat_sums *sums = &model->repeats;
-    if (!known->copies) {
+    if (!known->samples)
         known->samples = added.samples;
-        sums->distinct += (double)added.samples;
-    }
-    double samples = (double)known->samples;
-    double old_copies = (double)known->copies;
-    known->copies += added.copies;
-    double copies = (double)known->copies;
-    sums->all += samples * (copies - old_copies);
-    sums->squares += samples * (copies * copies - old_copies * old_copies);
+    repeat_sums before = sums_of(*known);
+    known->counted += MIN(added.counted, UINT64_MAX - known->counted);
+    repeat_sums after = sums_of(*known);
+    model->repeats.distinct += after.distinct - before.distinct;
+    model->repeats.all += after.all - before.all;
+    model->repeats.squares += after.squares - before.squares;
     return true;
+}
+
+double rate_of_scaled_periods(const profile *model) {
+    double rate = profile_period_rate(model);
+    if (model->repeats.distinct <= 0)
+        return rate;
+    double distinct_part = model->repeats.distinct / model->repeats.all;
+    return rate * worth_of_a_sample(model) / distinct_part;
 }
 
 uint64_t samples_in_common(const profile *model, const profile *other) {
     uint64_t samples = 0;
     for (id i = 0; i < table_count(&model->recordings); i++) {
         const uint64_t *fingerprint = table_key(&model->recordings, i);
-        const recording_count *counted = table_value(&model->recordings, i);
+        const recording_count *recording = table_value(&model->recordings, i);
         if (table_find(&other->recordings, fingerprint, sizeof *fingerprint) != NO_ID)
-            samples += counted->samples;
+            samples += MIN(recording->counted, recording->samples);
     }
     return samples;
 }

@@ -7,8 +7,10 @@
 
 /* The value in a profile's `recordings`, whose key is the fingerprint. */
 typedef struct {
-    uint64_t samples; /* of one copy */
-    uint64_t copies;
+    uint64_t samples; /* that were recorded; not 0 */
+    /* Those that went into the profile: fewer after a filter, and more with repeats. So the parts
+     * that filters have made of a recording add up again without being taken for repeats. */
+    uint64_t counted;
 } recording_count;
 
 bool profile_add_recording(profile *model, uint64_t fingerprint, recording_count added);
@@ -19,7 +21,11 @@ static inline double worth_of_a_sample(const profile *model) {
     return model->repeats.squares > 0 ? model->repeats.all / model->repeats.squares : 1;
 }
 
-/* How many of the samples of `model` are in `other` too. */
+/* How many periods, once scaled by that worth, make a second of the distinct recordings. It is
+ * profile_period_rate, unless some recordings came more often than others. */
+double rate_of_scaled_periods(const profile *model);
+
+/* How many of the samples of `model` are of recordings that `other` has too. */
 uint64_t samples_in_common(const profile *model, const profile *other);
 
 #endif

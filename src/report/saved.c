@@ -236,11 +236,11 @@ static void put_recordings(text *out, const profile *model) {
     start_section(out, "recordings", &model->recordings);
     for (id i = 0; i < table_count(&model->recordings); i++) {
         const uint64_t *fingerprint = table_key(&model->recordings, i);
-        const recording_count *counted = table_value(&model->recordings, i);
+        const recording_count *recording = table_value(&model->recordings, i);
         put_array(out, RECORDING_FIELDS);
         put_uint(out, *fingerprint);
-        put_uint(out, counted->samples);
-        put_uint(out, counted->copies);
+        put_uint(out, recording->samples);
+        put_uint(out, recording->counted);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Reads the queued inputs: the captures into the profile, and then the baseline. */
 #include "session/session.h"
 
+#include "image/debug_info.h"
 #include "profile/common_names.h"
 #include "session/copies.h"
 #include "symbolize/other_names.h"
@@ -72,6 +73,20 @@ static bool read_input(scfw_session *session, waiting_input *waiting, text *live
     return ok;
 }
 
+/* Whoever builds without DWARF knows that, but here there is some that cannot be read. */
+static void warn_of_unreadable_inlining(scfw_session *session) {
+    const image_list *images = &session->stages.naming.used;
+    for (size_t i = 0; i < images->count; i++) {
+        debug_gap gap = image_debug_gap(images->at[i]);
+        if (gap != DEBUG_INFO_COMPRESSED && gap != DEBUG_INFO_UNLINKED &&
+            gap != DEBUG_INFO_SPLIT_MISSING)
+            continue;
+        debug_gap_words words = words_for_debug_gap(gap);
+        diag_warn(&session->log, "%s %s, so a budget misses its function's inlined copies; %s",
+                  images->at[i]->path, words.cause, words.remedy);
+    }
+}
+
 /* Budgets need them, and so does a comparison of two builds. */
 static bool add_other_names(scfw_session *session) {
     unsigned detail = session->reading.readers.detail;
@@ -125,6 +140,8 @@ static bool read_everything(scfw_session *session, text *live_output) {
         return false;
     if (!read_inputs(session, &session->inputs, live_output))
         return false;
+    if (session->gating.budgets.count)
+        warn_of_unreadable_inlining(session);
     if (!read_baseline(session))
         return false;
     return session_assess(session);

@@ -215,3 +215,11 @@ def test_a_baseline_that_shows_another_alias(elves, shown):
     inputs = [capture(elves["debug"], "copy", "holder"), elves["debug"]]
     run("check", "--baseline", write("same", f"{shown} 500\nholder 500\n"), *inputs)
     run("check", "--baseline", write("less", f"{shown} 200\nholder 800\n"), *inputs, status=FAIL)
+
+
+def test_a_missing_dwo_file_is_warned_of(tmp_path):
+    elf = build(tmp_path, "split", "-g", "-gsplit-dwarf")
+    inputs = ["check", capture(elf, "holder"), elf, "--max=^both$=10%"]
+    assert not run(*inputs, status=FAIL).warnings
+    (tmp_path / "split.dwo").unlink()
+    assert "inlined copies" in run(*inputs, status=None).errors

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support import toy
-from support.program import dump, run, write
+from support.program import ROOT, dump, run, write
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +91,18 @@ def test_a_run_against_itself(elf):
     assert is_warned_of(run("check", "--baseline", save("a.cbor", log, elf), log, elf))
     assert is_warned_of(run("diff", "a.cbor", "a.cbor"))
     assert not run("diff", "a.cbor", save("b.cbor", write("b.log", recording(2)), elf)).warnings
+
+
+def test_the_parts_of_a_capture_are_no_repeat(elf):
+    log = write("a.log", recording(1))
+    parts = [save(f"{name}.cbor", log, elf, f"--focus=^{name}$") for name in ("f1", "f2")]
+    result = check(*parts)
+    assert not is_warned_of(result) and "(30 of 300 samples)" in result.text
+    assert is_warned_of(check(parts[0], log, elf))
+
+
+def test_repeats_add_no_time():
+    """The sample recording, of 304 samples at 2026.6 Hz, took 150 ms."""
+    log, firmware = ROOT / "samples/threads.log", ROOT / "samples/threads.elf"
+    inputs = [log, save("a.cbor", log, firmware), firmware]
+    run("check", *inputs, "--max=.=160ms", "--min=.=140ms")
