@@ -93,6 +93,17 @@ static void note_progress(recording_progress *progress, board *target, reply lat
         hang_watch_update(&progress->watch, target, latest);
 }
 
+/* After a stream's end, "ready" shows no reboot: it answers the hang watch, and "done" was missed.
+ */
+static bool is_late_status(board *target, const recording_progress *progress, reply answer) {
+    if (!reply_is(answer, REPLY_READY))
+        return false;
+    if (progress->has_end_record)
+        return true;
+    /* An end record that came in pieces shows only to the library. */
+    return target->dump_lines > 0 && preview_summarize(&target->preview).has_end;
+}
+
 /* The target ends the recording by its own clock. Gives REPLY_NONE if it has to be stopped. */
 static reply await_own_end(board *target, recording_progress *progress) {
     const record_plan *plan = target->plan;
@@ -107,25 +118,35 @@ static reply await_own_end(board *target, recording_progress *progress) {
     unsigned wanted = endings | REPLY_UNTIL | REPLY_REFUSED | REPLY_BUSY | REPLY_ANY_COMPACT;
     while (!board_should_stop(target) && os_now_ms() < deadline) {
         reply answer = board_await(target, wanted, MIN(deadline - os_now_ms(), WATCH_PERIOD_MS));
-        /* Then it answers the hang watch, and it is "done" that was lost. */
-        if (reply_is(answer, REPLY_READY) && progress->has_end_record)
+        if (is_late_status(target, progress, answer))
             return (reply){.kind = REPLY_DONE};
         if (reply_is(answer, endings))
             return answer;
         note_progress(progress, target, answer);
         int64_t now = os_now_ms();
         if (reply_is(answer, REPLY_ANY_COMPACT) && now < last_extension)
-            deadline = MAX(deadline, now + timeout_ms);
+            deadline = MAX(deadline, now + hang_watch_patience_ms(&progress->watch, target));
     }
     return (reply){.kind = REPLY_NONE};
+}
+
+/* Tells a command whose closing reply was lost from one that is still at work. */
+static bool says_it_is_idle(board *target) {
+    board_send(target, "scfw status");
+    int64_t wait_ms = MIN(board_timeout_ms(target), BOARD_SLOWEST_LINE_MS);
+    return reply_is(board_await(target, REPLY_READY | REPLY_BUSY, wait_ms), REPLY_READY);
 }
 
 static reply stop_recording(board *target, recording_progress *progress) {
     const record_plan *plan = target->plan;
     bool is_overdue = !plan_is_open_ended(plan) && !board_should_stop(target);
+    if (is_overdue && plan->is_buffered && says_it_is_idle(target))
+        return (reply){.kind = REPLY_DONE};
     uint64_t lines_before = target->dump_lines;
     hang_watch_end(&progress->watch, target);
     reply answer = finish_with(target, "scfw stop", REPLY_DONE | SIGNS_OF_REBOOT);
+    if (is_late_status(target, progress, answer))
+        return (reply){.kind = REPLY_DONE};
     if (!reply_is(answer, REPLY_DONE))
         return answer;
     /* A board that rebooted without a word has no stream to end. Any line shows that it has one,
@@ -160,11 +181,8 @@ static reply request_dump(board *target) {
         await_answer_after_samples(target, REPLY_DUMPED | REPLY_REFUSED | SIGNS_OF_REBOOT);
     if (answer.kind != REPLY_NONE)
         return answer;
-    if (target->dump_lines > lines_before) {
-        board_send(target, "scfw status");
-        if (reply_is(board_await_answer(target, REPLY_READY), REPLY_READY))
-            return (reply){.kind = REPLY_DUMPED};
-    }
+    if (target->dump_lines > lines_before && says_it_is_idle(target))
+        return (reply){.kind = REPLY_DUMPED};
     board_fail_to(target, "finish its recording");
     return answer;
 }
@@ -201,16 +219,6 @@ static round_result collect_recording(board *target, recording_progress *progres
     return ROUND_COMPLETE;
 }
 
-/* A buffered recording may have ended by itself, with only its "done" lost. */
-static void note_overdue_end(board *target) {
-    const char *cause = "the target did not end the recording in time, so it was stopped and may "
-                        "be short (for a slow emulator, raise --timeout)";
-    if (target->plan->is_buffered)
-        warn("%s", cause);
-    else
-        board_note(target, RUN_NOTE_CUT_SHORT, "%s", cause);
-}
-
 static round_result run_round(board *target) {
     target->activity = "recording";
     reply answer = start_recording(target);
@@ -227,7 +235,9 @@ static round_result run_round(board *target) {
                    "the target reports a fault, so the recording may be short: \"%s\"",
                    progress.error);
     if (progress.was_stopped_overdue)
-        note_overdue_end(target);
+        board_note(target, RUN_NOTE_CUT_SHORT,
+                   "the target did not end the recording in time, so it was stopped and may be "
+                   "short (for a slow emulator, raise --timeout)");
     return result;
 }
 

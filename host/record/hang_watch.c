@@ -13,10 +13,32 @@ enum {
     MOST_PERIODS_BETWEEN_LINES = 32 * 3 / 2,
     /* A busy console rests for at most a second before it takes a command. */
     SLOWEST_COMMAND_MS = 1000,
+    /* On a CPU that is 100% busy, Zephyr's shell gets a turn once a second while the sampler runs,
+     * and needs two or more for an answer. This allows for a late question and a few turns more. */
+    SLOWEST_ANSWER_MS = 6000,
+    /* A line of about 100 bytes takes half of this at 9600 baud, and twice this on a busy CPU. */
+    SLOW_LINE_MS = 200,
 };
 
 hang_watch hang_watch_start(const board *target) {
     return (hang_watch){.heard_ms = os_now_ms(), .byte_count = target->byte_count};
+}
+
+/* A busy sampler prints a few bytes at a time, so its lines take long, or other output cuts them.
+ */
+static void note_pace(hang_watch *watch, bool line_has_grown, reply latest) {
+    if (reply_is(latest, REPLY_COMPACT_PART))
+        watch->is_busy = true;
+    if (latest.kind != REPLY_NONE) {
+        watch->line_begun_ms = 0;
+        return;
+    }
+    if (!line_has_grown)
+        return;
+    if (watch->line_begun_ms == 0)
+        watch->line_begun_ms = os_now_ms();
+    else if (os_now_ms() - watch->line_begun_ms > SLOW_LINE_MS)
+        watch->is_busy = true;
 }
 
 /* The application's own lines show nothing: an interrupt may print them while all threads hang. */
@@ -24,6 +46,7 @@ static void note_signs_of_life(hang_watch *watch, const board *target, reply lat
     bool line_has_grown =
         target->byte_count > watch->byte_count && board_has_begun_recording_line(target);
     watch->byte_count = target->byte_count;
+    note_pace(watch, line_has_grown, latest);
     if (line_has_grown || reply_is(latest, REPLY_ANY_COMPACT | REPLY_BUSY))
         watch->heard_ms = os_now_ms();
     if (reply_is(latest, REPLY_BUSY)) {
@@ -32,16 +55,18 @@ static void note_signs_of_life(hang_watch *watch, const board *target, reply lat
     }
 }
 
+int64_t hang_watch_patience_ms(const hang_watch *watch, const board *target) {
+    int64_t timeout_ms = board_timeout_ms(target);
+    return watch->is_busy ? MAX(timeout_ms, SLOWEST_ANSWER_MS) : timeout_ms;
+}
+
+/* The shell may be busy or starved, and then only the next samples can tell. */
 static int64_t longest_silence_ms(const hang_watch *watch, const board *target) {
-    int64_t longest = board_timeout_ms(target);
-    /* The pieces of a cut line cannot be told from the application's text. */
-    if (target->is_in_cut_line)
-        longest = MAX(longest, BOARD_SLOWEST_LINE_MS);
+    int64_t next_sign_ms =
+        (int64_t)MOST_PERIODS_BETWEEN_LINES * MS_PER_SECOND / (int64_t)target->plan->hz;
     if (watch->has_answered)
-        return longest;
-    /* The shell may be busy or starved, and then only the next samples can tell. */
-    int64_t samples_due_ms = MOST_PERIODS_BETWEEN_LINES * MS_PER_SECOND / (int64_t)target->plan->hz;
-    return MAX(longest, samples_due_ms);
+        next_sign_ms = MIN(next_sign_ms, SLOWEST_ANSWER_MS);
+    return MAX(hang_watch_patience_ms(watch, target), next_sign_ms);
 }
 
 static void report_hang(board *target, int64_t silence_ms) {

@@ -77,12 +77,13 @@ void preview_catch_up(round_preview *preview) {
     note_refusal(preview, scfw_feed(preview->session, unread.at, unread.size));
 }
 
+static bool has_doubt_of_end(const scfw_session *session) {
+    return scfw_doubt_count(session, "no-end") > 0 || scfw_doubt_count(session, "no-header") > 0;
+}
+
 static bool has_doubt_of_lost_lines(const scfw_session *session) {
-    static const char *const kinds[] = {"missing-lines", "damaged-words", "no-header", "no-end"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (scfw_doubt_count(session, kinds[i]) > 0)
-            return true;
-    return false;
+    return has_doubt_of_end(session) || scfw_doubt_count(session, "missing-lines") > 0 ||
+           scfw_doubt_count(session, "damaged-words") > 0;
 }
 
 round_summary preview_summarize(round_preview *preview) {
@@ -93,8 +94,10 @@ round_summary preview_summarize(round_preview *preview) {
     note_refusal(preview, status);
     round_summary summary = {.hz = scfw_sample_rate(preview->session)};
     bool has_no_whole_line = status == SCFW_BAD_INPUT;
-    if (!preview->has_left_out)
+    if (!preview->has_left_out) {
         summary.lacks_lines = has_no_whole_line || has_doubt_of_lost_lines(preview->session);
+        summary.has_end = status == SCFW_OK && !has_doubt_of_end(preview->session);
+    }
     /* A finished session takes no more, so the next one starts from the round's first byte. */
     close_session(preview);
     return summary;

@@ -21,6 +21,7 @@ typedef struct {
 /* All zero where the preview cannot tell. */
 typedef struct {
     bool lacks_lines; /* the target has printed more than has arrived whole */
+    bool has_end;     /* no compact recording is still open */
     double hz;
 } round_summary;
 

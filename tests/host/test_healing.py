@@ -105,6 +105,30 @@ def test_a_dump_whose_closing_reply_is_lost(whole):
         assert record(board, "--buffered", "--timeout=500ms", "--strict").stacks == whole
 
 
+@pytest.mark.parametrize("status, doubts", [("ready", set()), ("busy", {"cut-short"})])
+def test_a_recording_that_does_not_say_done(whole, status, doubts):
+    class Overdue(BufferingConsole):
+        def execute(self, line):
+            if line.startswith("scfw record"):
+                self.say("scfw: recording\n")
+            elif line == "scfw status" and any("record" in each for each in self.commands):
+                self.say(f"scfw: {status}\n")
+            else:
+                super().execute(line)
+
+    with Overdue(printings(nothing)) as board:
+        result = record(board, "--buffered", "--duration=10ms", "--timeout=600ms")
+    assert result.stacks == whole and run_doubts("raw.log", ELF) == doubts
+
+
+def test_a_stream_with_a_cut_end_and_no_done_is_no_reboot(whole):
+    def garble(text):
+        return text.replace("scfw: done\n", "").replace("@scfw:Bw", "@scfw:Btick\nw")
+
+    with SamplerConsole(RECORDING, garble) as board:
+        assert record(board, "--timeout=1s", "--strict").stacks == whole
+
+
 def test_perf_cannot_print_again():
     lines = DUMP.splitlines(True)
     with PerfShell([b"".join(lines[:50] + lines[53:])]) as board:
@@ -163,6 +187,12 @@ def test_a_silent_board_that_answers_has_not_hung(whole):
 def test_a_busy_shell_has_not_hung_while_no_samples_are_due(whole):
     with StallingConsole(RECORDING, seconds=1.2, is_alive=False) as board:
         assert record(board, "--timeout=600ms", "--freq=1").stacks == whole
+
+
+def test_a_board_that_prints_in_slices_may_answer_late(whole):
+    with StallingConsole(RECORDING, seconds=1.2, is_alive=False) as board:
+        board.garble = lambda text: text.replace("@scfw:Bw", "@scfw:Btick\nw")
+        assert record(board, "--duration=50ms", "--timeout=600ms", "--strict").stacks == whole
 
 
 class Unplugged(StallingConsole):
