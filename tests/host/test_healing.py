@@ -287,6 +287,13 @@ def test_an_error_and_a_wrong_rate_are_doubts():
     run("p.cbor", "--strict", status=3)
 
 
+@pytest.mark.parametrize("error, status", [("", 0), ("scfw: error: the counter failed\n", 5)])
+def test_check_cannot_pass_a_run_that_went_wrong(error, status):
+    with SamplerConsole(error + RECORDING) as board:
+        record(board, "-o", "p.cbor")
+    run("check", "--min", ".*=50%", "p.cbor", status=status)
+
+
 def test_a_note_counts_once_and_cannot_claim_a_loss():
     bare_words = DUMP[DUMP.index(b"\n", DUMP.index(b"Perf buf length")) :]
     notes = b"\n12:00:01 scfw-record: cut-short: it hung\nscfw-record: slow-link: so it says\n"

@@ -313,6 +313,7 @@ TEST(null_arguments_are_wrong_usage) {
     assert_non_null(strstr(scfw_error(NULL), "no session"));
     assert_string_equal(scfw_summary(NULL), "");
     assert_true(scfw_sample_rate(NULL) == 0);
+    assert_int_equal(scfw_doubt_count(NULL, "no-end"), 0);
     assert_false(scfw_format_by_name(NULL, &format));
     assert_false(scfw_format_by_path(NULL, &format));
     assert_int_equal(scfw_kind_of_line(NULL, 1), SCFW_LINE_OTHER);
@@ -337,6 +338,18 @@ TEST(a_handler_cannot_reenter_the_session) {
     scfw_session_free(session);
 }
 
+TEST(doubts_are_counted_by_kind) {
+    span log = file_content(SAMPLE("threads.log"));
+    scfw_session *session = session_with(SAMPLE("threads.elf"), NULL);
+    assert_int_equal(scfw_feed(session, log.at, log.size / 2), SCFW_OK);
+    assert_int_equal(scfw_finish(session), SCFW_OK);
+    assert_int_equal(scfw_doubt_count(session, "no-end"), 1);
+    assert_int_equal(scfw_doubt_count(session, "slow-link"), 0);
+    assert_int_equal(scfw_doubt_count(session, "no such kind"), 0);
+    scfw_session_free(session);
+    free((char *)log.at);
+}
+
 RUN_TESTS(cmocka_unit_test(bytes_may_be_cut_anywhere_and_samples_come_before_the_end),
           cmocka_unit_test(a_stream_gives_its_first_group_at_once),
           cmocka_unit_test(a_short_dump_comes_with_its_last_word),
@@ -346,5 +359,6 @@ RUN_TESTS(cmocka_unit_test(bytes_may_be_cut_anywhere_and_samples_come_before_the
           cmocka_unit_test(in_full_detail_any_format_may_follow_any_other),
           cmocka_unit_test(no_pass_outlives_an_error),
           cmocka_unit_test(a_late_option_takes_effect_or_fails),
+          cmocka_unit_test(doubts_are_counted_by_kind),
           cmocka_unit_test(null_arguments_are_wrong_usage),
           cmocka_unit_test(a_handler_cannot_reenter_the_session))
