@@ -11,6 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cbor2
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support import compact  # noqa: E402
@@ -59,7 +61,10 @@ def compact_seeds():
 def saved_seeds():
     yield (ROOT / "tests/report/version-1.cbor").read_bytes()
     # The filter leaves a doubt in it.
-    yield run("--format=cbor", "--max-stack=3", *THREADS).data
+    saved = run("--format=cbor", "--max-stack=3", *THREADS).data
+    yield saved
+    # Encoded anew, it has no checksum that would refuse every mutation.
+    yield cbor2.dumps(cbor2.loads(saved))
 
 
 def elf_seeds():
