@@ -120,6 +120,35 @@ bool source_read_all(source *in, size_t limit, char **bytes, size_t *size) {
     return ok;
 }
 
+static bool copy_through(source *in, char *buffer, os_file copy) {
+    for (;;) {
+        size_t size;
+        if (!source_read(in, buffer, SOURCE_READ_SIZE, &size))
+            return false;
+        if (!size)
+            return true;
+        if (!os_write_all(copy, buffer, size))
+            return diag_fail(in->log, SCFW_BAD_INPUT,
+                             "%s: no temporary copy could be kept: %s; save it to a file first",
+                             in->name, strerror(errno));
+    }
+}
+
+bool source_make_seekable(source *in) {
+    os_file copy;
+    if (in->seekable || !os_open_scratch(&copy))
+        return true;
+    char *buffer = malloc(SOURCE_READ_SIZE);
+    bool is_copied = buffer && copy_through(in, buffer, copy);
+    free(buffer);
+    os_close(&in->file);
+    in->file = copy;
+    in->seekable = true;
+    in->size = in->offset;
+    source_rewind(in);
+    return is_copied;
+}
+
 void source_rewind(source *in) {
     in->offset = 0;
 }

@@ -39,6 +39,9 @@ bool source_has_whole_head(const source *in);
 bool source_read(source *in, void *buffer, size_t capacity, size_t *size);
 /* Everything from the start, in a block that the caller frees. Fails beyond `limit` bytes. */
 bool source_read_all(source *in, size_t limit, char **bytes, size_t *size);
+/* Reads a pipe to its end, into a scratch file that takes its place. Where no such file can be
+ * made, the source stays as it is. Only before the first source_read. */
+bool source_make_seekable(source *in);
 /* Only for a seekable source. */
 void source_rewind(source *in);
 void source_close(source *in);

@@ -41,6 +41,9 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
                                   "build all code with frame pointers or unwind tables"),
     /* Other doubts say what the damage is, and count or estimate a part of the loss. */
     [DOUBT_UNKNOWN_LOSS] = KIND("unknown-loss", EFFECT_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),
+    /* The doubt of the leftover words is the one that warns. */
+    [DOUBT_CUT_START] = KIND("cut-start", EFFECT_UNCOUNTED, NEVER_WARN,
+                             "log from before that dump, or choose a later one with --dump"),
     [DOUBT_NO_END] =
         KIND("no-end", EFFECT_DAMAGE, ALWAYS_WARN, "log until the target has printed everything"),
     [DOUBT_WRONG_LENGTH] = KIND("wrong-length", EFFECT_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),

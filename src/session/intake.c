@@ -18,6 +18,7 @@ void intake_close(intake *entry) {
     if (entry->reader)
         entry->format->close(entry->reader);
     free(entry->whole.at);
+    free(entry->files.at);
     spool_clear(&entry->copy);
     *entry = (intake){0};
 }
@@ -29,37 +30,49 @@ static bool gather(intake *entry, span bytes) {
     return !entry->whole.failed;
 }
 
-bool intake_feed(intake *entry, span bytes) {
+static bool feed_without_copy(intake *entry, span bytes) {
     if (entry->format->read_whole)
         return gather(entry, bytes);
-    if (!entry->format->feed(entry->reader, bytes))
+    return entry->format->feed(entry->reader, bytes);
+}
+
+bool intake_feed(intake *entry, span bytes) {
+    if (!feed_without_copy(entry, bytes))
         return false;
-    if (entry->input.may_read_again && !entry->file)
+    if (entry->input.may_read_again)
         return spool_append(&entry->copy, bytes);
     spool_clear(&entry->copy);
     return true;
 }
 
-static bool read_again(intake *entry, uint64_t offset, char *buffer, size_t *size) {
-    if (entry->file)
-        return source_read(entry->file, buffer, SOURCE_READ_SIZE, size);
-    if (spool_read(&entry->copy, offset, buffer, SOURCE_READ_SIZE, size))
-        return true;
-    return diag_fail(
-        entry->input.log, SCFW_BAD_INPUT,
-        "%s: needs a second reading, and no temporary copy could be kept; save it to a file first",
-        entry->input.file);
-}
-
-static bool feed_again_through(intake *entry, char *buffer) {
-    uint64_t offset = 0;
+static bool feed_file(intake *entry, source *in, char *buffer) {
+    source_rewind(in);
     for (;;) {
         size_t size;
-        if (!read_again(entry, offset, buffer, &size))
+        if (!source_read(in, buffer, SOURCE_READ_SIZE, &size))
             return false;
         if (!size)
             return true;
-        if (!entry->format->feed(entry->reader, (span){buffer, size}))
+        if (!feed_without_copy(entry, (span){buffer, size}))
+            return false;
+    }
+}
+
+static bool feed_again_through(intake *entry, char *buffer) {
+    for (size_t i = 0; i < entry->files.count; i++)
+        if (!feed_file(entry, entry->files.at[i], buffer))
+            return false;
+    uint64_t offset = 0;
+    for (;;) {
+        size_t size;
+        if (!spool_read(&entry->copy, offset, buffer, SOURCE_READ_SIZE, &size))
+            return diag_fail(entry->input.log, SCFW_BAD_INPUT,
+                             "%s: needs a second reading, and no temporary copy could be kept; "
+                             "save it to a file first",
+                             entry->input.file);
+        if (!size)
+            return true;
+        if (!feed_without_copy(entry, (span){buffer, size}))
             return false;
         offset += size;
     }
@@ -69,8 +82,6 @@ static bool feed_again(intake *entry) {
     char *buffer = malloc(SOURCE_READ_SIZE);
     if (!buffer)
         return false;
-    if (entry->file)
-        source_rewind(entry->file);
     bool ok = feed_again_through(entry, buffer);
     free(buffer);
     return ok;
@@ -102,13 +113,13 @@ static bool drain(const pipeline *stages, text *live_output) {
     return text_flush(live_output);
 }
 
-static bool feed_source(intake *entry, source *in, char *buffer, text *live_output) {
+static bool feed_with_copy(intake *entry, source *in, char *buffer, text *live_output) {
     for (;;) {
         size_t size;
         if (!source_read(in, buffer, SOURCE_READ_SIZE, &size))
             return false;
         if (!size)
-            return intake_finish(entry);
+            return true;
         if (!intake_feed(entry, (span){buffer, size}))
             return false;
         if (!in->seekable && !in->is_all && !drain(entry->stages, live_output))
@@ -116,15 +127,20 @@ static bool feed_source(intake *entry, source *in, char *buffer, text *live_outp
     }
 }
 
-bool intake_read_source(pipeline *stages, const input_format *format, source *in,
-                        text *live_output) {
-    intake entry;
+bool intake_feed_source(intake *entry, source *in, text *live_output) {
+    bool needs_copy = !in->seekable || entry->copy.memory.count;
+    if (!needs_copy && !VEC_PUSH(&entry->files, in))
+        return false;
     char *buffer = malloc(SOURCE_READ_SIZE);
-    bool is_open = intake_open(&entry, stages, format, in->name, in->head);
-    if (in->seekable)
-        entry.file = in;
-    bool ok = buffer && is_open && feed_source(&entry, in, buffer, live_output);
-    intake_close(&entry);
+    if (!buffer)
+        return false;
+    bool ok =
+        needs_copy ? feed_with_copy(entry, in, buffer, live_output) : feed_file(entry, in, buffer);
     free(buffer);
     return ok;
+}
+
+bool intake_goes_on_in(intake *entry, const source *next, bool *goes_on) {
+    reader_input start = {.file = next->name, .head = next->head, .log = next->log};
+    return entry->format->goes_on_in(entry->reader, &start, goes_on);
 }

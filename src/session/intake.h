@@ -11,8 +11,9 @@ typedef struct {
     const input_format *format;
     reader_input input;
     void *reader;
-    text whole;   /* for a format that needs all its bytes at once */
-    source *file; /* if the bytes can be read from there again; else they are in `copy` */
+    text whole; /* for a format that needs all its bytes at once */
+    /* For a second reading: the files that were fed, and then the bytes from the first pipe on. */
+    VEC(source *) files;
     spool copy;
 } intake;
 
@@ -24,9 +25,10 @@ bool intake_feed(intake *entry, span bytes);
 bool intake_finish(intake *entry);
 void intake_close(intake *entry);
 
-/* All of the above for a file or a pipe. If `live_output` is not NULL, it is drained whenever a
- * pipe may make us wait. */
-bool intake_read_source(pipeline *stages, const input_format *format, source *in,
-                        text *live_output);
+/* Feeds a file or a pipe, which is borrowed for as long as `input.may_read_again` is set. If
+ * `live_output` is not NULL, it is drained whenever a pipe may make us wait. */
+bool intake_feed_source(intake *entry, source *in, text *live_output);
+/* Whether `next`, which has the same format, is a further part of what has been fed. */
+bool intake_goes_on_in(intake *entry, const source *next, bool *goes_on);
 
 #endif

@@ -63,13 +63,14 @@ bool session_require_symbols(scfw_session *session, const input_format *format, 
                      name);
 }
 
-static bool read_input(scfw_session *session, waiting_input *waiting, text *live_output) {
-    source *in = &waiting->pipe;
-    bool is_open = in->name || source_open(in, waiting->path, &session->log);
-    bool ok = is_open && intake_read_source(&session->stages, waiting->format, in, live_output);
+/* Reads the input at *next with all its parts, and moves *next past them. */
+static bool read_input(scfw_session *session, input_list *inputs, size_t *next, text *live_output) {
+    size_t first = *next;
+    bool ok = session_read_parts(session, inputs, first, next, live_output);
     if (ok)
-        ok = fingerprinter_end_input(&session->fingerprints, in->name);
-    source_close(in);
+        ok = fingerprinter_end_input(&session->fingerprints, inputs->at[first].pipe.name);
+    for (size_t i = first; i < *next; i++)
+        source_close(&inputs->at[i].pipe);
     return ok;
 }
 
@@ -98,8 +99,9 @@ static bool add_other_names(scfw_session *session) {
 static bool read_inputs(scfw_session *session, input_list *inputs, text *live_output) {
     if (reads_for_a_verdict(session) && !leave_out_copies(inputs, session->stages.model))
         return false;
-    for (size_t i = 0; i < inputs->count; i++)
-        if (!read_input(session, &inputs->at[i], live_output))
+    size_t next = 0;
+    while (next < inputs->count)
+        if (!read_input(session, inputs, &next, live_output))
             return false;
     /* This comes last: a file that was meant as the ELF has the more useful error. */
     for (size_t i = 0; i < inputs->count; i++)

@@ -12,7 +12,8 @@
 typedef struct {
     char *path;
     const input_format *format;
-    source pipe;
+    source pipe; /* a file too, while it is read */
+    bool is_open;
 } waiting_input;
 
 typedef VEC(waiting_input) input_list;
@@ -64,9 +65,14 @@ bool session_require_unread(scfw_session *session, const char *what);
 /* inputs.c. Loads symbols at once, and adds any other input to `queue`. */
 bool session_add_input(scfw_session *session, const char *path, input_list *queue);
 
+/* input_parts.c. Reads the input `first`, and those after it that continue it, up to *end. The
+ * caller closes their sources. */
+bool session_read_parts(scfw_session *session, input_list *inputs, size_t first, size_t *end,
+                        text *live_output);
+
 /* reading.c. `detail` is what the output needs. Consumers can be added to the stages afterwards. */
 bool session_start_reading(scfw_session *session, unsigned detail);
-/* `live_output` may be NULL; it is as for intake_read_source. */
+/* `live_output` may be NULL; it is as for intake_feed_source. */
 bool session_finish_reading(scfw_session *session, text *live_output);
 bool session_require_symbols(scfw_session *session, const input_format *format, const char *name);
 

@@ -44,6 +44,7 @@ typedef struct {
     uint64_t lowest_code; /* of the given images, or 0: a smaller word is a count */
 
     uint64_t dump_count;
+    uint64_t latest_dump_line; /* where the dump starts that starts last */
     unknown_losses uncounted;
     /* Set by a reader that may need the bytes a second time, and cleared as soon as it will not.
      * If it is still set after `finish`, they are all fed and finished again. */
@@ -62,6 +63,10 @@ typedef struct {
     bool (*feed)(void *reader, span bytes);
     bool (*finish)(void *reader);
     void (*close)(void *reader);
+    /* May be NULL. Before `finish`: whether the file `next`, of which only the name and the head
+     * are known, goes on in the middle of what has been fed. If so, it is fed to the same reader.
+     */
+    bool (*goes_on_in)(void *reader, const reader_input *next, bool *goes_on);
     /* A format that needs all its bytes at once has this instead. */
     bool (*read_whole)(reader_input *input, span bytes);
 } input_format;
@@ -69,6 +74,7 @@ typedef struct {
 /* Gives the next dump its number, and says whether the user wants it. */
 static inline bool number_next_dump(reader_input *input, uint64_t line, dump_info *dump) {
     input->dump_count++;
+    input->latest_dump_line = MAX(input->latest_dump_line, line);
     *dump = (dump_info){.file = input->file, .number = input->dump_count, .line = line};
     uint64_t wanted = input->options.wanted_dump;
     return wanted == EVERY_DUMP || wanted == dump->number;

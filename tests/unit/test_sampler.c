@@ -66,7 +66,10 @@ static uint64_t decode_printed(void) {
     const char *at = strstr(printed.at, COMPACT_MARKER);
     while (at) {
         at += strlen(COMPACT_MARKER);
-        assert_true(compact_take(&reader, (span){at, strcspn(at, "\n")}, 1));
+        compact_line line;
+        line_label none = {0};
+        assert_true(decode_compact_line((span){at, strcspn(at, "\n")}, &line));
+        assert_true(compact_take(&reader, (found_line){.line = &line, .label = &none}));
         at = strstr(at, COMPACT_MARKER);
     }
     assert_true(compact_finish(&reader));

@@ -1,150 +1,206 @@
 #include "capture/compact/compact.h"
 
-#include "capture/compact/delivery.h"
-
-#include <inttypes.h>
-
 enum {
-    RECORD_LIMIT = 1 << 16, /* bytes; the sampler's longest record is far shorter */
-    OPEN_LIMIT = 64,        /* recordings whose lines are mixed; more than any chip has CPUs */
-    REMEMBERED_LINES = 256, /* how far back a logger may repeat itself */
+    OPEN_LIMIT = 64, /* recordings whose lines are mixed; more than any chip has CPUs */
+    /* A header, a group and an end record take more lines. A single one is rather the damaged copy
+     * of a line that was logged twice. */
+    FEWEST_LINES_OF_LOST_RECORDING = 2,
 };
 
-/* The lines of one recording. */
-typedef struct line_stream {
-    uint32_t recording_id;
-    uint64_t next_line_number;
-    uint32_t line_crcs[REMEMBERED_LINES];
-    text record;
-    bool skips_record; /* the record at hand is done with, or has lost a line */
-    compact_dump dump;
-} line_stream;
-
 static void free_stream(line_stream *stream) {
-    compact_dump_free(&stream->dump);
-    free(stream->record.at);
+    line_stream_free(stream);
     free(stream);
 }
 
-static bool close_stream(compact_reader *reader, size_t index) {
-    line_stream *stream = reader->streams.at[index];
-    bool ok = compact_dump_end(&stream->dump, &reader->store);
+static bool close_stream(compact_reader *reader, line_stream *stream) {
+    size_t kept = 0;
+    for (size_t i = 0; i < reader->streams.count; i++) {
+        if (reader->streams.at[i] == stream)
+            continue;
+        reader->streams.at[kept] = reader->streams.at[i];
+        kept++;
+    }
+    reader->streams.count = kept;
+    bool ok = line_stream_end(stream, &reader->store);
     free_stream(stream);
-    reader->streams.count--;
-    memmove(reader->streams.at + index, reader->streams.at + index + 1,
-            (reader->streams.count - index) * sizeof *reader->streams.at);
     return ok;
 }
 
-static line_stream *open_stream(compact_reader *reader, uint32_t recording_id,
-                                uint64_t line_number) {
-    if (reader->streams.count == OPEN_LIMIT && !close_stream(reader, 0))
-        return NULL;
-    if (!VEC_RESERVE(&reader->streams, 1))
-        return NULL;
+/* It gets a number, so that --dump takes no other recording for it. */
+static void number_lost_recording(compact_reader *reader) {
+    dump_info lost;
+    if (number_next_dump(reader->input, reader->first_stray_line, &lost))
+        note_unknown_loss(reader->input, &lost, "all its lines are damaged or cut off");
+    reader->stray_lines = 0;
+}
+
+static bool take_in_new_stream(compact_reader *reader, found_line first) {
+    /* The lines that this recording lacks at its start may be among the stray ones. */
+    if (reader->stray_lines >= first.line->number + FEWEST_LINES_OF_LOST_RECORDING)
+        number_lost_recording(reader);
+    reader->stray_lines = 0;
+
+    if (reader->streams.count == OPEN_LIMIT && !close_stream(reader, reader->streams.at[0]))
+        return false;
     line_stream *stream = calloc(1, sizeof *stream);
-    if (!stream)
-        return NULL;
-    stream->recording_id = recording_id;
-    stream->skips_record = true;
-    compact_dump_init(&stream->dump, reader->input, line_number);
-    reader->streams.at[reader->streams.count] = stream;
-    reader->streams.count++;
-    return stream;
+    if (!stream || !VEC_PUSH(&reader->streams, stream)) {
+        free(stream);
+        return false;
+    }
+    line_stream_init(stream, reader->input, first);
+    return line_stream_take(stream, first);
 }
 
-/* Line numbers run on when a dump is printed again. They go back only where a logger has repeated a
- * line, or after a reboot, which may bring the same id and even the same lines. */
-static bool is_repeated_line(const line_stream *stream, const compact_line *line) {
-    if (line->number >= stream->next_line_number)
-        return false;
-    if (stream->line_crcs[line->number % REMEMBERED_LINES] != line->crc)
-        return false;
-    bool repeats_last_line = line->number + 1 == stream->next_line_number;
-    if (repeats_last_line)
-        return true;
-    /* After a reboot the numbers start at 0, though the log may lack that line. */
-    bool may_follow_reboot = line->number == 0 || stream->dump.has_end;
-    return !may_follow_reboot;
-}
-
-/* NULL on failure. */
-static line_stream *stream_of(compact_reader *reader, const compact_line *line,
-                              uint64_t line_number) {
+/* The newest stream with the id and, unless it is NULL, the label. NULL if there is none. */
+static line_stream *find_stream(const compact_reader *reader, uint32_t recording_id,
+                                const line_label *label) {
     for (size_t index = reader->streams.count; index > 0; index--) {
         line_stream *stream = reader->streams.at[index - 1];
-        if (stream->recording_id != line->recording_id)
+        if (stream->recording_id != recording_id)
             continue;
-        if (line->number >= stream->next_line_number || is_repeated_line(stream, line))
+        if (!label || stream->label_varies || labels_are_equal(&stream->label, label))
             return stream;
-        if (!close_stream(reader, index - 1))
-            return NULL;
-        break;
     }
-    return open_stream(reader, line->recording_id, line_number);
+    return NULL;
 }
 
-static bool add_to_record(line_stream *stream, const compact_line *line) {
-    if (!line->continues_record)
-        stream->record.count = 0;
-    text_append(&stream->record, line->payload.at, line->payload.size);
-    if (stream->record.failed)
+/* For a line that does not fit the stream. */
+static bool is_from_other_board(const line_stream *stream, const line_label *label) {
+    if (stream->dump.has_end || stream->label_varies || line_stream_is_copied_by(stream, label))
         return false;
-    bool is_whole;
-    if (!compact_dump_take_record(&stream->dump, text_span(&stream->record), &is_whole))
-        return false;
-    stream->skips_record = is_whole || stream->record.count > RECORD_LIMIT;
-    return true;
+    return !labels_are_equal(&stream->label, label) &&
+           !one_label_extends_other(&stream->label, label);
 }
 
-static bool take_whole_line(compact_reader *reader, const compact_line *line,
-                            uint64_t line_number) {
-    line_stream *stream = stream_of(reader, line, line_number);
+/* `stream` has the line's id, or is NULL. */
+static bool take_in(compact_reader *reader, line_stream *stream, found_line found) {
     if (!stream)
-        return false;
-    if (is_repeated_line(stream, line))
-        return true;
-
-    bool follows_gap = line->number != stream->next_line_number;
-    stream->next_line_number = line->number + 1;
-    stream->line_crcs[line->number % REMEMBERED_LINES] = line->crc;
-    if (follows_gap) {
-        stream->dump.has_lost_lines = true;
-        stream->skips_record = true;
+        return take_in_new_stream(reader, found);
+    if (line_stream_fits(stream, found)) {
+        /* The gap accounts for lines whose damage lies in their id. */
+        if (found.line->number > stream->next_number)
+            reader->stray_lines = 0;
+        return line_stream_take(stream, found);
     }
-    if (line->continues_record && stream->skips_record)
-        return true;
-    return add_to_record(stream, line);
+    if (!is_from_other_board(stream, found.label) && !close_stream(reader, stream))
+        return false;
+    return take_in_new_stream(reader, found);
 }
 
-bool compact_take(compact_reader *reader, span rest, uint64_t line_number) {
-    compact_line line;
-    line_joiner_give_up(&reader->joiner);
-    if (decode_compact_line(rest, &line))
-        return take_whole_line(reader, &line, line_number);
-    if (!reader->damaged_lines)
-        reader->first_damaged_line = line_number;
-    reader->damaged_lines++;
-    reader->cut_line_is_counted = true;
-    size_t marker_size = strlen(COMPACT_MARKER);
-    line_joiner_start(&reader->joiner,
-                      (span){.at = rest.at - marker_size, .size = rest.size + marker_size});
+/* The caller frees the line. */
+static waiting_line *remove_waiting(compact_reader *reader, size_t index) {
+    waiting_line *removed = reader->waiting.at[index];
+    reader->waiting.count--;
+    memmove(reader->waiting.at + index, reader->waiting.at + index + 1,
+            (reader->waiting.count - index) * sizeof *reader->waiting.at);
+    return removed;
+}
+
+static found_line as_found(const waiting_line *waiting) {
+    return (found_line){
+        .line = &waiting->line, .label = &waiting->label, .log_line = waiting->log_line};
+}
+
+/* Their labels have not come again, so they name no boards. */
+static bool release_waiting_lines(compact_reader *reader) {
+    while (reader->waiting.count) {
+        waiting_line *first = remove_waiting(reader, 0);
+        line_stream *stream = find_stream(reader, first->line.recording_id, NULL);
+        bool ok = take_in(reader, stream, as_found(first));
+        free(first);
+        if (!ok)
+            return false;
+    }
     return true;
 }
 
-bool compact_take_other(compact_reader *reader, span line, uint64_t line_number) {
-    /* No piece but the first has this character, so the cut fell inside the marker. */
-    if (span_starts(line, "@")) {
-        reader->cut_line_is_counted = false;
-        line_joiner_start(&reader->joiner, line);
-        return true;
+static bool add_waiting(compact_reader *reader, found_line found) {
+    waiting_line *added = malloc(sizeof *added);
+    if (!added || !VEC_PUSH(&reader->waiting, added)) {
+        free(added);
+        return false;
     }
-    compact_line whole;
-    if (!line_joiner_take(&reader->joiner, line, &whole))
+    copy_compact_line(&added->line, found.line);
+    added->label = *found.label;
+    added->log_line = found.log_line;
+    return true;
+}
+
+static bool open_stream_of_board(compact_reader *reader, size_t waiting_index, found_line second) {
+    waiting_line *first = remove_waiting(reader, waiting_index);
+    bool ok = take_in_new_stream(reader, as_found(first));
+    free(first);
+    if (!ok)
+        return false;
+    return take_in(reader, find_stream(reader, second.line->recording_id, NULL), second);
+}
+
+/* `newest` has the line's id, and another label. */
+static bool take_with_new_label(compact_reader *reader, const line_stream *newest,
+                                found_line found) {
+    uint32_t recording_id = found.line->recording_id;
+    for (size_t i = 0; i < reader->waiting.count; i++) {
+        const waiting_line *first = reader->waiting.at[i];
+        if (first->line.recording_id == recording_id &&
+            labels_are_equal(&first->label, found.label))
+            return open_stream_of_board(reader, i, found);
+    }
+    bool may_be_other_board = found.line->number != newest->next_number &&
+                              labels_name_two_boards(&newest->label, found.label);
+    if (may_be_other_board && reader->waiting.count < WAITING_LINE_LIMIT)
+        return add_waiting(reader, found);
+    if (!release_waiting_lines(reader))
+        return false;
+    return take_in(reader, find_stream(reader, recording_id, NULL), found);
+}
+
+bool compact_take(compact_reader *reader, found_line found) {
+    line_stream *stream = find_stream(reader, found.line->recording_id, found.label);
+    if (stream)
+        return take_in(reader, stream, found);
+    const line_stream *newest = find_stream(reader, found.line->recording_id, NULL);
+    if (newest)
+        return take_with_new_label(reader, newest, found);
+    return take_in_new_stream(reader, found);
+}
+
+bool compact_is_stray(const compact_reader *reader, span rest) {
+    compact_line start;
+    if (!decode_start_of_compact_line(rest, &start))
+        return false;
+    const line_stream *stream = find_stream(reader, start.recording_id, NULL);
+    if (!stream)
         return true;
-    if (reader->cut_line_is_counted)
-        reader->damaged_lines--;
-    return take_whole_line(reader, &whole, line_number);
+    /* After the end, a low number is a reboot's, and a high one a copy's or a second printing's. */
+    return stream->dump.has_end && start.number + 1 < stream->next_number;
+}
+
+void compact_add_stray(compact_reader *reader, uint64_t log_line) {
+    if (!reader->stray_lines)
+        reader->first_stray_line = log_line;
+    reader->stray_lines++;
+}
+
+void compact_remove_stray(compact_reader *reader) {
+    if (reader->stray_lines)
+        reader->stray_lines--;
+}
+
+bool compact_is_unfinished(const compact_reader *reader) {
+    for (size_t i = 0; i < reader->streams.count; i++)
+        if (!reader->streams.at[i]->dump.has_end)
+            return true;
+    return false;
+}
+
+bool compact_awaits(const compact_reader *reader, const compact_line *line) {
+    for (size_t i = 0; i < reader->streams.count; i++) {
+        const line_stream *stream = reader->streams.at[i];
+        bool is_later = line->number && line->number + 1 >= stream->next_number;
+        if (stream->recording_id == line->recording_id && !stream->dump.has_end && is_later)
+            return true;
+    }
+    return false;
 }
 
 bool compact_deliver(compact_reader *reader) {
@@ -154,26 +210,30 @@ bool compact_deliver(compact_reader *reader) {
     return true;
 }
 
+static bool ends_with_lost_recording(const compact_reader *reader) {
+    /* A log with nothing else is refused, with the cause. */
+    if (!reader->input->dump_count || !reader->stray_lines)
+        return false;
+    return reader->stray_lines >= FEWEST_LINES_OF_LOST_RECORDING || !compact_is_unfinished(reader);
+}
+
 bool compact_finish(compact_reader *reader) {
+    if (!release_waiting_lines(reader))
+        return false;
+    if (ends_with_lost_recording(reader))
+        number_lost_recording(reader);
     while (reader->streams.count)
-        if (!close_stream(reader, 0))
+        if (!close_stream(reader, reader->streams.at[0]))
             return false;
-    const reader_input *input = reader->input;
-    /* The pass that only counts the dumps is followed by one that reads. */
-    if (!reader->damaged_lines || input->options.wanted_dump == LAST_DUMP)
-        return true;
-    doubt found = {.kind = DOUBT_SKIPPED_LINES,
-                   .file = input->file,
-                   .line = reader->first_damaged_line,
-                   .remedy = "if the console cuts long lines, lower line_length in scfw_config"};
-    return doubts_add(input->doubts, found,
-                      "skipped %" PRIu64 " compact line%s with a wrong checksum, from here on",
-                      reader->damaged_lines, plural(reader->damaged_lines));
+    return true;
 }
 
 void compact_free(compact_reader *reader) {
     for (size_t i = 0; i < reader->streams.count; i++)
         free_stream(reader->streams.at[i]);
+    for (size_t i = 0; i < reader->waiting.count; i++)
+        free(reader->waiting.at[i]);
     free(reader->streams.at);
+    free(reader->waiting.at);
     store_free(&reader->store);
 }

@@ -1,26 +1,44 @@
-/* Sorts a log's compact lines by recording, and puts their records together. Several CPUs' lines
- * may be mixed. */
+/* Sorts a log's compact lines by recording. The lines of several CPUs may be mixed, which their ids
+ * tell apart, and so may those of several boards. Boards with the same firmware can draw the same
+ * id, so only their labels tell them apart. */
 #ifndef SCFW_CAPTURE_COMPACT_COMPACT_H
 #define SCFW_CAPTURE_COMPACT_COMPACT_H
 
-#include "capture/compact/line_joiner.h"
-#include "capture/compact/sample_store.h"
-#include "stream/reader.h"
+#include "capture/compact/line_stream.h"
+
+/* One line may wait for each of this many further boards that start at the same time. */
+enum { WAITING_LINE_LIMIT = 8 };
+
+/* The first line with a new label. Only a second one shows that the label names a board, and does
+ * not just count lines. */
+typedef struct {
+    compact_line line;
+    line_label label;
+    uint64_t log_line;
+} waiting_line;
 
 /* Starts zeroed but for the first field. */
 typedef struct {
     reader_input *input;
-    VEC(struct line_stream *) streams; /* of the open recordings, oldest first */
-    uint64_t damaged_lines, first_damaged_line;
-    line_joiner joiner;
-    bool cut_line_is_counted; /* the joiner's line is among the damaged ones */
+    VEC(line_stream *) streams; /* of the open recordings, oldest first */
+    VEC(waiting_line *) waiting;
+    /* Damaged lines that no recording accounts for. They may be all that came of another one. */
+    uint64_t stray_lines, first_stray_line;
     sample_store store;
 } compact_reader;
 
-/* `rest` follows the marker, which has to stand before it in memory. */
-bool compact_take(compact_reader *reader, span rest, uint64_t line_number);
-/* For a line without a marker, which may hold a piece of a line that was cut. */
-bool compact_take_other(compact_reader *reader, span line, uint64_t line_number);
+bool compact_take(compact_reader *reader, found_line found);
+/* Whether a damaged line, of which `rest` follows the marker, is from no open recording. */
+bool compact_is_stray(const compact_reader *reader, span rest);
+void compact_add_stray(compact_reader *reader, uint64_t log_line);
+/* For a stray line that has been put together after all. */
+void compact_remove_stray(compact_reader *reader);
+
+/* Whether a recording still lacks its end. */
+bool compact_is_unfinished(const compact_reader *reader);
+/* Whether the line goes on with such a recording. */
+bool compact_awaits(const compact_reader *reader, const compact_line *line);
+
 /* Hands on the samples that have come and can be read. */
 bool compact_deliver(compact_reader *reader);
 /* Ends the open recordings. Until the log ends, a second printing could still mend any of them. */

@@ -79,20 +79,34 @@ static size_t checked_size(const uint8_t *bytes, size_t size) {
     return 0;
 }
 
-/* `size` is that of line->bytes, up to the end of the CRC. */
-static bool read_fields(compact_line *line, size_t size) {
-    if (size < SHORTEST_LINE)
-        return false;
-    cursor trailer = {.at = line->bytes + size - CRC_SIZE, .left = CRC_SIZE};
-    line->crc = (uint32_t)cursor_uint(&trailer, CRC_SIZE);
-
-    cursor body = {.at = line->bytes, .left = size - CRC_SIZE};
+/* `size` is that of line->bytes, without the CRC. */
+static bool read_body(compact_line *line, size_t size) {
+    cursor body = {.at = line->bytes, .left = size};
     line->recording_id = (uint32_t)cursor_uint(&body, RECORDING_ID_SIZE);
     uint64_t number_field = cursor_varint(&body);
     line->number = number_field / 2;
     line->continues_record = number_field % 2 == 1;
     line->payload = (span){.at = (const char *)body.at, .size = body.left};
     return !body.overrun;
+}
+
+/* `size` is that of line->bytes, up to the end of the CRC. */
+static bool read_fields(compact_line *line, size_t size) {
+    if (size < SHORTEST_LINE)
+        return false;
+    cursor trailer = {.at = line->bytes + size - CRC_SIZE, .left = CRC_SIZE};
+    line->crc = (uint32_t)cursor_uint(&trailer, CRC_SIZE);
+    return read_body(line, size - CRC_SIZE);
+}
+
+bool decode_start_of_compact_line(span rest, compact_line *line) {
+    return read_body(line, decode_base64(rest, line->bytes));
+}
+
+void copy_compact_line(compact_line *copy, const compact_line *line) {
+    *copy = *line;
+    copy->payload.at =
+        (const char *)copy->bytes + ((const uint8_t *)line->payload.at - line->bytes);
 }
 
 bool decode_compact_line(span rest, compact_line *line) {

@@ -26,6 +26,9 @@ typedef struct {
 bool decode_compact_line(span rest, compact_line *line);
 /* The same where no foreign text may touch the end. It tests one CRC, and not one for each byte. */
 bool decode_exact_compact_line(span rest, compact_line *line);
+/* Reads the id and the number of a damaged line, unchecked. False if it is too short for them. */
+bool decode_start_of_compact_line(span rest, compact_line *line);
+void copy_compact_line(compact_line *copy, const compact_line *line);
 /* Whether the character can be in a line, its marker included. */
 bool is_compact_line_char(char c);
 

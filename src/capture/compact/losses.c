@@ -53,6 +53,15 @@ static bool doubt_unmarked_gaps(compact_dump *dump) {
     return true;
 }
 
+static const char *remedy_for_missing_lines(const compact_dump *dump) {
+    bool lacks_start = !dump->received.count || dump->received.at[0].first > 0;
+    if (lacks_start)
+        return "its start is missing, so log from before it, and give rotated files oldest first";
+    if (dump->described.numbers[FIELD_STREAMED])
+        return "log from the start, with other output off";
+    return "print it again into the same log";
+}
+
 static bool doubt_missing_lines(compact_dump *dump) {
     const uint64_t *numbers = dump->described.numbers;
     /* Without an end record, the last sample that came is the last one known of. */
@@ -70,8 +79,7 @@ static bool doubt_missing_lines(compact_dump *dump) {
                    .samples = recorded - received,
                    .file = dump->info.file,
                    .line = dump->info.line,
-                   .remedy = numbers[FIELD_STREAMED] ? "log from the start, with other output off"
-                                                     : "print it again into the same log"};
+                   .remedy = remedy_for_missing_lines(dump)};
     return doubts_add(dump->input->doubts, found,
                       "dump %" PRIu64 " lost %" PRIu64 " of its %" PRIu64
                       " samples in missing or damaged lines",

@@ -3,18 +3,40 @@
 #define SCFW_CAPTURE_LOG_COMPACT_TEXT_H
 
 #include "capture/compact/compact.h"
+#include "capture/compact/line_joiner.h"
 
-enum { LOGGER_PREFIX_LIMIT = 64 };
+enum {
+    LOGGER_PREFIX_LIMIT = 64,
+    /* Boards and loggers that can each be in the middle of a cut line. */
+    WRITER_LIMIT = 8,
+};
 
-/* Starts zeroed. */
+/* A board or a logger, which is known by what stood before its last marker. */
+typedef struct {
+    line_label label;
+    uint64_t last_line; /* that had a marker */
+    line_joiner joiner;
+    bool is_counted, is_stray; /* the joiner's line is among the damaged, or the stray ones */
+} line_writer;
+
+/* Starts zeroed, and must not move. */
 typedef struct {
     text shown;
-    /* What stood before the last marker. If it is a logger's, it stands before each piece too. */
+    line_writer writers[WRITER_LIMIT];
+    size_t writer_count;
+    line_writer *latest; /* NULL before the first marker */
+    /* The latest label's characters, for a prefix that touches the pieces, which no token ends. */
     char prefix[LOGGER_PREFIX_LIMIT];
     size_t prefix_size;
+    foreign_words words;
+    uint64_t damaged_lines, first_damaged_line;
 } compact_text;
 
 /* `line` still has its escapes. */
 bool find_compact_text(compact_text *finder, span line, uint64_t number, compact_reader *reader);
+/* Whether the last compact line still lacks pieces. */
+bool compact_text_is_cut(const compact_text *finder);
+/* Reports the lines that stay damaged. Comes before compact_finish. */
+bool compact_text_finish(compact_text *finder, uint64_t last_line, compact_reader *reader);
 
 #endif

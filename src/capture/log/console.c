@@ -66,19 +66,37 @@ static bool next_whole_line(console *screen, span *line) {
     return true;
 }
 
+static bool next_unescaped_line(console *screen, span *line) {
+    escaped_line *escaped = &screen->escaped;
+    if (!escaped->rest.size) {
+        if (!next_whole_line(screen, line))
+            return false;
+        if (!span_find(*line, "\\"))
+            return true;
+        escaped_line_start(escaped, *line);
+    }
+    *line = escaped_line_next(escaped);
+    /* The file's line holds several, so it is no pattern for one. */
+    if (escaped->rest.size)
+        screen->raw = span_of("");
+    return true;
+}
+
 bool console_next(console *screen, span *line) {
-    bool has_line = next_whole_line(screen, line);
+    bool has_line = next_unescaped_line(screen, line);
     if (has_line) {
         screen->unshown = *line;
         *line = as_terminal_shows(*line, &screen->shown);
     }
-    screen->failed = screen->lines.failed || screen->joined.failed || screen->shown.failed;
+    screen->failed = screen->lines.failed || screen->joined.failed ||
+                     screen->escaped.plain.failed || screen->shown.failed;
     return has_line && !screen->failed;
 }
 
 void console_close(console *screen) {
     splitter_close(&screen->lines);
     free(screen->joined.at);
+    free(screen->escaped.plain.at);
     free(screen->shown.at);
     *screen = (console){0};
 }

@@ -3,6 +3,7 @@
 #define SCFW_CAPTURE_LOG_CONSOLE_H
 
 #include "base/splitter.h"
+#include "capture/log/escaped_line.h"
 
 /* Open and feed `lines`; the rest starts zeroed. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     bool is_joining;
     span put_back; /* the line that showed the joined one to be whole */
     bool has_put_back;
+    escaped_line escaped;
     text shown;
 } console;
 

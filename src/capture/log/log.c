@@ -2,9 +2,13 @@
 
 #include "capture/log/compact_text.h"
 #include "capture/log/console.h"
+#include "capture/log/no_dump.h"
+#include "capture/log/rotation.h"
 #include "capture/log/run_notes.h"
-#include "capture/printbuf/printbuf.h"
+#include "capture/printbuf/origins.h"
 #include "capture/printbuf/word_run.h"
+
+#include <inttypes.h>
 
 /* Only the end of a log shows whether it has a length line at all, and which dump is the last. So
  * it may take more than one pass. */
@@ -12,7 +16,7 @@ typedef struct {
     reader_input *input;
     bool uses_bare_words;
     console screen;
-    printbuf_reader printbuf;
+    origin_list printbufs;
     compact_text finder;
     compact_reader compact;
     doubt_list notes; /* kept back until the pass is known to be the last */
@@ -38,10 +42,13 @@ static bool has_start_of_dump(const input_head *head) {
 static bool start_pass(log_reader *reader) {
     reader_input *input = reader->input;
     input->dump_count = 0;
+    input->latest_dump_line = 0;
+    input->uncounted = (unknown_losses){0};
     input->may_read_again = true;
-    reader->printbuf =
-        (printbuf_reader){.input = input, .uses_bare_words = reader->uses_bare_words};
     reader->compact = (compact_reader){.input = input};
+    printbuf_reader first = {.input = input, .uses_bare_words = reader->uses_bare_words};
+    if (!origins_open(&reader->printbufs, first))
+        return false;
     return splitter_open(&reader->screen.lines, input->head, input->file, input->log);
 }
 
@@ -50,7 +57,7 @@ static void end_pass(log_reader *reader) {
     compact_free(&reader->compact);
     free(reader->finder.shown.at);
     reader->finder = (compact_text){0};
-    printbuf_free(&reader->printbuf);
+    origins_free(&reader->printbufs);
     console_close(&reader->screen);
 }
 
@@ -71,9 +78,8 @@ static void *open_log(reader_input *input) {
 }
 
 /* Takes the lines that are laid out like the word just read, without a look at their shape. */
-static bool take_similar_lines(log_reader *reader, const word_layout *layout) {
-    line_splitter *lines = &reader->screen.lines;
-    printbuf_reader *printbuf = &reader->printbuf;
+static bool take_similar_lines(line_splitter *lines, printbuf_reader *printbuf,
+                               const word_layout *layout) {
     while (printbuf->phase == PRINTBUF_READING) {
         size_t room;
         uint64_t *space = framer_space(&printbuf->dump.frames, &room);
@@ -94,25 +100,28 @@ static bool take_similar_lines(log_reader *reader, const word_layout *layout) {
 }
 
 static bool take_printbuf_line(log_reader *reader, span line) {
+    printbuf_reader *fast;
     const char *digits;
-    if (!printbuf_take(&reader->printbuf, line, reader->screen.number, &digits))
+    if (!origins_take(&reader->printbufs, line, reader->screen.number, &fast, &digits))
         return false;
-    word_layout layout;
-    span word = {digits, reader->printbuf.dump.around.digits};
-    if (!digits || !word_layout_of(reader->screen.raw, word, &layout))
+    if (!fast)
         return true;
-    return take_similar_lines(reader, &layout);
+    word_layout layout;
+    span word = {.at = digits, .size = fast->dump.around.digits};
+    if (!word_layout_of(reader->screen.raw, word, &layout))
+        return true;
+    return take_similar_lines(&reader->screen.lines, fast, &layout);
 }
 
 /* A log that holds only printbufs is spared the search for pieces. */
 static bool may_hold_compact_text(const log_reader *reader) {
-    return reader->compact.streams.count || reader->compact.joiner.count ||
+    return reader->compact.streams.count || compact_text_is_cut(&reader->finder) ||
            span_find(reader->screen.unshown, "@");
 }
 
 static bool take_note(log_reader *reader, span line) {
     /* That gives the dump before the note its number. */
-    if (!printbuf_settle(&reader->printbuf))
+    if (!origins_apply(&reader->printbufs, printbuf_settle))
         return false;
     return add_run_note(&reader->notes, reader->input, line, reader->screen.number);
 }
@@ -123,7 +132,7 @@ static bool take_log_line(log_reader *reader, span line) {
     if (!has_marker && is_run_note(line))
         return take_note(reader, line);
     /* Dumps are numbered in the order in which they start. */
-    if (has_marker && !printbuf_settle(&reader->printbuf))
+    if (has_marker && !origins_apply(&reader->printbufs, printbuf_settle))
         return false;
     if (may_hold_compact_text(reader) &&
         !find_compact_text(&reader->finder, screen->unshown, screen->number, &reader->compact))
@@ -144,37 +153,26 @@ static bool feed_log(void *self, span bytes) {
     reader_input *input = reader->input;
     if (!splitter_feed(&reader->screen.lines, bytes) || !take_lines(reader))
         return false;
-    if (!printbuf_end_if_all_held(&reader->printbuf))
+    if (!origins_apply(&reader->printbufs, printbuf_settle_if_all_came))
         return false;
     if (input->dump_count && input->options.wanted_dump != LAST_DUMP)
         input->may_read_again = false;
     return compact_deliver(&reader->compact);
 }
 
-static bool looks_binary(span head) {
-    /* Text in most languages has fewer such bytes than one in eight, and code has far more. */
-    enum { BYTES_FOR_EACH_ODD_ONE = 8, FIRST_NON_ASCII = 0x80 };
-    size_t odd = 0;
-    for (size_t i = 0; i < head.size; i++) {
-        uint8_t byte = (uint8_t)head.at[i];
-        if (byte >= FIRST_NON_ASCII || (byte > 0 && byte < '\t'))
-            odd++;
-    }
-    return odd * BYTES_FOR_EACH_ODD_ONE > head.size;
+static bool has_target_notes(const printbuf_reader *printbuf) {
+    return !target_notes_are_empty(&printbuf->notes);
 }
 
-static bool refuse_without_dump(const reader_input *input) {
-    if (looks_binary(input->head) || span_ends(span_of(input->file), ".bin"))
-        return diag_fail(input->log, SCFW_BAD_INPUT,
-                         "%s: binary data, but neither an ELF file nor a dump; for a .bin image "
-                         "give the ELF from the same build, and for a log check the baud rate",
-                         input->file);
-    return diag_fail(input->log, SCFW_BAD_INPUT,
-                     "%s: %s; run \"perf printbuf\" on the target and save all that it prints, "
-                     "from \"Perf buf length\" on (a symbol list goes after --kallsyms)",
-                     input->file,
-                     input->head.size ? "no dump found in this file"
-                                      : "the file is empty, so it holds no dump");
+static bool goes_on_in(void *self, const reader_input *next, bool *goes_on) {
+    const log_reader *reader = self;
+    log_end end = {.partial_line = text_span(&reader->screen.lines.carried),
+                   .lacks_words = origins_have(&reader->printbufs, printbuf_lacks_words),
+                   .awaits_length = origins_have(&reader->printbufs, printbuf_awaits_length),
+                   .has_target_notes = origins_have(&reader->printbufs, has_target_notes),
+                   .has_cut_line = compact_text_is_cut(&reader->finder),
+                   .compact = &reader->compact};
+    return log_goes_on_in(&end, next, goes_on);
 }
 
 static bool start_next_pass(log_reader *reader) {
@@ -182,26 +180,41 @@ static bool start_next_pass(log_reader *reader) {
     return start_pass(reader);
 }
 
+static bool finish_pass(log_reader *reader) {
+    splitter_end(&reader->screen.lines);
+    if (!take_lines(reader) || !origins_finish(&reader->printbufs))
+        return false;
+    if (!compact_text_finish(&reader->finder, reader->screen.number, &reader->compact))
+        return false;
+    return compact_finish(&reader->compact);
+}
+
+static bool choose_last_dump(log_reader *reader) {
+    reader_input *input = reader->input;
+    if (reader->printbufs.unprinted_line)
+        return diag_fail(input->log, SCFW_BAD_INPUT,
+                         "%s:%" PRIu64 ": the last recording starts here, and no dump of it can be "
+                         "read; log all that \"perf printbuf\" prints for it, or choose the one "
+                         "before with --dump %" PRIu64,
+                         input->file, reader->printbufs.unprinted_line, input->dump_count);
+    input->options.wanted_dump = input->dump_count;
+    return start_next_pass(reader);
+}
+
 static bool finish_log(void *self) {
     log_reader *reader = self;
     reader_input *input = reader->input;
-    splitter_end(&reader->screen.lines);
-    if (!take_lines(reader) || !printbuf_finish(&reader->printbuf))
+    if (!finish_pass(reader))
         return false;
-    if (!compact_finish(&reader->compact))
-        return false;
-
-    bool has_only_bare_words = !input->dump_count && reader->printbuf.leftovers.samples;
+    bool has_only_bare_words = !input->dump_count && reader->printbufs.leftover_samples;
     if (has_only_bare_words && !reader->uses_bare_words) {
         reader->uses_bare_words = true;
         return start_next_pass(reader);
     }
     if (!input->dump_count)
-        return refuse_without_dump(input);
-    if (input->options.wanted_dump == LAST_DUMP) {
-        input->options.wanted_dump = input->dump_count;
-        return start_next_pass(reader);
-    }
+        return refuse_without_dump(input, reader->finder.damaged_lines);
+    if (input->options.wanted_dump == LAST_DUMP)
+        return choose_last_dump(reader);
     input->may_read_again = false;
     return doubts_add_all(input->doubts, &reader->notes);
 }
@@ -214,4 +227,5 @@ const input_format log_format = {
     .feed = feed_log,
     .finish = finish_log,
     .close = close_log,
+    .goes_on_in = goes_on_in,
 };

@@ -9,8 +9,6 @@
 enum {
     MAGIC = 0x77666373, /* "scfw" on a little-endian target, "wfcs" on a big-endian one */
     LAYOUT_VERSION = 1,
-    HEADER_SIZE = 24,
-    HEADER_ALIGNMENT = 4,
 };
 
 typedef struct {
@@ -21,10 +19,7 @@ typedef struct {
 } buffer_header;
 
 static bool parse_header(span bytes, buffer_header *header) {
-    bool is_little_endian = bytes.at[0] == 's';
     bool is_big_endian = bytes.at[0] == 'w';
-    if (!is_little_endian && !is_big_endian)
-        return false;
     cursor fields = {
         .at = (const uint8_t *)bytes.at, .left = bytes.size, .big_endian = is_big_endian};
     uint64_t magic = cursor_uint(&fields, sizeof(uint32_t));
@@ -42,11 +37,18 @@ static bool parse_header(span bytes, buffer_header *header) {
     return header->word_size == sizeof(uint32_t) || header->word_size == sizeof(uint64_t);
 }
 
-static bool find_header(span bytes, buffer_header *header) {
-    for (size_t offset = 0; offset + HEADER_SIZE <= bytes.size; offset += HEADER_ALIGNMENT)
-        if (parse_header(span_from(bytes, offset), header))
+static bool find_header_after(span bytes, const char *magic, buffer_header *header) {
+    for (const char *start = span_find(bytes, magic); start; start = span_find(bytes, magic)) {
+        if (parse_header(span_from(bytes, (size_t)(start - bytes.at)), header))
             return true;
+        bytes = span_after(bytes, start);
+    }
     return false;
+}
+
+/* The copy may start at any address. */
+static bool find_header(span bytes, buffer_header *header) {
+    return find_header_after(bytes, "scfw", header) || find_header_after(bytes, "wfcs", header);
 }
 
 static bool is_buffer_image(const input_head *head) {

@@ -141,11 +141,27 @@ bool report_dump_end(doubt_list *doubts, dump_info *dump, const dump_totals *tot
     return doubts_add_fixed_period(doubts);
 }
 
+const char *why_loss_is_unknown(const dump_totals *totals) {
+    if (totals->declared_words == UNKNOWN_LENGTH) {
+        bool seems_whole = totals->has_start_marker && !totals->damaged_places;
+        return seems_whole ? NULL : "it has no length that could be read";
+    }
+    if (totals->received_words > totals->declared_words)
+        return "it has more words than its length line says";
+    uint64_t missing = totals->declared_words - totals->received_words;
+    if (missing > totals->placed_missing_words)
+        return "words are missing that left no trace";
+    if (missing < totals->placed_missing_words)
+        return "words are changed, doubled or out of order";
+    return NULL;
+}
+
 bool report_no_length(doubt_list *doubts, const dump_info *dump) {
     doubt entry = {.kind = DOUBT_NO_LENGTH,
                    .file = dump->file,
                    .line = dump->line,
-                   .remedy = "save the log from before that line"};
+                   .remedy =
+                       "save the log from before that line, and give rotated files oldest first"};
     return doubts_add(doubts, entry,
                       "words with no \"Perf buf length\" line are used, but lost lines cannot "
                       "be counted and may have spliced samples");
@@ -172,15 +188,28 @@ static bool report_leftovers(const reader_input *input, const leftover_words *le
                       leftovers->words, plural(leftovers->words), where);
 }
 
-/* These are as a rule the end of a dump that began before the log did, so they are no loss. */
-bool report_leftovers_before_dump(const reader_input *input, const leftover_words *leftovers) {
+/* These are as a rule the end of a dump that began before the log did, so they are no loss to the
+ * dumps that follow. */
+bool report_leftovers_before_first_dump(const reader_input *input,
+                                        const leftover_words *leftovers) {
     leftover_words without_loss = *leftovers;
     without_loss.samples = 0;
-    return report_leftovers(input, &without_loss, "before a dump");
+    if (!report_leftovers(input, &without_loss,
+                          "before a dump; if the log was rotated, give its files oldest first"))
+        return false;
+    if (!leftovers->samples || input->options.wanted_dump != EVERY_DUMP)
+        return true;
+    doubt entry = {.kind = DOUBT_CUT_START, .file = input->file, .line = leftovers->first_line};
+    return doubts_add(input->doubts, entry,
+                      "the start of a dump is missing, so its rest is skipped");
 }
 
-/* Whole samples after the last dump are a dump that has lost its length line. */
-bool report_leftovers_at_end(const reader_input *input, const leftover_words *leftovers) {
+/* Whole samples after a dump are another one that has lost its length line. */
+bool report_leftovers_after_dump(reader_input *input, const leftover_words *leftovers) {
+    if (leftovers->samples && input->options.wanted_dump == EVERY_DUMP) {
+        dump_info unnumbered = {.number = input->dump_count + 1, .line = leftovers->first_line};
+        note_unknown_loss(input, &unnumbered, "its words have no length line");
+    }
     return report_leftovers(input, leftovers,
-                            "after the last dump; to use them, cut them into a file of their own");
+                            "after a dump; to use them, cut them into a file of their own");
 }

@@ -19,6 +19,7 @@ typedef struct {
 /* What one dump has brought so far. */
 typedef struct {
     uint64_t declared_words; /* by the length line, or UNKNOWN_LENGTH */
+    bool has_start_marker;   /* in place of a length line, so its start is not lost */
     uint64_t received_words;
     uint64_t kept_words, kept_samples;
     uint64_t last_line; /* that held a word */
@@ -37,6 +38,9 @@ bool report_damage(doubt_list *doubts, const dump_info *dump, dump_totals *total
 /* Adds the doubts that only a dump's end shows, and may mark the dump as damaged. */
 bool report_dump_end(doubt_list *doubts, dump_info *dump, const dump_totals *totals);
 
+/* NULL if the samples that were kept and those counted as lost are all that the dump had. */
+const char *why_loss_is_unknown(const dump_totals *totals);
+
 bool report_no_length(doubt_list *doubts, const dump_info *dump);
 /* Marks the dump as damaged. */
 bool report_absurd_length(doubt_list *doubts, dump_info *dump);
@@ -46,7 +50,7 @@ typedef struct {
     uint64_t words, samples, first_line;
 } leftover_words;
 
-bool report_leftovers_before_dump(const reader_input *input, const leftover_words *leftovers);
-bool report_leftovers_at_end(const reader_input *input, const leftover_words *leftovers);
+bool report_leftovers_before_first_dump(const reader_input *input, const leftover_words *leftovers);
+bool report_leftovers_after_dump(reader_input *input, const leftover_words *leftovers);
 
 #endif

@@ -1,7 +1,11 @@
 #include "capture/printbuf/dump_lines.h"
 
+#include "capture/label.h"
+
 bool dump_lines_begin(dump_lines *dump, reader_input *input, const dump_start *start) {
     dump->joiner = (word_joiner){.digits = dump->around.digits, .images = &input->symbols->given};
+    dump->word_repeats = (line_repeats){0};
+    dump->text_repeats = (line_repeats){0};
     return framer_begin(&dump->frames, input, start);
 }
 
@@ -29,8 +33,24 @@ static bool add_joined(dump_lines *dump, join_result joined, uint64_t number) {
     return true;
 }
 
+/* Where every line comes twice, four equal lines are two of the target's. */
+static bool is_loggers_copy(const dump_lines *dump, line_repeats *latest, uint64_t content) {
+    if (latest->content != content)
+        *latest = (line_repeats){.content = content};
+    bool is_copy = latest->times % dump->copies != 0;
+    latest->times++;
+    return is_copy;
+}
+
+bool dump_lines_repeat_last_word(const dump_lines *dump, const char *digits) {
+    return word_at(dump, digits) == dump->frames.last_word;
+}
+
 bool dump_lines_take_word(dump_lines *dump, const char *digits, uint64_t number) {
     uint64_t word = word_at(dump, digits);
+    if (is_loggers_copy(dump, &dump->word_repeats, word))
+        return true;
+    dump->text_repeats = (line_repeats){0};
     joiner_remember(&dump->joiner, word);
     if (!add_joined(dump, joiner_flush(&dump->joiner), number - 1))
         return false;
@@ -67,6 +87,8 @@ bool dump_lines_take_other(dump_lines *dump, span line, uint64_t number, bool *c
     *completes_word = false;
     span body;
     if (!decoration_strip(&dump->around, line, &body))
+        return true;
+    if (body.size && is_loggers_copy(dump, &dump->text_repeats, hash_of_text(body)))
         return true;
     if (is_rest_of_length(dump, body)) {
         append_to_length(dump, body);

@@ -1,5 +1,7 @@
 #include "capture/printbuf/framer.h"
 
+#include "capture/printbuf/repeats.h"
+
 #include <string.h>
 
 /* Words to make room for at a time, so that the fast path gets long runs. */
@@ -17,18 +19,23 @@ static void forget_indexes(framer *frames) {
 
 bool framer_begin(framer *frames, reader_input *input, const dump_start *start) {
     frames->input = input;
-    frames->dump = start->dump;
-    frames->is_wanted = start->is_wanted;
     frames->totals = (dump_totals){.declared_words = start->declared_words,
+                                   .has_start_marker = start->has_start_marker,
                                    .last_line = start->dump.line,
                                    .unbuffered = start->unbuffered};
     /* The lists keep their memory, since a rig prints thousands of dumps alike. */
     frames->words.count = 0;
     frames->runs.count = 0;
     forget_indexes(frames);
-    if (!frames->is_wanted)
+    return framer_identify(frames, &start->dump, start->is_wanted);
+}
+
+bool framer_identify(framer *frames, const dump_info *dump, bool is_wanted) {
+    frames->dump = *dump;
+    frames->is_wanted = is_wanted;
+    if (!is_wanted)
         return true;
-    return sink_begin_dump(input->sink, &frames->dump);
+    return sink_begin_dump(frames->input->sink, &frames->dump);
 }
 
 void framer_free(framer *frames) {
@@ -105,6 +112,14 @@ static bool copy_certain_words(const framer *frames, word_list *certain) {
     return true;
 }
 
+/* `fewer` lacks words that turn out not to be the target's. */
+static void replace_words(framer *frames, const word_list *fewer) {
+    frames->totals.received_words -= frames->words.count - fewer->count;
+    memcpy(frames->words.at, fewer->at, fewer->count * sizeof *fewer->at);
+    frames->words.count = fewer->count;
+    forget_indexes(frames);
+}
+
 /* Uncertain words stay only if more samples are whole with them than without. */
 static bool decide_uncertain_words(framer *frames) {
     if (!frames->uncertain.count)
@@ -118,10 +133,7 @@ static bool decide_uncertain_words(framer *frames) {
         frames->uncertain.count = 0;
         return true;
     }
-    memcpy(frames->words.at, certain->at, certain->count * sizeof *certain->at);
-    frames->words.count = certain->count;
-    frames->totals.received_words -= frames->uncertain.count;
-    forget_indexes(frames);
+    replace_words(frames, certain);
     return true;
 }
 
@@ -192,10 +204,31 @@ static uint64_t unplaced_missing_words(const dump_totals *totals) {
     return totals->declared_words - known_words;
 }
 
+/* Takes out lines that were doubled, if that leaves just the words that the length line gives. */
+static bool drop_repeats(framer *frames) {
+    dump_totals *totals = &frames->totals;
+    if (totals->received_words <= totals->declared_words)
+        return true;
+    word_list *single = &frames->kept;
+    single->count = 0;
+    if (!VEC_RESERVE(single, frames->words.count))
+        return false;
+    word_chunk chunk = current_chunk(frames);
+    if (!copy_without_repeats(&chunk, single))
+        return true;
+    if (chunk.count - single->count != totals->received_words - totals->declared_words)
+        return true;
+    replace_words(frames, single);
+    return true;
+}
+
 static bool cut_last_chunk(framer *frames) {
     if (!frames->words.count)
         return true;
+    frames->last_word = frames->words.at[frames->words.count - 1];
     if (!decide_uncertain_words(frames))
+        return false;
+    if (!drop_repeats(frames))
         return false;
     uint64_t missing = unplaced_missing_words(&frames->totals);
     if (missing == 0 && words_after_intact_prefix(frames) == 0)
@@ -266,6 +299,9 @@ bool framer_end(framer *frames) {
         return true;
     if (!report_dump_end(frames->input->doubts, &frames->dump, &frames->totals))
         return false;
+    const char *cause = why_loss_is_unknown(&frames->totals);
+    if (cause)
+        note_unknown_loss(frames->input, &frames->dump, cause);
     frames->dump.sample_count = frames->totals.kept_samples;
     return sink_end_dump(frames->input->sink, &frames->dump);
 }

@@ -21,6 +21,7 @@ typedef struct {
     dump_info dump;
     uint64_t declared_words; /* or UNKNOWN_LENGTH */
     bool is_wanted;          /* if not, its samples are only counted */
+    bool has_start_marker;
     unbuffered_samples unbuffered;
 } dump_start;
 
@@ -30,6 +31,7 @@ typedef struct {
     dump_info dump;
     bool is_wanted;
     dump_totals totals;
+    uint64_t last_word; /* set at the dump's end */
 
     /* The chunk that is being collected. The indexes are into `words`. */
     word_list words;
@@ -44,6 +46,8 @@ typedef struct {
 } framer;
 
 bool framer_begin(framer *frames, reader_input *input, const dump_start *start);
+/* For a dump that began unwanted, since its number was not known. No chunk has been cut yet. */
+bool framer_identify(framer *frames, const dump_info *dump, bool is_wanted);
 bool framer_add(framer *frames, uint64_t word, uint64_t line);
 /* Adds what may be a word, or a hex number in foreign text. */
 bool framer_add_uncertain(framer *frames, uint64_t word, uint64_t line);

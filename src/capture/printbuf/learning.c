@@ -9,6 +9,8 @@ enum {
     /* Each candidate costs a pass over the lines. This is one for every second line of the usual
      * 96, which is as many as can be counts. */
     CANDIDATE_LIMIT = 48,
+    /* Each handler that a logger has too many adds a copy of every line. Few have more. */
+    MOST_COPIES = 8,
 
     /* A word of a whole sample is much better evidence than one of a broken sample. */
     POINTS_FOR_WORD_OF_WHOLE_SAMPLE = 4,
@@ -27,8 +29,9 @@ static bool is_usual_count(uint64_t word) {
     return word >= 1 && word <= LARGEST_USUAL_COUNT;
 }
 
-/* A count, and the addresses seen since. Both are 0 at first. */
+/* A count, and the addresses seen since. All are 0 at first. */
 typedef struct {
+    uint64_t count;
     size_t promised, seen;
 } open_sample;
 
@@ -55,9 +58,12 @@ static score score_of(const decoration *around, const held_lines *held) {
         if (!digits)
             continue;
         uint64_t word = hex_value((span){.at = digits, .size = around->digits});
-        if (starts_next_sample(current, word)) {
+        /* Where each line is logged twice, so are the count and all its addresses. */
+        if (current.promised && !current.seen && word == current.count) {
+            current.promised += (size_t)word;
+        } else if (starts_next_sample(current, word)) {
             add_to_score(&total, current);
-            current = (open_sample){.promised = (size_t)word};
+            current = (open_sample){.count = word, .promised = (size_t)word};
         } else {
             current.seen++;
         }
@@ -128,6 +134,31 @@ size_t learn_decoration(const held_lines *held, const decoration *header, decora
             break;
     }
     return best_score.samples;
+}
+
+/* An address can follow itself, but a count cannot. So counts show how often each line comes. */
+unsigned learn_copies(const held_lines *held, const decoration *around) {
+    size_t runs_of_size[MOST_COPIES + 1] = {0};
+    uint64_t previous = 0;
+    size_t run = 0;
+    for (size_t i = 0; i < held->lines.count; i++) {
+        const char *digits = decoration_find_word(around, held_line_at(held, i));
+        if (!digits)
+            continue;
+        uint64_t word = hex_value((span){.at = digits, .size = around->digits});
+        if (word != previous) {
+            if (is_usual_count(previous) && run <= MOST_COPIES)
+                runs_of_size[run]++;
+            run = 0;
+        }
+        previous = word;
+        run++;
+    }
+    unsigned commonest = 1;
+    for (unsigned size = 2; size <= MOST_COPIES; size++)
+        if (runs_of_size[size] > runs_of_size[commonest])
+            commonest = size;
+    return commonest;
 }
 
 size_t count_words_decorated_like(const held_lines *held, const decoration *header) {

@@ -12,6 +12,9 @@
  * many they are. `header` is the length line's decoration, or NULL. */
 size_t learn_decoration(const held_lines *held, const decoration *header, decoration *best);
 
+/* How many times in a row the logger has written each line: as a rule, 1. */
+unsigned learn_copies(const held_lines *held, const decoration *around);
+
 /* How many of the lines are a word, of either width, with the length line's decoration. */
 size_t count_words_decorated_like(const held_lines *held, const decoration *header);
 

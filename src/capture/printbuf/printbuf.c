@@ -1,9 +1,25 @@
 #include "capture/printbuf/printbuf.h"
 
 #include "capture/printbuf/learning.h"
+#include "capture/printbuf/repeats.h"
 
-/* A foreign hex dump can form a sample or two by chance, but hardly this many. */
-enum { CONVINCING_SAMPLES = 3 };
+enum {
+    /* A foreign hex dump can form a sample or two by chance, but hardly this many. */
+    CONVINCING_SAMPLES = 3,
+    /* Lines this close follow one another, since some loggers put an empty one between. */
+    NEXT_LINE_REACH = 2,
+};
+
+printbuf_reader printbuf_beside(const printbuf_reader *other) {
+    return (printbuf_reader){.input = other->input,
+                             .uses_bare_words = other->uses_bare_words,
+                             .has_seen_dump = true,
+                             .last_decoration = other->last_decoration};
+}
+
+static bool follows_at_once(uint64_t earlier_line, uint64_t line) {
+    return earlier_line && line >= earlier_line && line - earlier_line <= NEXT_LINE_REACH;
+}
 
 static bool has_length_line(const printbuf_reader *reader) {
     return reader->opening.kind == BOUNDARY_LENGTH;
@@ -11,10 +27,6 @@ static bool has_length_line(const printbuf_reader *reader) {
 
 static bool has_final_length(const printbuf_reader *reader) {
     return has_length_line(reader) && !reader->opening.length_is_open;
-}
-
-static bool words_are_leftovers(const printbuf_reader *reader) {
-    return !has_length_line(reader) && !reader->uses_bare_words;
 }
 
 static void count_leftovers(leftover_words *leftovers, const framer *frames) {
@@ -26,21 +38,80 @@ static void count_leftovers(leftover_words *leftovers, const framer *frames) {
 
 static bool dump_proves_decoration(const printbuf_reader *reader) {
     const framer *frames = &reader->dump.frames;
-    if (!has_length_line(reader) || frames->dump.is_damaged)
+    if (!has_length_line(reader) || frames->dump.is_damaged || reader->dump.copies > 1)
         return false;
     return frames->totals.kept_samples >= CONVINCING_SAMPLES &&
            reader->dump.around.fit == FIT_NUMBERS_VARY;
 }
 
-static bool end_dump(printbuf_reader *reader) {
-    if (!dump_lines_end(&reader->dump))
+static void take_number(printbuf_reader *reader, uint64_t line) {
+    dump_number *number = &reader->number;
+    if (number->is_given)
+        return;
+    number->is_wanted = number_next_dump(reader->input, line, &number->dump);
+    number->is_given = true;
+}
+
+/* A copy can be recognised only while all its words are still at hand. */
+static bool may_be_copy(const printbuf_reader *reader) {
+    return reader->twin && has_length_line(reader) && reader->opening.length < CHUNK_WORDS / 2;
+}
+
+void printbuf_reserve_number(printbuf_reader *reader) {
+    bool has_begun = has_length_line(reader) && reader->opening.length != UNKNOWN_LENGTH;
+    if (reader->phase == PRINTBUF_LEARNING && has_begun && !may_be_copy(reader))
+        take_number(reader, reader->opening_line);
+}
+
+static bool is_copy_of_twin(const printbuf_reader *reader) {
+    const printbuf_reader *twin = reader->twin;
+    const framer *frames = &reader->dump.frames;
+    if (!twin)
         return false;
-    if (words_are_leftovers(reader))
+    if (reader->twin_is == TWIN_MAY_BE_COUNTER)
+        return !frames->words.count && twin->dump.copies > 1;
+    uint64_t length = frames->totals.declared_words;
+    const framer *twins_frames = &twin->dump.frames;
+    if (twin->phase == PRINTBUF_READING && twin->number.is_given &&
+        twins_frames->totals.declared_words == length)
+        return are_copies_of_one_dump(&frames->words, &twins_frames->words);
+    return twin->length_of_last_words == length && length &&
+           are_copies_of_one_dump(&frames->words, &twin->last_words);
+}
+
+static bool keep_words_for_twin(printbuf_reader *reader) {
+    const framer *frames = &reader->dump.frames;
+    reader->length_of_last_words = frames->totals.declared_words;
+    reader->last_words.count = 0;
+    return append_words(&reader->last_words, frames->words.at,
+                        frames->words.count * sizeof *frames->words.at);
+}
+
+/* Numbers a dump that began without a number, unless it is a copy. */
+static bool compare_with_twin(printbuf_reader *reader) {
+    reader->length_of_last_words = 0;
+    if (reader->reads_leftovers)
+        return true;
+    if (!reader->number.is_given) {
+        if (is_copy_of_twin(reader))
+            return true;
+        take_number(reader, reader->opening_line);
+        if (!framer_identify(&reader->dump.frames, &reader->number.dump, reader->number.is_wanted))
+            return false;
+    }
+    return reader->twin && reader->dump.frames.words.count ? keep_words_for_twin(reader) : true;
+}
+
+static bool end_dump(printbuf_reader *reader) {
+    if (!compare_with_twin(reader) || !dump_lines_end(&reader->dump))
+        return false;
+    if (reader->reads_leftovers)
         count_leftovers(&reader->leftovers, &reader->dump.frames);
     reader->proven_header =
         dump_proves_decoration(reader) ? reader->opening.around : (decoration){0};
     reader->phase = PRINTBUF_IDLE;
     reader->opening = (boundary){.kind = BOUNDARY_NONE};
+    reader->number.is_given = false;
     return true;
 }
 
@@ -58,32 +129,55 @@ static bool report_unusable_length(const printbuf_reader *reader, dump_info *dum
     return true;
 }
 
-/* Leftovers are read like a dump that nobody wants, in order to count them. */
-static bool begin_dump(printbuf_reader *reader, uint64_t line) {
-    dump_start start = {.dump = {.file = reader->input->file, .line = line},
-                        .declared_words = UNKNOWN_LENGTH};
-    if (has_length_line(reader) && !reader->opening.length_is_absurd)
-        start.declared_words = reader->opening.length;
-    if (!words_are_leftovers(reader)) {
-        start.is_wanted = number_next_dump(reader->input, line, &start.dump);
-        start.unbuffered.overflowed = reader->next_dump_overflowed;
-        reader->next_dump_overflowed = false;
-    }
-    if (start.is_wanted && !report_unusable_length(reader, &start.dump))
-        return false;
+static bool begin_reading(printbuf_reader *reader, const dump_start *start) {
     reader->phase = PRINTBUF_READING;
     reader->dump.length_is_open = reader->opening.length_is_open;
-    if (!dump_lines_begin(&reader->dump, reader->input, &start))
+    if (!dump_lines_begin(&reader->dump, reader->input, start))
         return false;
     return printbuf_end_if_complete(reader);
 }
 
-static bool begin_dump_at_length_line(printbuf_reader *reader) {
-    if (!report_leftovers_before_dump(reader->input, &reader->leftovers))
-        return false;
+/* Leftovers are read like a dump that nobody wants. */
+static bool begin_leftovers(printbuf_reader *reader, uint64_t line) {
+    reader->reads_leftovers = true;
+    dump_start start = {.dump = {.file = reader->input->file, .line = line},
+                        .declared_words = UNKNOWN_LENGTH};
+    return begin_reading(reader, &start);
+}
+
+static bool report_earlier_leftovers(printbuf_reader *reader) {
+    leftover_words leftovers = reader->leftovers;
     reader->leftovers = (leftover_words){0};
-    reader->has_seen_length_line = true;
-    return begin_dump(reader, reader->opening_line);
+    if (!reader->has_seen_dump)
+        return report_leftovers_before_first_dump(reader->input, &leftovers);
+    /* The dump before would have had the same decoration, so a sample or two are chance. */
+    if (leftovers.samples < CONVINCING_SAMPLES)
+        leftovers.samples = 0;
+    return report_leftovers_after_dump(reader->input, &leftovers);
+}
+
+static bool begin_dump(printbuf_reader *reader, uint64_t line) {
+    if (!report_earlier_leftovers(reader))
+        return false;
+    reader->reads_leftovers = false;
+    reader->has_seen_dump = true;
+    reader->last_decoration = reader->dump.around;
+    dump_start start = {.dump = {.file = reader->input->file, .line = line},
+                        .declared_words = UNKNOWN_LENGTH,
+                        .has_start_marker = reader->opening.kind == BOUNDARY_START,
+                        .unbuffered = reader->notes.unbuffered};
+    reader->notes.unbuffered = (unbuffered_samples){0};
+    if (has_length_line(reader) && !reader->opening.length_is_absurd)
+        start.declared_words = reader->opening.length;
+    if (!may_be_copy(reader))
+        take_number(reader, line);
+    if (reader->number.is_given) {
+        start.dump = reader->number.dump;
+        start.is_wanted = reader->number.is_wanted;
+    }
+    if (start.is_wanted && !report_unusable_length(reader, &start.dump))
+        return false;
+    return begin_reading(reader, &start);
 }
 
 /* NULL unless the line is one whole word of a dump that is being read. */
@@ -99,6 +193,37 @@ static bool take_word(printbuf_reader *reader, const char *digits, uint64_t numb
     return printbuf_end_if_complete(reader);
 }
 
+/* NULL unless the line is a word that comes right after a dump's end. */
+static const char *find_surplus_word(const printbuf_reader *reader, span line, uint64_t number) {
+    if (reader->phase != PRINTBUF_IDLE || reader->opening.kind != BOUNDARY_NONE)
+        return NULL;
+    if (reader->reads_leftovers || !reader->dump.frames.totals.received_words)
+        return NULL;
+    if (reader->garbled_line > reader->dump.frames.totals.last_line)
+        return NULL;
+    /* Each copy of a line may stand that far from the one before. */
+    uint64_t reach = (uint64_t)reader->dump.copies * NEXT_LINE_REACH;
+    if (number - reader->dump.frames.totals.last_line > reach)
+        return NULL;
+    return decoration_find_word(&reader->dump.around, line);
+}
+
+static bool is_last_word_again(const printbuf_reader *reader, span line, uint64_t number) {
+    const char *digits = find_surplus_word(reader, line, number);
+    return digits && dump_lines_repeat_last_word(&reader->dump, digits);
+}
+
+static void note_line_between_dumps(printbuf_reader *reader, span line, uint64_t number) {
+    const framer *frames = &reader->dump.frames;
+    if (find_surplus_word(reader, line, number) && frames->is_wanted)
+        note_unknown_loss(reader->input, &frames->dump, "more words follow than its length says");
+    uint64_t length;
+    if (may_be_garbled_length_line(line, &length)) {
+        reader->garbled_line = number;
+        reader->garbled_length = length;
+    }
+}
+
 /* Takes a line that is no boundary, and in which find_word finds nothing. */
 static bool take_other_line(printbuf_reader *reader, span line, uint64_t number) {
     if (reader->phase == PRINTBUF_READING) {
@@ -107,8 +232,11 @@ static bool take_other_line(printbuf_reader *reader, span line, uint64_t number)
             return false;
         return completes_word ? printbuf_end_if_complete(reader) : true;
     }
-    if (reader->phase == PRINTBUF_IDLE && !may_hold_word(line))
-        return true;
+    if (reader->phase == PRINTBUF_IDLE) {
+        note_line_between_dumps(reader, line, number);
+        if (!may_hold_word(line))
+            return true;
+    }
     reader->phase = PRINTBUF_LEARNING;
     return held_lines_add(&reader->held, line, number);
 }
@@ -117,6 +245,8 @@ static bool replay_from(printbuf_reader *reader, const held_lines *held, size_t 
     for (size_t i = first; i < held->lines.count; i++) {
         span line = held_line_at(held, i);
         uint64_t number = held->lines.at[i].number;
+        if (is_last_word_again(reader, line, number))
+            continue;
         const char *digits = find_word(reader, line);
         bool ok =
             digits ? take_word(reader, digits, number) : take_other_line(reader, line, number);
@@ -157,12 +287,50 @@ static size_t learn_from(printbuf_reader *reader, const held_lines *held) {
     reader->proven_header = (decoration){0};
     const decoration *header = has_length_line(reader) ? &reader->opening.around : NULL;
     size_t samples = learn_decoration(held, header, &reader->dump.around);
+    reader->dump.copies = learn_copies(held, &reader->dump.around);
     /* The bare phrase, with neither a number nor samples, is a quotation or a firmware's string. */
     bool lacks_number =
         reader->opening.length == UNKNOWN_LENGTH && !reader->opening.length_is_absurd;
-    if (lacks_number && !samples)
-        reader->opening = (boundary){.kind = BOUNDARY_NONE};
-    return samples;
+    if (!lacks_number || samples)
+        return samples;
+    if (reader->opening.ends_after_phrase)
+        reader->command_line = reader->opening_line;
+    reader->opening = (boundary){.kind = BOUNDARY_NONE};
+    return 0;
+}
+
+/* Whether nothing of any dump has come since that line. */
+static bool no_dump_follows(const printbuf_reader *reader, uint64_t line) {
+    uint64_t last_word_line = reader->reads_leftovers ? 0 : reader->dump.frames.totals.last_line;
+    return line > reader->input->latest_dump_line && line > last_word_line;
+}
+
+bool printbuf_awaits_length(const printbuf_reader *reader) {
+    return !has_length_line(reader) && no_dump_follows(reader, reader->command_line);
+}
+
+/* Words with no length line may be another tool's hex dump, or the end of a dump that began before
+ * the log did. These signs show them to be a dump that has lost only that line. */
+static bool bare_words_are_dump(const printbuf_reader *reader, size_t samples) {
+    if (reader->uses_bare_words)
+        return true;
+    if (!samples)
+        return false;
+    if (printbuf_awaits_length(reader))
+        return true;
+    return reader->has_seen_dump &&
+           decoration_equals(&reader->dump.around, &reader->last_decoration);
+}
+
+static bool begin_bare_words(printbuf_reader *reader, uint64_t line, size_t samples) {
+    if (samples && follows_at_once(reader->garbled_line, line)) {
+        reader->opening = (boundary){.kind = BOUNDARY_LENGTH, .length = reader->garbled_length};
+        reader->opening_line = reader->garbled_line;
+        return begin_dump(reader, reader->opening_line);
+    }
+    if (bare_words_are_dump(reader, samples))
+        return begin_dump(reader, line);
+    return begin_leftovers(reader, line);
 }
 
 typedef enum { MORE_LINES_MAY_COME, NO_MORE_LINES } continuation;
@@ -170,14 +338,14 @@ typedef enum { MORE_LINES_MAY_COME, NO_MORE_LINES } continuation;
 static bool learn_and_replay(printbuf_reader *reader, const held_lines *held, continuation next) {
     size_t samples = learn_from(reader, held);
     if (has_length_line(reader)) {
-        if (!begin_dump_at_length_line(reader))
+        if (!begin_dump(reader, reader->opening_line))
             return false;
         return replay_dump_from(reader, held, 0);
     }
     size_t count = held->lines.count;
     size_t first = first_word_line(&reader->dump.around, held);
     if (first < count && bare_words_are_convincing(reader, samples)) {
-        if (!begin_dump(reader, held->lines.at[first].number))
+        if (!begin_bare_words(reader, held->lines.at[first].number, samples))
             return false;
         return replay_dump_from(reader, held, first);
     }
@@ -211,42 +379,104 @@ static bool awaits_first_word(const printbuf_reader *reader) {
            !reader->held.lines_with_words;
 }
 
+bool printbuf_lacks_words(const printbuf_reader *reader) {
+    if (reader->phase == PRINTBUF_IDLE || !has_length_line(reader))
+        return false;
+    if (reader->phase == PRINTBUF_READING)
+        return true;
+    return reader->held.lines_with_words < reader->opening.length;
+}
+
+bool printbuf_is_repeated_length(const printbuf_reader *reader, const boundary *found,
+                                 uint64_t number) {
+    if (found->kind != BOUNDARY_LENGTH || !awaits_first_word(reader))
+        return false;
+    /* Two empty dumps in a row look the same, so there the last dump's lines decide. */
+    if (!found->length && reader->dump.copies <= 1)
+        return false;
+    return found->length == reader->opening.length && follows_at_once(reader->opening_line, number);
+}
+
+unbuffered_samples printbuf_unbuffered(const printbuf_reader *reader) {
+    if (reader->phase == PRINTBUF_READING)
+        return reader->dump.frames.totals.unbuffered;
+    return reader->notes.unbuffered;
+}
+
+/* A rig may log the command late, so it does not cut short a dump that has a length. */
+static bool take_command(printbuf_reader *reader, uint64_t number) {
+    if (!printbuf_lacks_words(reader) && !end_any_dump(reader))
+        return false;
+    reader->command_line = number;
+    return true;
+}
+
+static void open_at(printbuf_reader *reader, const boundary *found, uint64_t number) {
+    reader->opening = *found;
+    reader->opening_line = number;
+    if (found->kind == BOUNDARY_OVERFLOW) {
+        reader->notes.unbuffered.overflowed = true;
+    } else if (found->kind == BOUNDARY_CLEARED) {
+        reader->notes = (target_notes){0};
+        reader->recording_line = 0;
+    } else if (found->kind == BOUNDARY_RECORDING) {
+        reader->recording_line = number;
+    } else if (found->kind == BOUNDARY_LENGTH) {
+        reader->last_length = found->length;
+        reader->phase = PRINTBUF_LEARNING;
+    }
+}
+
 static bool take_boundary(printbuf_reader *reader, const boundary *found, uint64_t number) {
+    if (found->kind == BOUNDARY_COMMAND)
+        return take_command(reader, number);
+    if (found->kind == BOUNDARY_REFUSAL) {
+        reader->command_line = 0;
+        return true;
+    }
     /* A start marker right after a length line belongs to the same dump. */
     if (found->kind == BOUNDARY_START && awaits_first_word(reader))
         return true;
+    if (printbuf_is_repeated_length(reader, found, number)) {
+        reader->opening.is_repeated = true;
+        reader->opening_line = number;
+        return true;
+    }
     if (!end_any_dump(reader))
         return false;
-    reader->opening = *found;
-    reader->opening_line = number;
-    if (found->kind == BOUNDARY_OVERFLOW)
-        reader->next_dump_overflowed = true;
-    else if (found->kind == BOUNDARY_CLEARED)
-        reader->next_dump_overflowed = false;
-    else if (found->kind == BOUNDARY_LENGTH)
-        reader->phase = PRINTBUF_LEARNING;
+    open_at(reader, found, number);
     return true;
 }
 
 /* A rig prints thousands of dumps alike, and learning from each would take most of the time. */
 static bool starts_like_last_dump(const printbuf_reader *reader, span line) {
     bool is_first_line = reader->phase == PRINTBUF_LEARNING && !reader->held.lines.count;
-    if (!is_first_line || !has_final_length(reader))
+    if (!is_first_line || !has_final_length(reader) || reader->opening.is_repeated)
         return false;
     if (!decoration_equals(&reader->proven_header, &reader->opening.around))
         return false;
     return decoration_find_word(&reader->dump.around, line) != NULL;
 }
 
-bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const char **word) {
-    if (starts_like_last_dump(reader, line) && !begin_dump_at_length_line(reader))
+bool printbuf_take_word(printbuf_reader *reader, span line, uint64_t number, const char **word) {
+    if (starts_like_last_dump(reader, line) && !begin_dump(reader, reader->opening_line))
         return false;
     *word = find_word(reader, line);
-    if (*word)
-        return take_word(reader, *word, number);
-    boundary found = find_boundary(&reader->finder, line);
-    if (found.kind != BOUNDARY_NONE)
-        return take_boundary(reader, &found, number);
+    return *word ? take_word(reader, *word, number) : true;
+}
+
+bool printbuf_take_other(printbuf_reader *reader, const boundary *found, span line,
+                         uint64_t number) {
+    if (is_note_of_target(line)) {
+        /* A short dump that is still held must not get what is said of the next one. */
+        if (!printbuf_lacks_words(reader) && !printbuf_settle(reader))
+            return false;
+        target_notes_take(&reader->notes, line);
+    }
+    if (found->kind != BOUNDARY_NONE)
+        return take_boundary(reader, found, number);
+    if (is_last_word_again(reader, line, number))
+        return true;
     if (!take_other_line(reader, line, number))
         return false;
     if (!held_lines_are_enough(&reader->held))
@@ -254,7 +484,7 @@ bool printbuf_take(printbuf_reader *reader, span line, uint64_t number, const ch
     return release_held_lines(reader, MORE_LINES_MAY_COME);
 }
 
-bool printbuf_end_if_all_held(printbuf_reader *reader) {
+bool printbuf_settle_if_all_came(printbuf_reader *reader) {
     if (reader->phase != PRINTBUF_LEARNING || !has_final_length(reader))
         return true;
     uint64_t length = reader->opening.length;
@@ -272,16 +502,37 @@ bool printbuf_settle(printbuf_reader *reader) {
     return release_held_lines(reader, MORE_LINES_MAY_COME);
 }
 
+/* It gets a number, so that --dump last does not take the one before for it. */
+static void number_dump_that_never_came(printbuf_reader *reader) {
+    dump_info lost;
+    if (number_next_dump(reader->input, reader->command_line, &lost))
+        note_unknown_loss(reader->input, &lost, "the log ends before its first sample");
+}
+
 bool printbuf_finish(printbuf_reader *reader) {
     if (!end_any_dump(reader))
         return false;
-    /* In a log with no length line at all, the caller reads the leftovers again as dumps. */
-    if (!reader->has_seen_length_line)
+    /* In a log with no dump at all, the caller reads the leftovers again as dumps. */
+    if (!reader->input->dump_count)
         return true;
-    return report_leftovers_at_end(reader->input, &reader->leftovers);
+    bool has_leftovers = reader->has_seen_dump || reader->leftovers.samples >= CONVINCING_SAMPLES;
+    if (has_leftovers && !report_leftovers_after_dump(reader->input, &reader->leftovers))
+        return false;
+    if (printbuf_awaits_length(reader))
+        number_dump_that_never_came(reader);
+    return true;
+}
+
+uint64_t printbuf_unprinted_line(const printbuf_reader *reader) {
+    const leftover_words *leftovers = &reader->leftovers;
+    if (leftovers->samples >= CONVINCING_SAMPLES &&
+        leftovers->first_line > reader->input->latest_dump_line)
+        return leftovers->first_line;
+    return no_dump_follows(reader, reader->recording_line) ? reader->recording_line : 0;
 }
 
 void printbuf_free(printbuf_reader *reader) {
     held_lines_free(&reader->held);
     framer_free(&reader->dump.frames);
+    free(reader->last_words.at);
 }

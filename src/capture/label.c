@@ -1,0 +1,149 @@
+#include "capture/label.h"
+
+#include "base/vec.h"
+
+#include <strings.h>
+
+enum {
+    /* A board's number, or its TCP port, is as a rule shorter. A count of seconds or ticks is not.
+     */
+    FEWEST_DIGITS_OF_TIME = 6,
+    DOTS_IN_IP_ADDRESS = 3,
+};
+
+static bool is_name_char(char c) {
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+
+static bool is_time_separator(char c) {
+    return c == ':' || c == '.' || c == ',' || c == '-' || c == '/';
+}
+
+static bool is_logger_word(span word) {
+    static const char *const words[] = {"trace",  "debug",  "info",    "warning", "error",
+                                        "stdout", "stderr", "console", "file",    "log",
+                                        "serial", "uart",   "rtt"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (word.size == strlen(words[i]) && strncasecmp(word.at, words[i], word.size) == 0)
+            return true;
+    return false;
+}
+
+uint32_t hash_of_text(span chars) {
+    const uint32_t fnv_offset = 0x811c9dc5U;
+    const uint32_t fnv_prime = 0x01000193U;
+    uint32_t hash = fnv_offset;
+    for (size_t i = 0; i < chars.size; i++)
+        hash = (hash ^ (uint8_t)chars.at[i]) * fnv_prime;
+    return hash;
+}
+
+/* `chars` starts with a digit. Gives the size of a number such as "7", "10.0.0.7" or
+ * "2026-01-02T03:04:05.678Z". */
+static size_t number_size(span chars, bool *is_time) {
+    size_t size = span_run(chars, is_name_char);
+    size_t separators = 0;
+    size_t dots = 0;
+    while (size + 1 < chars.size && is_time_separator(chars.at[size]) &&
+           is_digit(chars.at[size + 1])) {
+        separators++;
+        if (chars.at[size] == '.')
+            dots++;
+        size += 1 + span_run(span_from(chars, size + 1), is_name_char);
+    }
+    if (separators)
+        *is_time = dots != DOTS_IN_IP_ADDRESS;
+    else
+        *is_time = span_run(chars, is_digit) >= FEWEST_DIGITS_OF_TIME;
+    return size;
+}
+
+static span skip_blanks(span chars) {
+    return span_from(chars, span_run(chars, is_blank));
+}
+
+/* `rest` starts with a token. Consumes that and the blanks after it. */
+static label_token take_token(span *rest) {
+    bool is_time = false;
+    size_t size =
+        is_digit(*rest->at) ? number_size(*rest, &is_time) : span_run(*rest, is_name_char);
+    span chars = span_first(*rest, MAX(size, 1));
+    *rest = skip_blanks(span_from(*rest, chars.size));
+    if (is_time)
+        return (label_token){.kind = TOKEN_TIME};
+    if (!size)
+        return (label_token){.kind = TOKEN_PUNCTUATION, .hash = hash_of_text(chars)};
+    return (label_token){.kind = is_logger_word(chars) ? TOKEN_LOGGER : TOKEN_NAME,
+                         .hash = hash_of_text(chars)};
+}
+
+static bool tokens_are_equal(label_token first, label_token second) {
+    return first.kind == second.kind && first.hash == second.hash;
+}
+
+void label_read(span prefix, line_label *label) {
+    label->count = 0;
+    prefix = skip_blanks(prefix);
+    while (prefix.size && label->count < LABEL_TOKEN_LIMIT) {
+        label->tokens[label->count] = take_token(&prefix);
+        label->count++;
+    }
+}
+
+static bool start_alike(const line_label *first, const line_label *second) {
+    for (size_t i = 0; i < MIN(first->count, second->count); i++)
+        if (!tokens_are_equal(first->tokens[i], second->tokens[i]))
+            return false;
+    return true;
+}
+
+bool labels_are_equal(const line_label *first, const line_label *second) {
+    return first->count == second->count && start_alike(first, second);
+}
+
+bool one_label_extends_other(const line_label *first, const line_label *second) {
+    return first->count != second->count && start_alike(first, second);
+}
+
+static bool is_word(label_token token) {
+    return token.kind == TOKEN_NAME || token.kind == TOKEN_LOGGER;
+}
+
+bool labels_name_two_boards(const line_label *first, const line_label *second) {
+    if (first->count != second->count)
+        return false;
+    bool name_differs = false;
+    for (size_t i = 0; i < first->count; i++) {
+        label_token one = first->tokens[i];
+        label_token other = second->tokens[i];
+        if (tokens_are_equal(one, other))
+            continue;
+        if (!is_word(one) || !is_word(other))
+            return false;
+        if (one.kind == TOKEN_NAME && other.kind == TOKEN_NAME)
+            name_differs = true;
+    }
+    return name_differs;
+}
+
+int label_fit(const line_label *label, span line) {
+    int fit = 0;
+    line = skip_blanks(line);
+    for (size_t i = 0; i < label->count; i++) {
+        bool has_token = line.size && tokens_are_equal(take_token(&line), label->tokens[i]);
+        fit += has_token ? 1 : -1;
+    }
+    return fit;
+}
+
+bool label_take(const line_label *label, span *line) {
+    span rest = skip_blanks(*line);
+    for (size_t i = 0; i < label->count; i++) {
+        if (!rest.size)
+            return false;
+        if (!tokens_are_equal(take_token(&rest), label->tokens[i]))
+            return false;
+    }
+    *line = rest;
+    return true;
+}
