@@ -1,30 +1,43 @@
 #!/usr/bin/python3
-"""Prints the table of wrong-ELF detection in docs/measurements.md."""
+"""Prints the tables of wrong-ELF detection in docs/measurements.md."""
 
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import astuple
 from pathlib import Path
 
-from support.variants import Outcome, measure
+from support.variants import SETUPS, Outcome, make_builds, measure
 
-BOARDS, WORKLOADS, VARIANTS = ["rv32", "rv64", "m3", "a64"], ["controller", "parser", "library"], 20
+WORKLOADS = ["controller", "parser", "library", "jump"]
+# The seed of each part, and its builds for each set-up and workload. Choose thresholds by the first
+# part only, or the second no longer says how they do on other firmware.
+PARTS = {"tune": 16, "held-out": 32}
 
 
-def measure_board(board):
-    with tempfile.TemporaryDirectory() as folder:
-        return sum(
-            (measure(board, each, VARIANTS, Path(folder, each)) for each in WORKLOADS), Outcome()
-        )
+def measure_setup(name, seed):
+    outcome = Outcome()
+    for workload in WORKLOADS:
+        with tempfile.TemporaryDirectory() as folder:
+            outcome += measure(make_builds(name, workload, PARTS[seed], Path(folder), seed))
+    return outcome
+
+
+def print_row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_table(seed):
+    wrong = ["Harmful wrong ELFs", "refused", "only warned of"]
+    print_row(seed, "Right ELFs", "refused", "warned of", *wrong)
+    print("|---" * 7 + "|")
+    total = Outcome()
+    for name in SETUPS:
+        outcome = measure_setup(name, seed)
+        print_row(name, *astuple(outcome))
+        total += outcome
+    print_row("all", *astuple(total))
+    print()
 
 
 if __name__ == "__main__":
-    print(
-        "| Board | Right ELFs | refused | warned of "
-        "| Harmful wrong ELFs | refused | only warned of |"
-    )
-    print("|---" * 7 + "|")
-    with ProcessPoolExecutor() as pool:
-        outcomes = dict(zip(BOARDS, pool.map(measure_board, BOARDS)))
-    for name, outcome in {**outcomes, "all": sum(outcomes.values(), Outcome())}.items():
-        print("|", " | ".join(map(str, [name, *astuple(outcome)])), "|")
+    for part in PARTS:
+        print_table(part)

@@ -75,6 +75,11 @@ typedef struct {
     /* A far call takes two instructions, `auipc ra, high` and `jalr ra, low(ra)`. Between them the
      * link register holds no return address. */
     bool has_two_step_call;
+    /* Without code, a root at a function's first byte is taken for a thread's entry, and not for
+     * the return address of a call that ends the function before. */
+    bool prefers_entry_as_root;
+    /* Functions may be listed in .ARM.exidx, by which a target can unwind its own stack. */
+    bool has_exception_index;
     /* The sampler's port has no walk along frame pointers. It records stack words instead, so a
      * build needs no frame pointers. */
     bool records_stack_words_only;

@@ -27,6 +27,7 @@ const arch arm_rules = {
     .has_big_endian_code = true,
     .little_endian_code_flag = BE8_FLAG,
     .has_exception_return = true,
+    .has_exception_index = true,
     .records_stack_words_only = true,
     .stack_register = SP,
     .frame_register = FP,

@@ -16,6 +16,7 @@ static size_t xtensa_forms(uint64_t raw, bool is_return, uint64_t forms[ADDRESS_
 const arch xtensa_rules = {
     .name = "Xtensa",
     .machine = MACHINE_XTENSA,
+    .prefers_entry_as_root = true, /* since no decoder can ever tell */
     .stack_register = A1,
     .frame_register = A7,
     .link_register = NO_REGISTER,

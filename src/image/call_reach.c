@@ -1,17 +1,13 @@
 /* Which functions a call can lead into: a breadth-first search along jumps and calls. */
 #include "image/routine.h"
 
-/* Bounds the time of one search, which is quadratic in it. A search that meets more functions
- * answers "maybe", which is never wrong. */
-enum { SEARCH_LIMIT = 128 };
-
 typedef struct {
     const symbol *function;
     unsigned calls; /* how many it took to get there, after the first */
 } reached;
 
 typedef struct {
-    reached queue[SEARCH_LIMIT];
+    reached queue[REACH_SEARCH_LIMIT];
     size_t count;
     bool is_incomplete; /* some way was not followed */
 } search;
@@ -20,7 +16,7 @@ static void enqueue(search *seen, reached next) {
     for (size_t i = 0; i < seen->count; i++)
         if (seen->queue[i].function == next.function && seen->queue[i].calls <= next.calls)
             return;
-    if (seen->count == SEARCH_LIMIT) {
+    if (seen->count == REACH_SEARCH_LIMIT) {
         seen->is_incomplete = true;
         return;
     }
@@ -34,6 +30,43 @@ static void enqueue_all(search *seen, const image *program, const id_list *targe
         enqueue(seen, (reached){.function = &program->symbols.at[targets->at[i]], .calls = calls});
 }
 
+/* Most searches end at once, so the queue is not zeroed. */
+static void start_search(search *seen, const symbol *first) {
+    seen->queue[0] = (reached){.function = first, .calls = 0};
+    seen->count = 1;
+    seen->is_incomplete = false;
+}
+
+/* Adds the functions that `here` leads to. */
+static bool search_on(search *seen, image *program, reached here, unsigned more_calls) {
+    const routine *known = routine_of(program, here.function);
+    if (!known)
+        return false;
+    bool may_call = here.calls < more_calls;
+    if (known->jumps_anywhere || (may_call && known->calls_anywhere))
+        seen->is_incomplete = true;
+    enqueue_all(seen, program, &known->jumps_to, here.calls);
+    if (may_call)
+        enqueue_all(seen, program, &known->calls, here.calls + 1);
+    return true;
+}
+
+bool function_reach(image *program, const symbol *first, const symbol *function,
+                    unsigned more_calls, reach *answer) {
+    search seen;
+    start_search(&seen, first);
+    for (size_t i = 0; i < seen.count; i++) {
+        if (seen.queue[i].function == function) {
+            *answer = REACH_YES;
+            return true;
+        }
+        if (!search_on(&seen, program, seen.queue[i], more_calls))
+            return false;
+    }
+    *answer = seen.is_incomplete ? REACH_MAYBE : REACH_NO;
+    return true;
+}
+
 bool call_reach(image *program, const instruction *call, const symbol *function,
                 unsigned more_calls, reach *answer) {
     const symbol *called = call->flow == FLOW_CALL ? image_symbol_at(program, call->target) : NULL;
@@ -41,26 +74,58 @@ bool call_reach(image *program, const instruction *call, const symbol *function,
         *answer = REACH_MAYBE;
         return true;
     }
-    search seen; /* Most searches end at once, so the queue is not zeroed. */
-    seen.queue[0] = (reached){.function = called, .calls = 0};
-    seen.count = 1;
-    seen.is_incomplete = false;
+    return function_reach(program, called, function, more_calls, answer);
+}
+
+bool functions_entered(image *program, const symbol *first, function_list *entered) {
+    search seen;
+    start_search(&seen, first);
     for (size_t i = 0; i < seen.count; i++) {
-        reached here = seen.queue[i];
-        if (here.function == function) {
-            *answer = REACH_YES;
-            return true;
-        }
-        const routine *known = routine_of(program, here.function);
-        if (!known)
+        entered->at[i] = seen.queue[i].function;
+        if (!search_on(&seen, program, seen.queue[i], 0))
             return false;
-        bool may_call = here.calls < more_calls;
-        if (known->jumps_anywhere || (may_call && known->calls_anywhere))
-            seen.is_incomplete = true;
-        enqueue_all(&seen, program, &known->jumps_to, here.calls);
-        if (may_call)
-            enqueue_all(&seen, program, &known->calls, here.calls + 1);
     }
-    *answer = seen.is_incomplete ? REACH_MAYBE : REACH_NO;
+    entered->count = seen.count;
+    return true;
+}
+
+static bool mark_as_called(image *program, const symbol *target) {
+    function_list entered;
+    if (!functions_entered(program, target, &entered))
+        return false;
+    /* The search has read each of them. */
+    for (size_t i = 0; i < entered.count; i++)
+        routine_of(program, entered.at[i])->is_called = true;
+    return true;
+}
+
+static bool names_code(const image *program, const symbol *entry) {
+    const section *part = image_section_at(program, entry->start);
+    return part && part->executable && image_symbol_at(program, entry->start) == entry;
+}
+
+static bool mark_all_called(image *program) {
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        if (!names_code(program, &program->symbols.at[i]))
+            continue;
+        routine *caller = routine_of(program, &program->symbols.at[i]);
+        if (!caller)
+            return false;
+        caller->knows_if_called = true;
+        for (size_t j = 0; j < caller->calls.count; j++)
+            if (!mark_as_called(program, &program->symbols.at[caller->calls.at[j]]))
+                return false;
+    }
+    return true;
+}
+
+bool is_called_directly(image *program, const symbol *function, bool *answer) {
+    routine *known = routine_of(program, function);
+    if (!known)
+        return false;
+    if (!known->knows_if_called && !mark_all_called(program))
+        return false;
+    known->knows_if_called = true;
+    *answer = known->is_called;
     return true;
 }

@@ -47,6 +47,15 @@ place locate(const image_list *images, uint64_t raw, address_role role) {
     return nameless;
 }
 
+place place_in_function(image *program, const symbol *function, uint64_t address,
+                        address_role role) {
+    return (place){.raw = address + program->offset,
+                   .program = program,
+                   .symbol = function,
+                   .address = address,
+                   .is_return = role == AS_RETURN_ADDRESS};
+}
+
 const char *image_label(const image *program) {
     return program->label ? program->label : base_name(program->path);
 }

@@ -21,6 +21,9 @@ typedef enum { AS_PC, AS_RETURN_ADDRESS } address_role;
 
 /* The first image with a function at the address wins; failing that, the first with code there. */
 place locate(const image_list *images, uint64_t raw, address_role role);
+/* For an address that was not recorded, but found in the code. `address` is as linked. */
+place place_in_function(image *program, const symbol *function, uint64_t address,
+                        address_role role);
 
 /* The image's name in a profile. */
 const char *image_label(const image *program);

@@ -63,6 +63,8 @@ static bool note_flow(const code_pass *pass, const instruction *step) {
     bool calls_saver = is_call(step->flow) && step->via != pass->program->rules->link_register;
     if (calls_saver)
         found->saves_link = true;
+    if (calls_saver && step->flow == FLOW_CALL)
+        found->saver = function_at(pass, step->target);
     switch (step->flow) {
     case FLOW_CALL:
         return calls_saver ? note_jump(pass, step->target) : note_call(pass, step->target);
@@ -73,6 +75,9 @@ static bool note_flow(const code_pass *pass, const instruction *step) {
         return true;
     case FLOW_JUMP_INDIRECT:
         found->jumps_anywhere = true;
+        return true;
+    case FLOW_RETURN:
+        found->returns = true;
         return true;
     case FLOW_TRAP_RETURN:
         found->returns_from_trap = true;
@@ -85,6 +90,27 @@ static bool note_flow(const code_pass *pass, const instruction *step) {
     }
 }
 
+static void note_stack_access(routine *found, const arch *rules, const instruction *step) {
+    if (has_register(step->stores, rules->link_register))
+        found->saves_link = true;
+    if (has_register(step->loads, rules->link_register))
+        found->loads_link = true;
+    if (has_register(step->stores, rules->frame_register))
+        found->saves_frame = true;
+}
+
+static void note_move(routine *found, const arch *rules, const instruction *step) {
+    bool is_from_sp = step->move.from == rules->stack_register;
+    if (step->move.to == rules->frame_register && is_from_sp)
+        found->sets_frame = true;
+    if (step->move.to != rules->stack_register)
+        return;
+    if (is_from_sp && step->move.add < 0)
+        found->lowers_sp = true;
+    if (!is_from_sp && step->move.from != rules->frame_register)
+        found->loads_sp = true;
+}
+
 /* Reads the instructions that start before `end`. */
 static bool read_instructions(code_pass *pass, uint64_t end) {
     const arch *rules = pass->program->rules;
@@ -93,10 +119,10 @@ static bool read_instructions(code_pass *pass, uint64_t end) {
         instruction step = arch_decode(rules, &pass->code, pass->address);
         found->marks[pass->address - pass->function->start] = step.size;
         pass->address += step.size;
-        if (step.stores && has_register(step.stores, rules->link_register))
-            found->saves_link = true;
-        if (step.move.to == rules->frame_register && step.move.from == rules->stack_register)
-            found->sets_frame = true;
+        if (step.stores || step.loads)
+            note_stack_access(found, rules, &step);
+        if (step.move.to != NO_REGISTER)
+            note_move(found, rules, &step);
         if (!step.is_padding)
             pass->falls_through = step.flow == FLOW_NEXT || step.conditional;
         if (step.flow != FLOW_NEXT && !note_flow(pass, &step))
@@ -172,6 +198,7 @@ static bool read_routine(const image *program, const symbol *function, routine *
     found->marks = calloc((size_t)size, 1);
     if (!found->marks)
         return false;
+    found->index_entry = exception_index_entry(program, function->start);
     pass.in_force = image_mapping_at(program, function->start);
     /* What keeps the pass out of data is mapping symbols, or else the function's size. */
     found->is_sure = program->rules->has_literal_pools ? pass.in_force != NULL : function->sized;

@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 
+/* A few flipped bits are counted, but need no remedy. This is a judgement, which balances a warning
+ * on every noisy line against a profile whose stacks are mostly cut without a word. */
+enum { MANY_GARBLED_PERCENT = 10 };
+
 static bool begin_dump(void *self, dump_info *dump) {
     const matcher *matching = self;
     return sink_begin_dump(&matching->after_checker, dump);
@@ -38,6 +42,16 @@ static bool refuse_if_wrong(matcher *matching, open_dump *current) {
     return refusal_note_refused(&matching->file_refusal, &current->fit);
 }
 
+static void count_repairs(open_dump *current, sample_batch batch) {
+    for (size_t i = 0; i < batch.count; i++) {
+        const sample *repaired = &batch.samples[i];
+        if (repaired->flags & SAMPLE_GARBLED)
+            current->garbled_samples += repaired->amount.count;
+        else if (repaired->flags & SAMPLE_SLIPPED)
+            current->slipped_samples += repaired->amount.count;
+    }
+}
+
 static bool take_batch(void *self, sample_batch batch) {
     matcher *matching = self;
     open_dump *current = matcher_find_dump(matching, batch.dump);
@@ -58,6 +72,8 @@ static bool take_batch(void *self, sample_batch batch) {
     bool can_find_splices = flags & SAMPLE_SUSPECT && !is_wrong && images_have_code(batch.images);
     if (can_find_splices && !drop_splices(&batch, &matching->scratch, &current->spliced_samples))
         return false;
+    if (flags & (SAMPLE_SLIPPED | SAMPLE_GARBLED))
+        count_repairs(current, batch);
     return sink_take(&matching->after_checker, batch);
 }
 
@@ -71,6 +87,28 @@ static bool doubt_splices(doubt_list *doubts, const open_dump *current) {
                       "dropped %" PRIu64 " spliced sample%s from dump %" PRIu64
                       ", whose calls cannot follow one another",
                       found.samples, plural(found.samples), dump->number);
+}
+
+/* The causes name no dump, so that a night's log adds up to one entry of each. */
+static bool doubt_repairs(doubt_list *doubts, const open_dump *current) {
+    const dump_info *dump = current->fit.dump;
+    doubt slips = {.kind = DOUBT_IMPOSSIBLE_FRAMES,
+                   .samples = current->slipped_samples,
+                   .file = dump->file,
+                   .cause = "the target's unwinder skipped or repeated callers, so stacks were "
+                            "repaired or cut",
+                   .is_quiet = true};
+    if (slips.samples && !doubts_add_entry(doubts, slips))
+        return false;
+    bool are_many = current->garbled_samples * 100 >= dump->sample_count * MANY_GARBLED_PERCENT;
+    doubt noise = {.kind = DOUBT_IMPOSSIBLE_FRAMES,
+                   .samples = current->garbled_samples,
+                   .file = dump->file,
+                   .cause = "stacks were cut at callers that the code rules out, which line noise "
+                            "or stale stack words can cause",
+                   /* The doubt about the ELF gives the likelier cause. */
+                   .is_quiet = !are_many || verdict_of(&current->fit) != MATCH_GOOD};
+    return noise.samples ? doubts_add_entry(doubts, noise) : true;
 }
 
 static bool doubt_mismatch(doubt_list *doubts, const dump_fit *fit) {
@@ -103,6 +141,8 @@ static bool end_dump(void *self, const dump_info *dump) {
         return false;
     if (current->has_samples && !current->is_refused) {
         if (!doubt_splices(doubts, current) || !doubt_images(doubts, &current->fit))
+            return false;
+        if (!doubt_repairs(doubts, current))
             return false;
         if (!refusal_note_fitting(&matching->file_refusal, dump->number))
             return false;

@@ -15,7 +15,7 @@ static open_dump *add_dump(matcher *matching, const dump_info *dump) {
     open_dump *added = calloc(1, sizeof *added);
     if (!added)
         return NULL;
-    added->fit.dump = dump;
+    added->fit = (dump_fit){.dump = dump, .addresses = evidence_new()};
     matching->dumps.at[matching->dumps.count] = added;
     matching->dumps.count++;
     return added;

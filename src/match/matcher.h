@@ -19,6 +19,7 @@ typedef struct {
     dump_fit fit;
     bool has_samples, is_refused;
     uint64_t spliced_samples;
+    uint64_t slipped_samples, garbled_samples; /* by their flags */
 } open_dump;
 
 typedef struct {

@@ -132,14 +132,14 @@ bool select_given(catalog *symbols, image_list *chosen) {
 /* Fills in what the addresses show, and says whether they allow the image. */
 static bool rate_by_addresses(const image_search *search, candidate *entry, bool *fits) {
     image_list alone = list_of_one(&entry->program);
-    evidence totals = {0};
+    evidence totals = evidence_new();
     bool ok = evidence_add_batch(&totals, &alone, search->batch, search->scratch);
     uint64_t inside = tests_passed(totals.inside);
     entry->score = (int64_t)inside - MISS_WEIGHT * (int64_t)evidence_misses(&totals);
     entry->is_checked = image_has_code(entry->program);
     entry->is_confirmed = tests_passed(totals.return_addresses) >= CONFIRMING_RETURN_ADDRESSES;
     *fits = inside > 0 && match_by_code(&totals) != MATCH_WRONG;
-    evidence_clear(&totals);
+    evidence_free(&totals);
     return ok;
 }
 
@@ -339,10 +339,10 @@ static bool given_images_fit(const image_search *search, const image_list *given
         *fit = sameness == IDENTITY_SAME;
         return true;
     }
-    evidence totals = {0};
+    evidence totals = evidence_new();
     bool ok = evidence_add_batch(&totals, given, search->batch, search->scratch);
     *fit = match_by_code(&totals) != MATCH_WRONG && !holds_almost_nothing(&totals);
-    evidence_clear(&totals);
+    evidence_free(&totals);
     return ok;
 }
 

@@ -49,7 +49,7 @@ void describe_mismatch(const dump_fit *fit, text *out) {
 }
 
 void dump_fit_free(dump_fit *fit) {
-    evidence_clear(&fit->addresses);
+    evidence_free(&fit->addresses);
     free(fit->difference.at);
     free(fit->images.at);
 }

@@ -5,7 +5,7 @@
 #include "match/identity.h"
 #include "match/thresholds.h"
 
-/* Starts zeroed but for `dump`. */
+/* Starts zeroed but for `dump` and `addresses`. */
 typedef struct {
     const dump_info *dump;
     image_list images;

@@ -1,7 +1,7 @@
 #include "symbolize/stack_cache.h"
 
 #include "image/inlined_calls.h"
-#include "match/evidence.h"
+#include "match/chain_tests.h"
 #include "symbolize/pseudo_frames.h"
 #include "unwind/repair.h"
 
@@ -31,18 +31,9 @@ static bool name_like_script(stack_cache *cache, const sample *walked) {
     return true;
 }
 
-static bool repair(chain *frames) {
-    if (frames->flags & SAMPLE_UNWOUND)
-        return true;
-    bool ok = frames->flags & SAMPLE_SCANNED ? prune_scan(frames) : drop_stale_link(frames);
-    if (!ok)
-        return false;
-    return cut_at_handler(frames);
-}
-
 static bool repair_and_name(stack_cache *cache) {
     chain *frames = &cache->frames;
-    if (!repair(frames))
+    if (!repair_chain(frames))
         return false;
     for (size_t i = 0; i < frames->count; i++)
         if (!namer_add(&cache->names, &frames->at[i], &cache->frame_ids))
@@ -68,8 +59,11 @@ static bool resolve(stack_cache *cache, const sample *walked, id thread, cached_
         return false;
     /* Unwinding has kept only what fits, so there is no flaw to find. */
     bool may_be_flawed = !(walked->flags & SAMPLE_UNWOUND);
-    if (may_be_flawed && !evidence_add(NULL, images, frames, &entry->is_flawed))
+    bool is_flawed = false;
+    if (may_be_flawed && !test_chain(images, frames, NULL, &is_flawed))
         return false;
+    if (is_flawed)
+        frames->flags |= SAMPLE_FLAWED;
 
     cache->frame_ids.count = 0;
     if (!add_masked_frame(cache->names.model, walked->flags, &cache->frame_ids))
@@ -77,6 +71,7 @@ static bool resolve(stack_cache *cache, const sample *walked, id thread, cached_
     bool is_named = cache->like_script ? name_like_script(cache, walked) : repair_and_name(cache);
     if (!is_named)
         return false;
+    entry->findings = (uint16_t)(frames->flags & SAMPLE_FINDINGS);
     stack_owner owner = {.thread = thread,
                          .cpu = walked->cpu,
                          .flags = stack_flags_of(frames->flags),
@@ -108,13 +103,7 @@ bool stack_cache_classify(const stack_cache *cache, uint64_t pc, uint32_t flags,
     *found = (leaf_class){.function = (uintptr_t)leaf.symbol, .scope = scope};
     if (flags & SAMPLE_UNWOUND)
         return true;
-
-    address_fit fit;
-    link_worth worth;
-    if (!frame_fit(&leaf, &fit) || !link_worth_at(&leaf, &worth))
-        return false;
-    found->traits = (uint64_t)worth << 32 | fit;
-    return true;
+    return leaf_traits(&leaf, &found->traits);
 }
 
 /* The callers follow this. */

@@ -10,14 +10,13 @@ enum { CACHE_BYTES = 16 << 20 };
 
 typedef struct {
     id stack;
-    bool is_flawed; /* as SAMPLE_FLAWED */
+    uint16_t findings; /* of SAMPLE_FINDINGS */
     bool is_filled;
 } cached_stack;
 
 static inline void apply_stack(sample *named, cached_stack found) {
     named->stack = found.stack;
-    if (found.is_flawed)
-        named->flags |= SAMPLE_FLAWED;
+    named->flags |= found.findings;
 }
 
 /* All that a sample's frames depend on in its PC. PCs vary far more than callers do, and most of a

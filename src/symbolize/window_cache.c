@@ -72,7 +72,7 @@ static bool find_alike_pcs(const window_cache *cache, const sample *walked, uint
 static void remember(pc_window *window, cached_stack found, uint64_t pcs) {
     for (size_t i = 0; i < WINDOW_STACKS; i++) {
         cached_stack *known = &window->stacks[i];
-        bool is_same = known->stack == found.stack && known->is_flawed == found.is_flawed;
+        bool is_same = known->stack == found.stack && known->findings == found.findings;
         if (known->is_filled && !is_same)
             continue;
         *known = found;

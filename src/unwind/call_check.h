@@ -13,8 +13,6 @@ bool frame_fit(const place *at, address_fit *result);
 /* Whether the place's function ends in a return from a trap. */
 bool handles_traps(const place *at, bool *answer);
 
-enum { NO_MISSING_FRAMES = 0 };
-
 /* Whether the call before `caller` can lead to `callee`, with at most `missing_frames` between
  * them. Without code the answer is maybe; after no call it is no. */
 bool caller_reach(const place *caller, const place *callee, unsigned missing_frames, reach *answer);

@@ -34,19 +34,50 @@ static bool is_exception_return(const image_list *images, uint64_t raw) {
     return images->count && images->at[0]->rules->has_exception_return;
 }
 
-/* A root at a function's first byte that follows no call is a thread's entry. */
-static bool settle_root(const image_list *images, place *root) {
-    place entry = locate(images, root->raw, AS_PC);
-    if (!entry.symbol || entry.symbol->start != entry.address)
-        return true;
+/* Firmware that records a thread's entry as the root may keep two flags in its low bits. */
+enum { LARGEST_ENTRY_TAG = 3 };
+
+/* For a root at a function's first byte, where there is no code to tell by. It may also follow a
+ * call that never returns, at the end of the function before. */
+static bool is_entry_without_code(const place *root, const place *entry) {
+    return !root->symbol || entry->program->rules->prefers_entry_as_root;
+}
+
+/* For a root in the first bytes of a function. */
+static bool is_thread_entry(const place *root, const place *callee, const place *entry,
+                            bool *answer) {
     instruction call;
-    if (!call_before(entry.program, entry.address, &call))
+    if (!call_before(entry->program, entry->address, &call))
         return false;
-    if (is_call(call.flow))
-        return true;
     code_view code;
-    if (image_code(entry.program, entry.address, &code))
-        *root = entry;
+    if (!image_code(entry->program, entry->address, &code)) {
+        *answer = entry->address == entry->symbol->start && is_entry_without_code(root, entry);
+        return true;
+    }
+    if (!is_call(call.flow) || !callee->symbol) {
+        *answer = !is_call(call.flow);
+        return true;
+    }
+    reach to_callee;
+    if (!call_reach(entry->program, &call, callee->symbol, MISSING_LIBRARY_FRAMES, &to_callee))
+        return false;
+    *answer = to_callee == REACH_NO;
+    return true;
+}
+
+/* Tells a thread's entry from a return address. */
+static bool settle_root(const image_list *images, chain *frames) {
+    place *root = &frames->at[frames->count - 1];
+    place entry = locate(images, root->raw, AS_PC);
+    if (!root->is_return || !entry.symbol)
+        return true;
+    if (entry.address - entry.symbol->start > LARGEST_ENTRY_TAG)
+        return true;
+    bool is_entry;
+    if (!is_thread_entry(root, root - 1, &entry, &is_entry))
+        return false;
+    if (is_entry)
+        *root = place_in_function(entry.program, entry.symbol, entry.symbol->start, AS_PC);
     return true;
 }
 
@@ -68,11 +99,25 @@ bool locate_chain(const image_list *images, const sample *walked, chain *out) {
     }
     if (count < 2)
         return true;
-    return settle_root(images, &out->at[count - 1]);
+    return settle_root(images, out);
 }
 
 void chain_remove(chain *frames, size_t index) {
     frames->count--;
     size_t following = frames->count - index;
     memmove(&frames->at[index], &frames->at[index + 1], following * sizeof *frames->at);
+}
+
+void chain_insert(chain *frames, size_t index, place added) {
+    if (frames->count == DEPTH_LIMIT)
+        chain_cut(frames, DEPTH_LIMIT - 1);
+    size_t following = frames->count - index;
+    memmove(&frames->at[index + 1], &frames->at[index], following * sizeof *frames->at);
+    frames->at[index] = added;
+    frames->count++;
+}
+
+void chain_cut(chain *frames, size_t count) {
+    frames->count = count;
+    frames->flags |= SAMPLE_TRUNCATED;
 }

@@ -18,5 +18,9 @@ void chain_free(chain *frames);
  * addresses. */
 bool locate_chain(const image_list *images, const sample *walked, chain *out);
 void chain_remove(chain *frames, size_t index);
+/* A full chain loses its root, and is then truncated. */
+void chain_insert(chain *frames, size_t index, place added);
+/* Keeps the innermost `count` frames, as a truncated stack. */
+void chain_cut(chain *frames, size_t count);
 
 #endif

@@ -1,6 +1,6 @@
 #include "unwind/link_worth.h"
 
-#include "image/debug_info.h"
+#include "image/exit_path.h"
 #include "image/routine.h"
 
 enum {
@@ -90,10 +90,23 @@ link_worth link_worth_by_cfi(const place *leaf) {
     return rule.return_address.where == SAVED_ON_STACK ? LINK_REDUNDANT : LINK_NEEDED;
 }
 
+/* As __riscv_restore_N does, which is the epilogue of whatever function has jumped to it. */
+static bool reloads_link_of_another(const place *leaf, const routine *function) {
+    if (!function->loads_link && !function->jumps_to.count)
+        return false;
+    const bool straight_only = true;
+    frame_rule rule;
+    if (!rule_from_exit_path(leaf->program, leaf->address, straight_only, &rule))
+        return false;
+    return rule.return_address.where == SAVED_ON_STACK;
+}
+
 static link_worth worth_by_code(const place *leaf, const routine *function) {
     if (!function->saves_link) {
         bool makes_calls = function->calls.count || function->calls_anywhere;
-        return makes_calls ? LINK_UNDECIDED : LINK_NEEDED;
+        if (makes_calls || reloads_link_of_another(leaf, function))
+            return LINK_UNDECIDED;
+        return LINK_NEEDED;
     }
     if (!function->sets_frame)
         return LINK_UNDECIDED;

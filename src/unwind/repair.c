@@ -1,6 +1,10 @@
 #include "unwind/repair.h"
 
 #include "unwind/call_check.h"
+#include "unwind/impossible_frames.h"
+#include "unwind/link_worth.h"
+#include "unwind/prune.h"
+#include "unwind/table_walk.h"
 
 /* `answer` says whether the call before the register's address leads to the leaf. A call in
  * another function that can do so is kept, as some unwinders record no register. */
@@ -49,5 +53,37 @@ bool cut_at_handler(chain *frames) {
             break;
         }
     }
+    return true;
+}
+
+/* Where each walk starts with the link register, a lone PC is from a sampler that does not walk. */
+static bool is_pc_without_walk(const chain *frames) {
+    return frames->count == 1 && frames->at[0].program &&
+           frames->at[0].program->rules->records_link;
+}
+
+bool repair_chain(chain *frames) {
+    if (frames->flags & SAMPLE_UNWOUND)
+        return true;
+    bool is_scanned = frames->flags & SAMPLE_SCANNED;
+    bool is_walked = !is_scanned && !is_pc_without_walk(frames);
+    bool ok = is_scanned ? prune_scan(frames) : drop_stale_link(frames);
+    if (!ok || !cut_at_handler(frames))
+        return false;
+    return is_walked ? remove_impossible_frames(frames) : true;
+}
+
+bool leaf_traits(const place *leaf, uint64_t *traits) {
+    address_fit fit;
+    if (!frame_fit(leaf, &fit))
+        return false;
+    link_worth worth;
+    if (!link_worth_at(leaf, &worth))
+        return false;
+    bool slips;
+    if (!table_walk_slips_at(leaf, &slips))
+        return false;
+    const uint8_t answers[sizeof *traits] = {(uint8_t)fit, (uint8_t)worth, slips};
+    memcpy(traits, answers, sizeof *traits);
     return true;
 }

@@ -109,5 +109,7 @@ def test_a_spliced_sample_is_dropped():
 
 
 def test_error_rates_on_rebuilt_firmware(tmp_path):
-    outcome = variants.measure("rv32", "parser", 8, tmp_path)
-    assert outcome.refused_right == 0 and outcome.caught == outcome.harmful > 0
+    builds = variants.make_builds("rv32", "parser", 6, tmp_path)
+    outcome = variants.measure(builds)
+    assert outcome.refused_right == outcome.doubted_right == 0
+    assert outcome.caught == outcome.harmful > 0

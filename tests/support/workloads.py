@@ -1,9 +1,10 @@
 """The test firmware in tests/firmware, and how exactly a profile of it matches the truth."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile
+from itertools import dropwhile, groupby
 from statistics import fmean
 
 from . import firmware
@@ -13,6 +14,14 @@ from .program import ROOT, run, script_chains
 
 FOLDER = ROOT / "tests/firmware"
 WALKED = "-fno-omit-frame-pointer -DMETHOD=SCFW_STACKS_WALKED"
+
+# For firmware that walks its stack with exidx_walker.c.
+EXIDX = "-funwind-tables -DPRINTBUF"
+EXIDX_WALKER = FOLDER / "exidx_walker.c"
+EXIDX_LINK_FLAGS = (
+    "-Wl,--wrap=scfw_walk_frames,--defsym=index_start=ADDR(.ARM.exidx)"
+    ",--defsym=index_end=ADDR(.ARM.exidx)+SIZEOF(.ARM.exidx)"
+)
 
 
 def sources(workload):
@@ -25,6 +34,11 @@ def build(board, workload, folder, flags="-O2", clang=False):
         flags += " -DBUFFER_WORDS=2600 "
         flags += "-DSAMPLES=130" if "PRINTBUF" in flags else "-DBAUD=9000000"
     return firmware.build(board, sources(workload), folder, flags, clang)
+
+
+def build_with_exidx(board, workload, folder, flags):
+    files = [*sources(workload), EXIDX_WALKER]
+    return firmware.build(board, files, folder, f"{flags} {EXIDX}", link_flags=EXIDX_LINK_FLAGS)
 
 
 @dataclass
@@ -61,6 +75,29 @@ class Trial:
             if counts(truth)
         ]
         return sum(verdicts) / len(verdicts)
+
+    def function_before(self, return_address):
+        return (self.code.get(return_address - 2) or self.code[return_address - 4]).function
+
+    def outcome(self, truth, frames):
+        """By names, as a flame graph shows them: "right", "marked" as incomplete, or "wrong"."""
+        leaf, *callers = truth.addresses
+        true_names = [self.code[leaf].function, *map(self.function_before, callers)]
+        true_names = [name for name, _ in groupby(map(without_suffix, true_names))]
+        names = [name for name, _ in groupby(without_suffix(name) for _, name in frames)]
+        # The leaf is left out, since tools choose differently among a library's aliases.
+        if names[1:] == true_names[1:]:
+            return "right"
+        remaining = iter(true_names[1:])
+        are_true = all(name in remaining for name in names[1:] if not name.startswith("["))
+        return "marked" if are_true and {"[truncated]", "[unknown]"} & set(names) else "wrong"
+
+    def outcomes(self):
+        return Counter(self.outcome(truth, frames) for truth, _, frames in self.pairs)
+
+
+def without_suffix(name):
+    return name.split(".")[0]
 
 
 def trial(board, elf):

@@ -4,6 +4,8 @@
 #include "unit.h"
 
 #include "image/catalog.h"
+#include "unwind/link_worth.h"
+#include "unwind/prune.h"
 #include "unwind/repair.h"
 #include "unwind/unwind.h"
 
