@@ -29,13 +29,13 @@ def statuses(folder, runs, samples, new_share):
     return seen
 
 
-def saved_profile(samples, lost=0, hertz=100):
+def saved_profile(samples, lost=0, hertz=100, unsampled=()):
     """A profile after docs/saved-profile.cddl. A sample is (thread, names, periods), with
     the names from the root."""
     stacks = defaultdict(list)
     for thread, names, periods in samples:
         stacks[thread, tuple(names)].append(periods)
-    strings = sorted({name for thread, names in stacks for name in (thread, *names)})
+    strings = sorted({name for thread, names in stacks for name in (thread, *names)} | {*unsampled})
     index = {name: number for number, name in enumerate(strings)}
     health = {
         "dumps": 1,
@@ -133,7 +133,8 @@ def sampled(chance, seconds_by_name, hertz):
     seconds = sum(seconds_by_name.values())
     count = int(seconds * hertz + chance.random())
     names = chance.choices(list(seconds_by_name), list(seconds_by_name.values()), k=count)
-    return saved_profile([("app", ["main", name], 1) for name in names], hertz=hertz)
+    samples = [("app", ["main", name], 1) for name in names]
+    return saved_profile(samples, hertz=hertz, unsampled=seconds_by_name)
 
 
 @dataclass
