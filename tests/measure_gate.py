@@ -25,8 +25,9 @@ def print_baselines_by_time(folder):
     changes += [TimeChange(2000, extra) for extra in (-0.3, 0.02, 0.08)] + [TimeChange(300, 0.1)]
     for change in changes:
         seen = change.statuses(folder, 1000)
+        rate = "the same" if change.rate_factor == 1 else f"{change.rate_factor} times"
         print(
-            f"| {change.samples} | {change.rate_factor} times | {change.extra:+.0%} "
+            f"| {change.samples} | {rate} | {change.extra:+.0%} "
             f"| {seen[0]} | {seen[1]} | {seen[5]} |"
         )
 

@@ -1,5 +1,6 @@
 #include "record/plan.h"
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "os/program/clock.h"
 
@@ -32,37 +33,15 @@ enum {
 /* 1.001 * 1000 comes out just below 1001, and must not be cut to 1000. */
 static const double rounding_margin_ms = 1e-6;
 
-/* 0 if there is no such unit. */
-static int milliseconds_in(const char *unit) {
-    static const struct {
-        const char *name;
-        int milliseconds;
-    } units[] = {
-        {.name = "ms", .milliseconds = 1},
-        {.name = "s", .milliseconds = MS_PER_SECOND},
-        {.name = "", .milliseconds = MS_PER_SECOND},
-        {.name = "m", .milliseconds = MS_PER_MINUTE},
-        {.name = "min", .milliseconds = MS_PER_MINUTE},
-        {.name = "h", .milliseconds = MS_PER_HOUR},
-    };
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (strcmp(unit, units[i].name) == 0)
-            return units[i].milliseconds;
-    return 0;
-}
-
 static bool parse_time(const char *value, int64_t *milliseconds) {
-    char *unit;
-    double number = strtod(value, &unit);
-    /* strtod also takes signs, exponents, hex and "nan". */
-    bool is_plain_number = unit == value + strspn(value, "0123456789.");
-    if (!is_plain_number)
+    double seconds;
+    if (!parse_seconds(span_of(value), &seconds))
         return false;
-    double total = number * milliseconds_in(unit);
-    bool is_in_range = total >= 1 && total <= LONGEST_MS;
+    double total = seconds * MS_PER_SECOND + rounding_margin_ms;
+    bool is_in_range = total >= 1 && total < LONGEST_MS + 1;
     if (!is_in_range)
         return false;
-    *milliseconds = (int64_t)(total + rounding_margin_ms);
+    *milliseconds = (int64_t)total;
     return true;
 }
 

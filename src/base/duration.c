@@ -10,6 +10,7 @@ static const time_unit units[] = {
     [MICROSECONDS] = {.name = "us", .seconds = 1e-6},
     [MILLISECONDS] = {.name = "ms", .seconds = 1e-3},
     [SECONDS] = {.name = "s", .seconds = 1},
+    {.name = "m", .seconds = 60},
     {.name = "min", .seconds = 60},
     {.name = "h", .seconds = 3600},
     {.name = "\xc2\xb5s", .seconds = 1e-6}, /* with U+00B5, the micro sign */
@@ -25,6 +26,15 @@ bool parse_duration(span chars, duration *parsed) {
             return true;
     }
     return false;
+}
+
+bool parse_seconds(span chars, double *seconds) {
+    duration parsed;
+    if (parse_duration(chars, &parsed)) {
+        *seconds = seconds_in(parsed);
+        return true;
+    }
+    return span_take_real(&chars, seconds) && !chars.size;
 }
 
 duration readable_duration(double seconds) {

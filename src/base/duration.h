@@ -14,8 +14,10 @@ typedef struct {
     const time_unit *unit;
 } duration;
 
-/* A number and its unit: us, ms, s, min or h. */
+/* A number and its unit: us, ms, s, m or min, or h. */
 bool parse_duration(span chars, duration *parsed);
+/* The same, where a number alone is in seconds. */
+bool parse_seconds(span chars, double *seconds);
 /* In the largest of us, ms and s in which it is at least 1. */
 duration readable_duration(double seconds);
 
