@@ -87,9 +87,10 @@ static void skip_other_sequence(span *rest) {
             return;
 }
 
+/* Every "<inf>" of a log comes here, so the first character is compared before the call. */
 static bool take_escape_spelling(span *rest) {
     for (size_t i = 0; i < COUNT_OF(escape_spellings); i++)
-        if (span_take(rest, escape_spellings[i]))
+        if (*rest->at == *escape_spellings[i] && span_take(rest, escape_spellings[i]))
             return true;
     return false;
 }

@@ -12,7 +12,7 @@ enum {
 };
 
 static bool is_name_char(char c) {
-    return is_letter(c) || is_digit(c) || c == '_';
+    return is_digit(c) || is_letter(c) || c == '_';
 }
 
 static bool is_time_separator(char c) {
@@ -41,15 +41,18 @@ uint32_t hash_of_text(span chars) {
 /* `chars` starts with a digit. Gives the size of a number such as "7", "10.0.0.7" or
  * "2026-01-02T03:04:05.678Z". */
 static size_t number_size(span chars, bool *is_time) {
-    size_t size = span_run(chars, is_name_char);
+    size_t size = 0;
     size_t separators = 0;
     size_t dots = 0;
-    while (size + 1 < chars.size && is_time_separator(chars.at[size]) &&
-           is_digit(chars.at[size + 1])) {
+    for (; size < chars.size; size++) {
+        char next = chars.at[size];
+        if (is_name_char(next))
+            continue;
+        if (!is_time_separator(next) || size + 1 == chars.size || !is_digit(chars.at[size + 1]))
+            break;
         separators++;
-        if (chars.at[size] == '.')
+        if (next == '.')
             dots++;
-        size += 1 + span_run(span_from(chars, size + 1), is_name_char);
     }
     if (separators)
         *is_time = dots != DOTS_IN_IP_ADDRESS;
@@ -105,10 +108,6 @@ bool one_label_extends_other(const line_label *first, const line_label *second) 
     return first->count != second->count && start_alike(first, second);
 }
 
-static bool is_word(label_token token) {
-    return token.kind == TOKEN_NAME || token.kind == TOKEN_LOGGER;
-}
-
 bool labels_name_two_boards(const line_label *first, const line_label *second) {
     if (first->count != second->count)
         return false;
@@ -118,10 +117,9 @@ bool labels_name_two_boards(const line_label *first, const line_label *second) {
         label_token other = second->tokens[i];
         if (tokens_are_equal(one, other))
             continue;
-        if (!is_word(one) || !is_word(other))
+        if (one.kind != TOKEN_NAME || other.kind != TOKEN_NAME)
             return false;
-        if (one.kind == TOKEN_NAME && other.kind == TOKEN_NAME)
-            name_differs = true;
+        name_differs = true;
     }
     return name_differs;
 }

@@ -36,7 +36,7 @@ void label_read(span prefix, line_label *label);
 bool labels_are_equal(const line_label *first, const line_label *second);
 /* Whether one label is the other with more tokens, as when foreign text precedes ours. */
 bool one_label_extends_other(const line_label *first, const line_label *second);
-/* One logger gives its boards labels of one form, which differ in a name. */
+/* One logger gives its boards labels of one form, which differ only in names. */
 bool labels_name_two_boards(const line_label *first, const line_label *second);
 
 /* The label's tokens that the line starts with, less those that it lacks. */

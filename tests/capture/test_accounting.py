@@ -120,6 +120,14 @@ def test_attempts_without_a_sample_count_for_the_dump_that_follows(toy_elf, befo
     assert run(log, toy_elf).stacks == toy.folded(FIRST[:3] + SECOND + THIRD)
 
 
+def test_statistics_in_the_middle_of_another_boards_dump(toy_elf):
+    first = [f"dut1: {line}" for line in dump_lines(FIRST)]
+    second = [f"dut2: {line}" for line in statistics((44, 41))[-4:] + dump_lines(SECOND)]
+    log = log_of(first[:20], second[:30], first[20:], second[30:])
+    assert sizes("--dump=1", log, toy_elf) == {}
+    assert sizes("--dump=2", log, toy_elf) == {"missed-samples": 3}
+
+
 @pytest.mark.parametrize("fill, offset", [(b"\0", 200_001), (b"U", 65_530), (b"\xaa", 131_070)])
 def test_a_buffer_far_into_a_copy_of_memory(toy_elf, fill, offset):
     words = words_of(FIRST)

@@ -59,6 +59,13 @@ def test_a_logger_with_timestamps():
     assert_whole("".join(f"[12:00:{i % 60:02}.{i:03}] {line}\n" for i, line in enumerate(lines)))
 
 
+@pytest.mark.parametrize("prefixes", [["", ""], ["DEBUG: ", "[12:00:01] "]])
+@pytest.mark.parametrize("kind", ["three words", "redrawn prompt"])
+def test_cut_lines_that_are_logged_twice(kind, prefixes):
+    lines = cut(MESSAGES[kind], every=120).splitlines()
+    assert_whole("".join(f"{prefix}{line}\n" for line in lines for prefix in prefixes))
+
+
 def test_a_terminal_that_wraps():
     lines = LOG.read_text().splitlines()
     assert_whole(

@@ -87,7 +87,7 @@ def test_a_json_logger_that_writes_whatever_one_read_brings(toy_elf, lines_of, s
         ["[{t:.3f}] "] * 3,
         ["", "DEBUG: #: "],
         ["DEBUG:harness: ", "[{t:08.3f}] "],
-        ["INFO: ", "DEBUG: "],
+        ["INFO:root: ", "DEBUG:harness: "],
     ],
 )
 def test_lines_that_are_logged_twice(toy_elf, lines_of, prefixes, interrupt):
@@ -102,6 +102,11 @@ def test_lines_that_are_logged_twice(toy_elf, lines_of, prefixes, interrupt):
 def test_numbered_lines_that_are_logged_twice(toy_elf, lines_of):
     lines = [line for line in lines_of(SAMPLES) + lines_of(OTHERS) for _ in range(2)]
     assert_whole(toy_elf, [text_of(with_prefix("{n} ", lines))], SAMPLES + OTHERS)
+
+
+def test_an_empty_dump_that_is_logged_twice_has_one_number(toy_elf):
+    lines = printbuf_lines([]) * 2 + printbuf_lines(SAMPLES)
+    assert_whole(toy_elf, [text_of(line for line in lines for _ in range(2))], SAMPLES, "--dump=3")
 
 
 @FORMATS

@@ -33,6 +33,10 @@ def log_seeds():
     yield b"--- A PERF START ---\n" + b"\n".join(each[8:] for each in words) + b"\nprof: end\n"
     yield b"2026-01-21T09:47:05.094269Z 01O+".join(each + b"\n" for each in lines)
     yield b"scfw\x8c\x9c\x99\x88\1\0\4\0\4\0\0\0\2\0\0\0\0\0\0\0\0\0\0\1\x80\0\1\0" + bytes(8)
+    yield b"".join(b"dut1 | %s\ndut2 | %s\nDEBUG: %s\n" % (each, each, each) for each in lines)
+    yield b'{"msg": "CPU 0: Attempts=9, Samples=8\\n%s\\n"}' % b"\\r\\n".join(lines + lines[-1:])
+    compact_lines = THREADS[0].read_bytes().splitlines()[:9]
+    yield b"".join(b"[1] %s\n[2] %s\n[2] %s\n" % (at, at[:20], at[20:]) for at in compact_lines)
     yield THREADS[0].read_bytes()[:1500]
     yield THREADS[0].read_bytes()[:1500].replace(b"A", b"Amotor: speed is normal\n")
 

@@ -133,6 +133,8 @@ CHANGE_ADDRESSES = {"swapped lines", "swapped bytes", "garbled byte"}
 FEWEST_LINES_OF_A_TRACE = 3
 # The end of a printbuf is told from foreign hex numbers by its samples, of up to 9 words each.
 FEWEST_LINES_OF_A_TAIL = 36
+# Only a log with less than this may be refused. Three damaged places can spoil three lines.
+FEWEST_LINES_TO_READ = {"printbuf": FEWEST_LINES_OF_A_TAIL, "compact": 4}
 
 
 def damaged_log(chance, format, kinds):
@@ -171,7 +173,8 @@ def account(seed, format, kinds, elf):
     path = write("damaged.log", log)
     result = run(path, elf, "--format=json", status=None)
     if result.status:
-        return "refused" if result.status == 3 else f"exit status {result.status}"
+        holds_little = max(lines_left.values(), default=0) < FEWEST_LINES_TO_READ[format]
+        return "refused" if result.status == 3 and holds_little else result.errors
     health = json.loads(result.text)["health"]
     doubts = {doubt["kind"] for doubt in health["doubts"]}
     stacks = run(path, elf, "--keep-recursion").stacks

@@ -84,7 +84,11 @@ static bool take_in(compact_reader *reader, line_stream *stream, found_line foun
     }
     if (!is_from_other_board(stream, found.label) && !close_stream(reader, stream))
         return false;
-    return take_in_new_stream(reader, found);
+    if (!take_in_new_stream(reader, found))
+        return false;
+    line_stream *added = reader->streams.at[reader->streams.count - 1];
+    added->dump.may_be_repeated_lines = found.line->number > 0;
+    return true;
 }
 
 /* The caller frees the line. */

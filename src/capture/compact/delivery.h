@@ -23,7 +23,9 @@ typedef struct {
     dump_info info;
     recording described;
     bool is_wanted, has_begun, began_without_checksum, has_end;
-    bool has_lost_lines; /* set by the caller */
+    /* The caller sets these two. */
+    bool has_lost_lines;
+    bool may_be_repeated_lines; /* it lacks its start, and an earlier one had the same id */
     text held_bytes;
     VEC(held_group) held;
     uint64_t profiler_periods; /* that the profiler took from the application */

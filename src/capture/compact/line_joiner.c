@@ -26,8 +26,9 @@ static span chars_of(const line_joiner *joiner, size_t index) {
     return (span){.at = joiner->chars + part->offset, .size = part->size};
 }
 
+/* In a JSON log, the string's end stands for the line's. */
 static char char_after(span line, size_t size) {
-    if (size == line.size)
+    if (size == line.size || line.at[size] == '"')
         return '\0';
     return line.at[size];
 }
@@ -40,15 +41,6 @@ static void merge_pieces_if_wrapped(line_joiner *joiner) {
     const piece *last = &joiner->pieces[joiner->count - 1];
     joiner->pieces[0].size = last->offset + last->size;
     joiner->count = 1;
-}
-
-static bool repeats_latest_piece(const line_joiner *joiner, span run, char next) {
-    if (!joiner->count)
-        return false;
-    span latest = chars_of(joiner, joiner->count - 1);
-    if (joiner->pieces[joiner->count - 1].next != next || latest.size != run.size)
-        return false;
-    return memcmp(latest.at, run.at, run.size) == 0;
 }
 
 /* False if there is no room. */
@@ -72,21 +64,13 @@ void line_joiner_give_up(line_joiner *joiner) {
     joiner->count = 0;
 }
 
-bool line_joiner_start(line_joiner *joiner, span rest) {
+void line_joiner_start(line_joiner *joiner, span rest) {
     span run = span_first(rest, span_run(rest, is_compact_line_char));
     char next = char_after(rest, run.size);
-    if (joiner->count == 1 && repeats_latest_piece(joiner, run, next)) {
-        joiner->copies++;
-        joiner->copies_of_latest++;
-        return false;
-    }
     joiner->count = 0;
-    joiner->copies = 1;
-    joiner->copies_of_latest = 1;
     joiner->tries_left = TRIES_FOR_A_LINE;
-    remember_run(joiner->words, run, next);
+    remember_run(&joiner->words, run, next);
     add_piece(joiner, run, next);
-    return true;
 }
 
 bool line_joiner_lacks_id(const line_joiner *joiner) {
@@ -160,7 +144,7 @@ static bool try_known_words(search *tried) {
     const line_joiner *joiner = tried->joiner;
     for (size_t i = 0; i < joiner->count; i++)
         tried->foreign_sizes[i] =
-            guess_foreign_size(joiner->words, chars_of(joiner, i), joiner->pieces[i].next);
+            guess_foreign_size(&joiner->words, chars_of(joiner, i), joiner->pieces[i].next);
     return try_sizes(tried);
 }
 
@@ -186,13 +170,9 @@ static bool find_whole_line(line_joiner *joiner, compact_line *whole) {
 bool line_joiner_take(line_joiner *joiner, span line, compact_line *whole) {
     span run = span_first(line, span_run(line, is_compact_line_char));
     char next = char_after(line, run.size);
-    if (joiner->copies_of_latest < joiner->copies && repeats_latest_piece(joiner, run, next)) {
-        joiner->copies_of_latest++;
-        return false;
-    }
     joiner->tries_earned += TRIES_EARNED_BY_A_LINE;
     if (run.size)
-        remember_run(joiner->words, run, next);
+        remember_run(&joiner->words, run, next);
     if (!joiner->count)
         return false;
     /* An empty line is our own line end, and so a piece too. Other lines may be all foreign. */
@@ -202,7 +182,6 @@ bool line_joiner_take(line_joiner *joiner, span line, compact_line *whole) {
         line_joiner_give_up(joiner);
         return false;
     }
-    joiner->copies_of_latest = 1;
     if (!find_whole_line(joiner, whole))
         return false;
     joiner->count = 0;

@@ -29,21 +29,18 @@ typedef struct {
     char next;           /* the character after them; NUL at the line's end */
 } piece;
 
-/* Starts zeroed but for `words`. */
+/* Starts zeroed. */
 typedef struct {
     piece pieces[PIECE_LIMIT];
     size_t count; /* 0 while no line is cut */
     char chars[PIECE_CHARS_LIMIT];
     unsigned tries_left;               /* for the line at hand */
     uint64_t tries_used, tries_earned; /* by all lines */
-    /* How often the logger wrote the first piece, and how often the latest has come. */
-    unsigned copies, copies_of_latest;
-    foreign_words *words;
+    foreign_words words;
 } line_joiner;
 
-/* `rest` starts at the marker, or at as much of it as came. False if it only repeats the start of
- * the line at hand. */
-bool line_joiner_start(line_joiner *joiner, span rest);
+/* `rest` starts at the marker, or at as much of it as came. */
+void line_joiner_start(line_joiner *joiner, span rest);
 /* Whether too little of the line has come to show which recording it is from. */
 bool line_joiner_lacks_id(const line_joiner *joiner);
 void line_joiner_give_up(line_joiner *joiner);

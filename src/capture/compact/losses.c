@@ -75,6 +75,8 @@ static bool doubt_missing_lines(compact_dump *dump) {
     if (received == recorded)
         return true;
     dump->info.is_damaged = true;
+    if (dump->may_be_repeated_lines)
+        note_unknown_loss(dump->input, &dump->info, "its lines may be repeats of an earlier run's");
     doubt found = {.kind = DOUBT_MISSING_LINES,
                    .samples = recorded - received,
                    .file = dump->info.file,

@@ -39,7 +39,9 @@ static line_writer *writer_with_label(compact_text *finder, const line_label *la
         finder->writer_count++;
     }
     chosen->label = *label;
-    chosen->joiner.words = &finder->words;
+    /* The label may be new only by a counter or by foreign text, so the messages are the same. */
+    if (finder->latest)
+        chosen->joiner.words = finder->latest->joiner.words;
     line_joiner_give_up(&chosen->joiner);
     return chosen;
 }
@@ -89,8 +91,7 @@ static bool take_marked_line(compact_text *finder, span rest, uint64_t number,
     }
     size_t marker_size = strlen(COMPACT_MARKER);
     span marked = {.at = rest.at - marker_size, .size = rest.size + marker_size};
-    if (!line_joiner_start(&writer->joiner, marked))
-        return true;
+    line_joiner_start(&writer->joiner, marked);
     if (!finder->damaged_lines)
         finder->first_damaged_line = number;
     finder->damaged_lines++;
@@ -189,7 +190,7 @@ static void note_prefix_before_prompt(compact_text *finder, span first, span lat
         choose_writer_of_marker(finder, first, number);
 }
 
-bool find_compact_text(compact_text *finder, span line, uint64_t number, compact_reader *reader) {
+static bool take_parts(compact_text *finder, span line, uint64_t number, compact_reader *reader) {
     span first = as_terminal_shows(take_text_before_erasure(&line), &finder->shown);
     if (finder->shown.failed)
         return false;
@@ -203,6 +204,47 @@ bool find_compact_text(compact_text *finder, span line, uint64_t number, compact
         if (finder->shown.failed || !take_later_part(finder, writer, later, number, reader))
             return false;
     }
+    return true;
+}
+
+/* Leaves out what differs between a line's copies: the prefix, and a JSON logger's further fields.
+ */
+static span content_of(const compact_text *finder, span line) {
+    bool has_label = label_take(&finder->latest->label, &line);
+    const char *quote = has_label ? span_find(line, "\"") : NULL;
+    return quote ? span_before(line, quote) : line;
+}
+
+/* A narrow terminal makes equal pieces too, so only as many are copies as the first piece had. */
+static bool take_if_copy(compact_text *finder, span line) {
+    piece_repeats *repeats = &finder->repeats;
+    if (!compact_text_is_cut(finder) || hash_of_text(content_of(finder, line)) != repeats->content)
+        return false;
+    if (repeats->is_first_piece)
+        repeats->copies++;
+    if (repeats->times >= repeats->copies)
+        return false;
+    repeats->times++;
+    return true;
+}
+
+static void remember_piece(compact_text *finder, span line, uint64_t number) {
+    piece_repeats *repeats = &finder->repeats;
+    span content = content_of(finder, line);
+    repeats->content = hash_of_text(content);
+    repeats->is_first_piece = finder->latest->last_line == number && span_find(content, "@");
+    repeats->times = 1;
+    if (repeats->is_first_piece)
+        repeats->copies = 1;
+}
+
+bool find_compact_text(compact_text *finder, span line, uint64_t number, compact_reader *reader) {
+    if (take_if_copy(finder, line))
+        return true;
+    if (!take_parts(finder, line, number, reader))
+        return false;
+    if (compact_text_is_cut(finder))
+        remember_piece(finder, line, number);
     return true;
 }
 

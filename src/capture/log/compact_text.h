@@ -19,6 +19,14 @@ typedef struct {
     bool is_counted, is_stray; /* the joiner's line is among the damaged, or the stray ones */
 } line_writer;
 
+/* The last line of the log that was taken while a compact line is cut. */
+typedef struct {
+    uint32_t content; /* a hash */
+    bool is_first_piece;
+    uint64_t times;  /* that it has come in a row */
+    uint64_t copies; /* the same of the first piece, which shows how often each line is logged */
+} piece_repeats;
+
 /* Starts zeroed, and must not move. */
 typedef struct {
     text shown;
@@ -28,7 +36,7 @@ typedef struct {
     /* The latest label's characters, for a prefix that touches the pieces, which no token ends. */
     char prefix[LOGGER_PREFIX_LIMIT];
     size_t prefix_size;
-    foreign_words words;
+    piece_repeats repeats;
     uint64_t damaged_lines, first_damaged_line;
 } compact_text;
 

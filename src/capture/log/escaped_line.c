@@ -24,7 +24,7 @@ static bool take_escape(span *chars, char *meant) {
     span rest = span_from(*chars, span_run(*chars, is_backslash));
     if (rest.size == chars->size || !rest.size)
         return false;
-    const char *letter = memchr(letters, *rest.at, strlen(letters));
+    const char *letter = *rest.at ? strchr(letters, *rest.at) : NULL;
     if (letter) {
         *meant = meanings[letter - letters];
         *chars = span_from(rest, 1);

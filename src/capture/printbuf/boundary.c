@@ -11,22 +11,28 @@ enum { SPLIT_PHRASE_REACH = 6 };
 /* Far more words than any target has memory for. */
 #define LEAST_ABSURD_LENGTH ((uint64_t)1 << 48)
 
-static const struct {
+typedef struct {
     const char *phrase;
     boundary_kind kind;
-} phrases[] = {
+} known_phrase;
+
+/* Those that start like the length phrase, with a letter that most lines lack. */
+static const known_phrase perf_phrases[] = {
     {.phrase = "Perf buf overflow", .kind = BOUNDARY_OVERFLOW},
     {.phrase = "Perf buffer is full", .kind = BOUNDARY_OVERFLOW},
     {.phrase = "Perf buffer cleared", .kind = BOUNDARY_CLEARED},
     {.phrase = "PERF START", .kind = BOUNDARY_START},
     {.phrase = "PERF END", .kind = BOUNDARY_END},
-    {.phrase = "prof: end", .kind = BOUNDARY_END},
-    {.phrase = "*** Booting", .kind = BOUNDARY_END},
-    {.phrase = "Enabled perf", .kind = BOUNDARY_RECORDING},
     {.phrase = "Perf is running", .kind = BOUNDARY_REFUSAL},
     /* These are listed so that they are not taken for the start of a split length line. */
     {.phrase = "Perf done", .kind = BOUNDARY_NONE},
     {.phrase = "Perf is ", .kind = BOUNDARY_NONE},
+};
+
+static const known_phrase other_phrases[] = {
+    {.phrase = "prof: end", .kind = BOUNDARY_END},
+    {.phrase = "*** Booting", .kind = BOUNDARY_END},
+    {.phrase = "Enabled perf", .kind = BOUNDARY_RECORDING},
 };
 
 static void read_length(span digits, boundary *found) {
@@ -127,43 +133,74 @@ static boundary find_misspelled_length_line(span line) {
     return (boundary){.kind = BOUNDARY_NONE};
 }
 
-static bool announces_dump(span line) {
+static bool ends_inside_phrase(span line) {
     /* A shorter start of the phrase ends other lines too. */
     static const char shortest_start[] = "Perf";
     line = span_trim(line);
     const char *letter = span_find_last(line, length_phrase[0]);
-    if (letter) {
-        span end = span_from(line, (size_t)(letter - line.at));
-        if (end.size >= strlen(shortest_start) && characters_of_phrase(end) == end.size)
-            return true;
-    }
-    /* A logger's suffix starts with punctuation. A sentence about the command goes on with a word.
-     */
-    if (span_find(line, "\"perf printbuf\" ") || !span_take_through(&line, "perf printbuf"))
+    if (!letter)
         return false;
-    line = span_trim(line);
-    return !line.size || *line.at == '"' || *line.at == '|';
+    span end = span_from(line, (size_t)(letter - line.at));
+    return end.size >= strlen(shortest_start) && characters_of_phrase(end) == end.size;
+}
+
+static bool is_print_command(span line) {
+    span rest = line;
+    if (!span_take_through(&rest, "perf printbuf") || span_find(line, "\"perf printbuf\" "))
+        return false;
+    /* A logger's suffix starts with punctuation. A sentence about the command goes on with words.
+     */
+    rest = span_trim(rest);
+    return !rest.size || *rest.at == '"' || *rest.at == '|';
+}
+
+/* NULL if the line has none of them. */
+static const known_phrase *find_phrase(const known_phrase *phrases, size_t count, span line) {
+    for (size_t i = 0; i < count; i++)
+        if (span_find(line, phrases[i].phrase))
+            return &phrases[i];
+    return NULL;
+}
+
+static boundary_kind find_other_phrase(span line) {
+    const known_phrase *found = find_phrase(other_phrases, COUNT_OF(other_phrases), line);
+    if (found)
+        return found->kind;
+    return is_print_command(line) ? BOUNDARY_COMMAND : BOUNDARY_NONE;
+}
+
+static boundary_kind find_any_phrase(boundary_finder *finder, span line) {
+    /* The answer to "perf info". */
+    if (span_find(line, "Perf buf: "))
+        return span_find(line, "(full)") ? BOUNDARY_OVERFLOW : BOUNDARY_NONE;
+    const known_phrase *found = find_phrase(perf_phrases, COUNT_OF(perf_phrases), line);
+    if (found)
+        return found->kind;
+    boundary_kind other = find_other_phrase(line);
+    if (other != BOUNDARY_NONE)
+        return other;
+    remember_partial_phrase(finder, line);
+    return ends_inside_phrase(line) ? BOUNDARY_COMMAND : BOUNDARY_NONE;
+}
+
+static boundary find_whole_length_line(span line) {
+    boundary found = find_length_line(line, length_phrase);
+    return found.kind == BOUNDARY_NONE ? find_misspelled_length_line(line) : found;
 }
 
 boundary find_boundary(boundary_finder *finder, span line) {
-    boundary found = find_length_line(line, length_phrase);
-    if (found.kind == BOUNDARY_NONE)
-        found = find_misspelled_length_line(line);
+    span from_first_letter = line;
+    bool has_first_letter = skip_to_first_letter(&from_first_letter);
+    boundary found = {.kind = BOUNDARY_NONE};
+    if (has_first_letter)
+        found = find_whole_length_line(line);
     if (found.kind == BOUNDARY_NONE)
         found = find_rest_of_length_line(finder, line);
-    if (found.kind == BOUNDARY_LENGTH) {
+    if (found.kind == BOUNDARY_LENGTH)
         finder->lines_left = 0;
-        return found;
-    }
-    /* The answer to "perf info". */
-    if (span_find(line, "Perf buf: "))
-        return (boundary){.kind = span_find(line, "(full)") ? BOUNDARY_OVERFLOW : BOUNDARY_NONE};
-    for (size_t i = 0; i < COUNT_OF(phrases); i++)
-        if (span_find(line, phrases[i].phrase))
-            return (boundary){.kind = phrases[i].kind};
-    remember_partial_phrase(finder, line);
-    bool is_due = span_find(line, "erf") && announces_dump(line);
-    return (boundary){.kind = is_due ? BOUNDARY_COMMAND : BOUNDARY_NONE};
+    else
+        found.kind = has_first_letter ? find_any_phrase(finder, line) : find_other_phrase(line);
+    return found;
 }
 
 static bool is_no_digit(char c) {
@@ -171,7 +208,8 @@ static bool is_no_digit(char c) {
 }
 
 bool may_be_garbled_length_line(span line, uint64_t *length) {
-    static const char *const parts[] = {"ength", "buf l", "erf b"};
+    /* Each starts with a rare letter, which makes the search quick. */
+    static const char *const parts[] = {"gth", "buf l", "f buf"};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         span rest = line;
         if (!span_take_through(&rest, parts[i]))

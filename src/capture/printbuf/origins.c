@@ -147,7 +147,7 @@ static bool take_boundary(origin_list *origins, origin *likely, const boundary *
     chosen->label = label;
     chosen->length_line = number;
     compare_with_others(origins, chosen, found);
-    /* A board in the middle of a dump may pause while another prints a short one. */
+    /* A board may pause while another prints one dump, but hardly for longer. */
     bool is_second_dump_alone = earlier_length_line && !chosen->reader.opening.is_repeated;
     return is_second_dump_alone ? remove_origins_silent_since(origins, earlier_length_line) : true;
 }
@@ -176,7 +176,8 @@ bool origins_take(origin_list *origins, span line, uint64_t number, printbuf_rea
         return true;
     }
     boundary found = find_boundary(&reader->finder, line);
-    if (found.kind != BOUNDARY_NONE)
+    bool may_be_other_boards_note = printbuf_lacks_words(reader) && is_note_of_target(line);
+    if (found.kind != BOUNDARY_NONE || may_be_other_boards_note)
         return take_boundary(origins, likely, &found, line, number);
     likely->last_line = number;
     return printbuf_take_other(reader, &found, line, number);

@@ -23,8 +23,10 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    VEC(origin *) all;                         /* oldest first */
-    uint64_t leftover_samples, unprinted_line; /* as in a reader; set by origins_finish */
+    VEC(origin *) all; /* oldest first */
+    /* Of the origins that have been finished. */
+    uint64_t leftover_samples;
+    uint64_t unprinted_line; /* the latest that printbuf_unprinted_line has given */
 } origin_list;
 
 /* `first` is a reader that has taken no line. Free the list whether or not this succeeds. */

@@ -1,14 +1,8 @@
 #include "capture/printbuf/printbuf.h"
 
+#include "capture/printbuf/between_dumps.h"
 #include "capture/printbuf/learning.h"
-#include "capture/printbuf/repeats.h"
-
-enum {
-    /* A foreign hex dump can form a sample or two by chance, but hardly this many. */
-    CONVINCING_SAMPLES = 3,
-    /* Lines this close follow one another, since some loggers put an empty one between. */
-    NEXT_LINE_REACH = 2,
-};
+#include "capture/printbuf/numbering.h"
 
 printbuf_reader printbuf_beside(const printbuf_reader *other) {
     return (printbuf_reader){.input = other->input,
@@ -17,23 +11,8 @@ printbuf_reader printbuf_beside(const printbuf_reader *other) {
                              .last_decoration = other->last_decoration};
 }
 
-static bool follows_at_once(uint64_t earlier_line, uint64_t line) {
-    return earlier_line && line >= earlier_line && line - earlier_line <= NEXT_LINE_REACH;
-}
-
-static bool has_length_line(const printbuf_reader *reader) {
-    return reader->opening.kind == BOUNDARY_LENGTH;
-}
-
 static bool has_final_length(const printbuf_reader *reader) {
     return has_length_line(reader) && !reader->opening.length_is_open;
-}
-
-static void count_leftovers(leftover_words *leftovers, const framer *frames) {
-    if (!leftovers->words)
-        leftovers->first_line = frames->dump.line;
-    leftovers->words += frames->totals.received_words;
-    leftovers->samples += frames->totals.kept_samples;
 }
 
 static bool dump_proves_decoration(const printbuf_reader *reader) {
@@ -42,64 +21,6 @@ static bool dump_proves_decoration(const printbuf_reader *reader) {
         return false;
     return frames->totals.kept_samples >= CONVINCING_SAMPLES &&
            reader->dump.around.fit == FIT_NUMBERS_VARY;
-}
-
-static void take_number(printbuf_reader *reader, uint64_t line) {
-    dump_number *number = &reader->number;
-    if (number->is_given)
-        return;
-    number->is_wanted = number_next_dump(reader->input, line, &number->dump);
-    number->is_given = true;
-}
-
-/* A copy can be recognised only while all its words are still at hand. */
-static bool may_be_copy(const printbuf_reader *reader) {
-    return reader->twin && has_length_line(reader) && reader->opening.length < CHUNK_WORDS / 2;
-}
-
-void printbuf_reserve_number(printbuf_reader *reader) {
-    bool has_begun = has_length_line(reader) && reader->opening.length != UNKNOWN_LENGTH;
-    if (reader->phase == PRINTBUF_LEARNING && has_begun && !may_be_copy(reader))
-        take_number(reader, reader->opening_line);
-}
-
-static bool is_copy_of_twin(const printbuf_reader *reader) {
-    const printbuf_reader *twin = reader->twin;
-    const framer *frames = &reader->dump.frames;
-    if (!twin)
-        return false;
-    if (reader->twin_is == TWIN_MAY_BE_COUNTER)
-        return !frames->words.count && twin->dump.copies > 1;
-    uint64_t length = frames->totals.declared_words;
-    const framer *twins_frames = &twin->dump.frames;
-    if (twin->phase == PRINTBUF_READING && twin->number.is_given &&
-        twins_frames->totals.declared_words == length)
-        return are_copies_of_one_dump(&frames->words, &twins_frames->words);
-    return twin->length_of_last_words == length && length &&
-           are_copies_of_one_dump(&frames->words, &twin->last_words);
-}
-
-static bool keep_words_for_twin(printbuf_reader *reader) {
-    const framer *frames = &reader->dump.frames;
-    reader->length_of_last_words = frames->totals.declared_words;
-    reader->last_words.count = 0;
-    return append_words(&reader->last_words, frames->words.at,
-                        frames->words.count * sizeof *frames->words.at);
-}
-
-/* Numbers a dump that began without a number, unless it is a copy. */
-static bool compare_with_twin(printbuf_reader *reader) {
-    reader->length_of_last_words = 0;
-    if (reader->reads_leftovers)
-        return true;
-    if (!reader->number.is_given) {
-        if (is_copy_of_twin(reader))
-            return true;
-        take_number(reader, reader->opening_line);
-        if (!framer_identify(&reader->dump.frames, &reader->number.dump, reader->number.is_wanted))
-            return false;
-    }
-    return reader->twin && reader->dump.frames.words.count ? keep_words_for_twin(reader) : true;
 }
 
 static bool end_dump(printbuf_reader *reader) {
@@ -145,17 +66,6 @@ static bool begin_leftovers(printbuf_reader *reader, uint64_t line) {
     return begin_reading(reader, &start);
 }
 
-static bool report_earlier_leftovers(printbuf_reader *reader) {
-    leftover_words leftovers = reader->leftovers;
-    reader->leftovers = (leftover_words){0};
-    if (!reader->has_seen_dump)
-        return report_leftovers_before_first_dump(reader->input, &leftovers);
-    /* The dump before would have had the same decoration, so a sample or two are chance. */
-    if (leftovers.samples < CONVINCING_SAMPLES)
-        leftovers.samples = 0;
-    return report_leftovers_after_dump(reader->input, &leftovers);
-}
-
 static bool begin_dump(printbuf_reader *reader, uint64_t line) {
     if (!report_earlier_leftovers(reader))
         return false;
@@ -191,37 +101,6 @@ static bool take_word(printbuf_reader *reader, const char *digits, uint64_t numb
     if (!dump_lines_take_word(&reader->dump, digits, number))
         return false;
     return printbuf_end_if_complete(reader);
-}
-
-/* NULL unless the line is a word that comes right after a dump's end. */
-static const char *find_surplus_word(const printbuf_reader *reader, span line, uint64_t number) {
-    if (reader->phase != PRINTBUF_IDLE || reader->opening.kind != BOUNDARY_NONE)
-        return NULL;
-    if (reader->reads_leftovers || !reader->dump.frames.totals.received_words)
-        return NULL;
-    if (reader->garbled_line > reader->dump.frames.totals.last_line)
-        return NULL;
-    /* Each copy of a line may stand that far from the one before. */
-    uint64_t reach = (uint64_t)reader->dump.copies * NEXT_LINE_REACH;
-    if (number - reader->dump.frames.totals.last_line > reach)
-        return NULL;
-    return decoration_find_word(&reader->dump.around, line);
-}
-
-static bool is_last_word_again(const printbuf_reader *reader, span line, uint64_t number) {
-    const char *digits = find_surplus_word(reader, line, number);
-    return digits && dump_lines_repeat_last_word(&reader->dump, digits);
-}
-
-static void note_line_between_dumps(printbuf_reader *reader, span line, uint64_t number) {
-    const framer *frames = &reader->dump.frames;
-    if (find_surplus_word(reader, line, number) && frames->is_wanted)
-        note_unknown_loss(reader->input, &frames->dump, "more words follow than its length says");
-    uint64_t length;
-    if (may_be_garbled_length_line(line, &length)) {
-        reader->garbled_line = number;
-        reader->garbled_length = length;
-    }
 }
 
 /* Takes a line that is no boundary, and in which find_word finds nothing. */
@@ -262,18 +141,6 @@ static bool replay_dump_from(printbuf_reader *reader, const held_lines *held, si
     return replay_from(reader, held, first);
 }
 
-/* Hex numbers with no length line are a dump only if they are laid out like one. */
-static bool bare_words_are_convincing(const printbuf_reader *reader, size_t samples) {
-    const decoration *around = &reader->dump.around;
-    if (samples >= CONVINCING_SAMPLES)
-        return true;
-    /* Without a whole sample they can at most be counted as leftovers. */
-    if (!samples)
-        return decoration_is_bare(around) && !reader->uses_bare_words;
-    return decoration_is_bare(around) || reader->opening.kind == BOUNDARY_START ||
-           around->digits == WIDE_WORD_DIGITS;
-}
-
 /* The number of held lines if none is a word. */
 static size_t first_word_line(const decoration *around, const held_lines *held) {
     size_t first = 0;
@@ -297,29 +164,6 @@ static size_t learn_from(printbuf_reader *reader, const held_lines *held) {
         reader->command_line = reader->opening_line;
     reader->opening = (boundary){.kind = BOUNDARY_NONE};
     return 0;
-}
-
-/* Whether nothing of any dump has come since that line. */
-static bool no_dump_follows(const printbuf_reader *reader, uint64_t line) {
-    uint64_t last_word_line = reader->reads_leftovers ? 0 : reader->dump.frames.totals.last_line;
-    return line > reader->input->latest_dump_line && line > last_word_line;
-}
-
-bool printbuf_awaits_length(const printbuf_reader *reader) {
-    return !has_length_line(reader) && no_dump_follows(reader, reader->command_line);
-}
-
-/* Words with no length line may be another tool's hex dump, or the end of a dump that began before
- * the log did. These signs show them to be a dump that has lost only that line. */
-static bool bare_words_are_dump(const printbuf_reader *reader, size_t samples) {
-    if (reader->uses_bare_words)
-        return true;
-    if (!samples)
-        return false;
-    if (printbuf_awaits_length(reader))
-        return true;
-    return reader->has_seen_dump &&
-           decoration_equals(&reader->dump.around, &reader->last_decoration);
 }
 
 static bool begin_bare_words(printbuf_reader *reader, uint64_t line, size_t samples) {
@@ -391,8 +235,11 @@ bool printbuf_is_repeated_length(const printbuf_reader *reader, const boundary *
                                  uint64_t number) {
     if (found->kind != BOUNDARY_LENGTH || !awaits_first_word(reader))
         return false;
-    /* Two empty dumps in a row look the same, so there the last dump's lines decide. */
-    if (!found->length && reader->dump.copies <= 1)
+    /* Two empty dumps in a row look the same, but a shell would have echoed a second command. */
+    bool answers_command = follows_at_once(reader->command_line, reader->opening_line);
+    if (!found->length && !answers_command && reader->dump.copies <= 1)
+        return false;
+    if (reader->command_line > reader->opening_line)
         return false;
     return found->length == reader->opening.length && follows_at_once(reader->opening_line, number);
 }
@@ -502,13 +349,6 @@ bool printbuf_settle(printbuf_reader *reader) {
     return release_held_lines(reader, MORE_LINES_MAY_COME);
 }
 
-/* It gets a number, so that --dump last does not take the one before for it. */
-static void number_dump_that_never_came(printbuf_reader *reader) {
-    dump_info lost;
-    if (number_next_dump(reader->input, reader->command_line, &lost))
-        note_unknown_loss(reader->input, &lost, "the log ends before its first sample");
-}
-
 bool printbuf_finish(printbuf_reader *reader) {
     if (!end_any_dump(reader))
         return false;
@@ -521,14 +361,6 @@ bool printbuf_finish(printbuf_reader *reader) {
     if (printbuf_awaits_length(reader))
         number_dump_that_never_came(reader);
     return true;
-}
-
-uint64_t printbuf_unprinted_line(const printbuf_reader *reader) {
-    const leftover_words *leftovers = &reader->leftovers;
-    if (leftovers->samples >= CONVINCING_SAMPLES &&
-        leftovers->first_line > reader->input->latest_dump_line)
-        return leftovers->first_line;
-    return no_dump_follows(reader, reader->recording_line) ? reader->recording_line : 0;
 }
 
 void printbuf_free(printbuf_reader *reader) {

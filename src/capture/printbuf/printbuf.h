@@ -12,6 +12,7 @@
  *     origins                   which board or logger has written the line?
  *     target_notes              what does the target say that it left out?
  *     boundary                  where does a dump start and end?
+ *     between_dumps, numbering  is it a dump at all, and which?
  *     held_lines, learning      which decoration do its first lines show?
  *     dump_lines, word_joiner   lines -> words; word_run is the fast path
  *     framer, chunk, recovery   words -> samples
@@ -73,6 +74,10 @@ typedef struct printbuf_reader {
     word_list last_words; /* of the last dump, unless that was a copy */
     uint64_t length_of_last_words;
 } printbuf_reader;
+
+static inline bool has_length_line(const printbuf_reader *reader) {
+    return reader->opening.kind == BOUNDARY_LENGTH;
+}
 
 /* A new reader for another board or logger in the same log. */
 printbuf_reader printbuf_beside(const printbuf_reader *other);
