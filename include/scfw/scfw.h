@@ -77,6 +77,10 @@ typedef enum {
     SCFW_OPTION_DETECT,
     SCFW_OPTION_CONFIDENCE,
     SCFW_OPTION_BY,
+    SCFW_OPTION_FROM,
+    SCFW_OPTION_TO,
+    SCFW_OPTION_PHASE,
+    SCFW_OPTION_PER,
 } scfw_option;
 
 typedef enum {

@@ -144,6 +144,11 @@ bool patterns_match(const pattern_list *list, const char *name) {
     return false;
 }
 
+void patterns_describe(text *out, const char *option, const pattern_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        text_format(out, "%s '%s' ", option, list->at[i]->source);
+}
+
 void patterns_free(pattern_list *list) {
     for (size_t i = 0; i < list->count; i++)
         pattern_free(list->at[i]);

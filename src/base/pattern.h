@@ -5,6 +5,7 @@
 
 #include "base/diag.h"
 #include "base/span.h"
+#include "base/text.h"
 #include "base/vec.h"
 
 #include <regex.h>
@@ -28,6 +29,8 @@ bool pattern_matches(const pattern *expression, const char *name);
 bool patterns_add(pattern_list *list, const char *source, const char *where, diag *log);
 /* Whether any of them matches. */
 bool patterns_match(const pattern_list *list, const char *name);
+/* As on a command line, with a space after each: "OPTION 'PATTERN' ". */
+void patterns_describe(text *out, const char *option, const pattern_list *list);
 void patterns_free(pattern_list *list);
 
 #endif

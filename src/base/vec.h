@@ -25,11 +25,14 @@
      vec_grow(&(v)->at, &(v)->capacity, (v)->count + (extra), sizeof *(v)->at))
 /* Appends `item`, or fails likewise. It is one expression so that a caller can test it. */
 #define VEC_PUSH(v, item) (VEC_RESERVE(v, 1) && ((v)->at[(v)->count++] = (item), true))
+/* Gives back the room that it does not use, if it can. */
+#define VEC_SHRINK(v) vec_shrink(&(v)->at, &(v)->capacity, (v)->count, sizeof *(v)->at)
 /* An empty array has a null pointer, which qsort must not be given. */
 #define VEC_SORT(v, compare)                                                                       \
     ((v)->count > 1 ? qsort((v)->at, (v)->count, sizeof *(v)->at, compare) : (void)0)
 
-/* For VEC_RESERVE. `items` is the address of the array's `at`. */
+/* For the macros. `items` is the address of the array's `at`. */
 bool vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+void vec_shrink(void *items, size_t *capacity, size_t count, size_t item_size);
 
 #endif

@@ -1,12 +1,14 @@
 #include "import/perf_line.h"
 
+#include "stream/timing.h"
+
 #include "base/splitter.h"
 
 /* Linux keeps 15 characters of a command, and names some kernel threads with up to 63. A number
  * further along a line than that is no process id. */
 enum { COMMAND_SIZE_LIMIT = 64 };
 
-enum { NANOSECONDS_IN_A_SECOND = 1000000000, MILLISECONDS_IN_A_SECOND = 1000 };
+enum { MILLISECONDS_IN_A_SECOND = 1000 };
 
 /* The parenthesis that the line's last one closes, or NULL. A module's path may hold parentheses of
  * its own, as in "(/tmp/a.out (deleted))". */

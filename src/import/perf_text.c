@@ -19,6 +19,9 @@ typedef struct {
     bool has_seen_address; /* before the name in some frame */
     text name;
 
+    bool has_started;
+    uint64_t start_ns; /* the first sample's time */
+
     /* The sample at hand. */
     bool in_sample; /* false in one of another event too */
     bool is_java;
@@ -41,7 +44,12 @@ static bool end_sample(perf_reader *reader) {
         profile_stack(reader->model, reader->owner, reader->frames.at, reader->frames.count);
     if (named.stack == NO_ID)
         return false;
-    return sink_take_one(reader->input->sink, named);
+    if (!reader->has_started && named.time_ns != NO_TIME) {
+        reader->has_started = true;
+        reader->start_ns = named.time_ns;
+    }
+    sample_batch batch = {.samples = &named, .count = 1, .start_ns = reader->start_ns};
+    return sink_take(reader->input->sink, batch);
 }
 
 static void put_module_as_name(text *name, span module) {

@@ -3,6 +3,7 @@
 #include "base/cbor_reader.h"
 #include "import/older_names.h"
 #include "import/saved_health.h"
+#include "import/saved_timeline.h"
 #include "import/task.h"
 #include "profile/rates.h"
 #include "profile/recordings.h"
@@ -27,8 +28,8 @@ typedef struct {
     cbor_list period_list;
     bool has_periods;
     text scratch;
-    id_list strings, functions, frames; /* the profile's ids, by the file's indexes */
-    id_list chain;                      /* the frames of the stack at hand */
+    id_list strings, functions, frames, stacks; /* the profile's ids, by the file's indexes */
+    id_list chain;                              /* the frames of the stack at hand */
     rate_group samples;
 } saved_reader;
 
@@ -178,9 +179,12 @@ static bool read_stack(saved_reader *reader) {
     sample named = blank_sample();
     named.amount = total;
     named.stack = profile_stack(reader->model, owner, reader->chain.at, reader->chain.count);
-    if (named.stack == NO_ID)
+    if (!push_id(&reader->stacks, named.stack))
         return false;
-    if (!sink_take_one(reader->input->sink, named))
+    if (selects_time(reader->input->options.time))
+        return true;
+    sample_batch batch = {.samples = &named, .count = 1, .is_on_timeline = true};
+    if (!sink_take(reader->input->sink, batch))
         return false;
     return add_periods(reader, &named);
 }
@@ -230,6 +234,9 @@ static bool read_recording(saved_reader *reader) {
     cbor_close_array(&reader->in, &fields);
     if (reader->in.failed || !found.samples)
         return malformed(reader);
+    /* A part of a recording gets a fingerprint of its own. */
+    if (selects_time(reader->input->options.time))
+        return true;
     return profile_add_recording(reader->model, fingerprint, found);
 }
 
@@ -288,6 +295,9 @@ static bool read_sections(saved_reader *reader, cbor_reader file) {
             return false;
     if (saved_value(file, "other_names").failed && table_count(&reader->model->image_functions))
         reader->model->lacks_other_names = true;
+    saved_ids ids = {.strings = &reader->strings, .stacks = &reader->stacks};
+    if (!read_saved_timeline(reader->input, file, ids, &reader->in.failed))
+        return false;
     return read_saved_health(reader->input, file, &reader->samples, &reader->in.failed);
 }
 
@@ -346,6 +356,7 @@ static bool read_saved_profile(reader_input *input, span bytes) {
     free(reader.strings.at);
     free(reader.functions.at);
     free(reader.frames.at);
+    free(reader.stacks.at);
     free(reader.chain.at);
     return ok;
 }

@@ -2,20 +2,15 @@
 
 #include "profile/rates.h"
 
-/* NULL for a dump that is no recording, and so has no rate. */
-static open_recording *recording_of(aggregator *adding, const dump_info *dump) {
-    for (size_t i = 0; i < adding->recordings.count; i++)
-        if (adding->recordings.at[i].dump == dump)
-            return &adding->recordings.at[i];
-    return NULL;
-}
-
 static bool begin_dump(void *self, dump_info *dump) {
     aggregator *adding = self;
-    if (!dump->identity)
+    if (!dump->has_rate)
         return true;
-    open_recording added = {.dump = dump, .samples = rate_group_empty()};
-    return VEC_PUSH(&adding->recordings, added);
+    rate_group *recorded = dump_note_get(&adding->recordings, dump, sizeof *recorded);
+    if (!recorded)
+        return false;
+    *recorded = rate_group_empty();
+    return true;
 }
 
 /* Where it is several samples added up, they share its periods evenly. */
@@ -39,14 +34,14 @@ static bool take_batch(void *self, sample_batch batch) {
     enum { LOOK_AHEAD = 16 };
     aggregator *adding = self;
     profile *model = adding->model;
-    open_recording *recording = recording_of(adding, batch.dump);
+    rate_group *recorded = dump_note_find(&adding->recordings, batch.dump);
     for (size_t i = 0; i < batch.count; i++) {
         if (i + LOOK_AHEAD < batch.count)
             __builtin_prefetch(table_value(&model->stacks, batch.samples[i + LOOK_AHEAD].stack));
         const sample *named = &batch.samples[i];
         if (!profile_count(model, named->stack, named->amount))
             return false;
-        if (recording && !add_periods(model, named, &recording->samples))
+        if (recorded && !add_periods(model, named, recorded))
             return false;
     }
     return true;
@@ -57,13 +52,12 @@ static bool end_dump(void *self, const dump_info *dump) {
     profile *model = adding->model;
     model->dumps++;
     timing_add(&model->timing, dump->timing);
-    open_recording *recording = recording_of(adding, dump);
-    if (!recording)
+    rate_group *recorded = dump_note_find(&adding->recordings, dump);
+    if (!recorded)
         return true;
-    recording->samples.millihertz = dump->rate_millihertz;
-    bool ok = profile_add_rate_group(model, &recording->samples);
-    adding->recordings.count--;
-    *recording = adding->recordings.at[adding->recordings.count];
+    recorded->millihertz = dump->rate_millihertz;
+    bool ok = profile_add_rate_group(model, recorded);
+    dump_note_remove(&adding->recordings, dump);
     return ok;
 }
 
@@ -73,7 +67,9 @@ sample_sink aggregate_sink(aggregator *adding) {
 }
 
 void aggregator_free(aggregator *adding) {
-    for (size_t i = 0; i < adding->recordings.count; i++)
-        table_clear(&adding->recordings.at[i].samples.stacks);
-    free(adding->recordings.at);
+    for (size_t i = 0; i < adding->recordings.count; i++) {
+        rate_group *recorded = adding->recordings.at[i].note;
+        table_clear(&recorded->stacks);
+    }
+    dump_notes_free(&adding->recordings);
 }

@@ -3,18 +3,12 @@
 #define SCFW_PROFILE_AGGREGATE_H
 
 #include "profile/profile.h"
-#include "stream/sink.h"
-
-/* A recording's rate is final only at its end, so until then its samples are noted apart. */
-typedef struct {
-    const dump_info *dump;
-    rate_group samples;
-} open_recording;
+#include "stream/dump_notes.h"
 
 /* Starts zeroed but for `model`. */
 typedef struct {
     profile *model;
-    VEC(open_recording) recordings;
+    dump_notes recordings; /* a rate_group for each, since a rate is final only at the end */
 } aggregator;
 
 sample_sink aggregate_sink(aggregator *adding);

@@ -12,8 +12,8 @@ typedef struct {
     const profile *from;
     profile *to;
     profile draft; /* holds the renumbered rows of a table until they are sorted */
-    id *strings, *functions, *frames; /* maps from the old ids to the new */
-    size_t *kept_depths;              /* by stack; LEFT_OUT for one that the filters drop */
+    id *strings, *functions, *frames, *stacks; /* maps from the old ids to the new */
+    size_t *kept_depths; /* by stack; LEFT_OUT for one that the filters drop */
     id_list chain;
     bool keeps_tasks;
 } copier;
@@ -53,6 +53,13 @@ static void use_other_names(const copier *copy) {
     }
 }
 
+static void use_marks(const copier *copy) {
+    const timeline *times = &copy->from->times;
+    for (size_t i = 0; i < times->tracks.count; i++)
+        for (size_t k = 0; k < times->tracks.at[i].events.count; k++)
+            use_string(copy, times->tracks.at[i].events.at[k].mark);
+}
+
 static bool mark_used(const copier *copy, view *shown) {
     for (id index = 0; index < table_count(&copy->from->stacks); index++) {
         stack original = stack_at(copy->from, index);
@@ -71,6 +78,7 @@ static bool mark_used(const copier *copy, view *shown) {
             use_frame(copy, original.frames[i]);
     }
     use_other_names(copy);
+    use_marks(copy);
     use_string_rows(copy, &copy->from->firmwares);
     use_string_rows(copy, &copy->from->image_functions);
     return true;
@@ -251,7 +259,8 @@ static bool copy_frames(copier *copy) {
     return sort_into(&copy->to->frames, &copy->draft.frames, by_frame, copy->frames, count);
 }
 
-static bool copy_stack(copier *copy, stack original, size_t depth) {
+static bool copy_stack(copier *copy, id index, size_t depth) {
+    stack original = stack_at(copy->from, index);
     stack_owner owner = original.owner;
     owner.thread = new_string(copy, owner.thread);
     owner.task = copy->keeps_tasks ? new_string(copy, owner.task) : NO_ID;
@@ -260,6 +269,7 @@ static bool copy_stack(copier *copy, stack original, size_t depth) {
     for (size_t i = 0; i < depth; i++)
         copy->chain.at[i] = copy->frames[original.frames[i]];
     id added = profile_stack(&copy->draft, owner, copy->chain.at, depth);
+    copy->stacks[index] = added;
     if (!profile_count(&copy->draft, added, tally_of(original.total)))
         return false;
     return profile_set_periods(&copy->draft, added, original.total);
@@ -270,11 +280,12 @@ static bool copy_stacks(copier *copy) {
         size_t depth = copy->kept_depths[index];
         if (depth == LEFT_OUT)
             continue;
-        if (!copy_stack(copy, stack_at(copy->from, index), depth))
+        if (!copy_stack(copy, index, depth))
             return false;
     }
     copy->to->total = copy->draft.total;
-    return sort_into(&copy->to->stacks, &copy->draft.stacks, by_fields, NULL, 0);
+    return sort_into(&copy->to->stacks, &copy->draft.stacks, by_fields, copy->stacks,
+                     table_count(&copy->from->stacks));
 }
 
 /* For a table whose keys are strings' ids, at most as many as a firmware has. */
@@ -302,7 +313,7 @@ static id *unused_map(const table *of) {
 }
 
 static bool copy_tables(copier *copy, view *shown) {
-    if (!copy->strings || !copy->functions || !copy->frames || !copy->kept_depths)
+    if (!copy->strings || !copy->functions || !copy->frames || !copy->stacks || !copy->kept_depths)
         return false;
     if (!mark_used(copy, shown))
         return false;
@@ -319,6 +330,8 @@ static bool copy_tables(copier *copy, view *shown) {
     if (!copy_recordings(copy))
         return false;
     const profile *from = copy->from;
+    if (!timeline_copy(&from->times, copy->stacks, copy->strings, &copy->to->times))
+        return false;
     if (!copy_string_rows(copy, &from->firmwares, &copy->draft.firmwares, &copy->to->firmwares))
         return false;
     return copy_string_rows(copy, &from->image_functions, &copy->draft.image_functions,
@@ -334,6 +347,7 @@ bool canonical_copy(view *shown, profile *to) {
         .strings = unused_map(&from->strings),
         .functions = unused_map(&from->functions),
         .frames = unused_map(&from->frames),
+        .stacks = unused_map(&from->stacks),
         .kept_depths = calloc((size_t)table_count(&from->stacks) + 1, sizeof(size_t)),
         .keeps_tasks = (shown->style & VIEW_SPLIT_TASKS) != 0,
     };
@@ -342,6 +356,7 @@ bool canonical_copy(view *shown, profile *to) {
     to->longest_period = from->longest_period;
     to->dumps = from->dumps;
     to->lacks_other_names = from->lacks_other_names;
+    to->has_untimed_samples = from->has_untimed_samples;
     to->timing = from->timing;
     to->rate_millihertz = profile_period_rate(from) > 0 ? from->rate_millihertz : 0;
     to->rated_samples = to->total.count;
@@ -349,6 +364,7 @@ bool canonical_copy(view *shown, profile *to) {
     free(copy.strings);
     free(copy.functions);
     free(copy.frames);
+    free(copy.stacks);
     free(copy.kept_depths);
     free(copy.chain.at);
     return ok;

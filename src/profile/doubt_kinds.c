@@ -6,6 +6,7 @@
 
 #define LOG_IT_WHOLE "log the whole dump, with other output off or flow control on"
 #define GIVE_THE_SAMPLES "give the capture, its saved profile or perf's text, which count samples"
+#define KEEP_MARKS "make fewer marks, raise the buffer or the baud rate, and log every line"
 #define GIVE_FLASHED_ELF "give the ELF of the build that was flashed"
 
 enum { NEVER_WARN = 0, WARN_ONCE = 1 };
@@ -110,6 +111,14 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
         KIND("filter", NO_EFFECT, ALWAYS_WARN, "read the capture without the filter to see all"),
     [DOUBT_CUT_FRAMES] = KIND("cut-frames", NO_EFFECT, ALWAYS_WARN,
                               "read the capture without --max-stack to see all"),
+    [DOUBT_TIME_SPAN] = KIND("time-span", NO_EFFECT, ALWAYS_WARN,
+                             "read the capture without that option to see all"),
+    [DOUBT_ESTIMATED_TIMES] = KIND("estimated-times", NO_EFFECT, WARN_ONCE,
+                                   "record with the real-time console, which sends times"),
+    [DOUBT_THINNED_TIMES] =
+        KIND("thinned-times", NO_EFFECT, WARN_ONCE, "give the log instead to get every sample"),
+    [DOUBT_UNKNOWN_PHASE] = KIND("unknown-phase", EFFECT_LOSS, ALWAYS_WARN, KEEP_MARKS),
+    [DOUBT_LOST_MARKS] = KIND("lost-marks", EFFECT_UNCOUNTED, ALWAYS_WARN, KEEP_MARKS),
     [DOUBT_UNKNOWN_FRAMES] = KIND("unknown-frames", EFFECT_DERIVED, ALWAYS_WARN,
                                   "add the ELF of the code that they lie in"),
     [DOUBT_TRUNCATED_STACKS] = KIND("truncated-stacks", EFFECT_DERIVED, NEVER_WARN,

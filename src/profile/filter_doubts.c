@@ -5,15 +5,10 @@
 /* A filter's cause is its options, then these words, then numbers. */
 #define LEFT_OUT "left out "
 
-static void put_patterns(text *out, const char *option, const pattern_list *patterns) {
-    for (size_t i = 0; i < patterns->count; i++)
-        text_format(out, "%s '%s' ", option, patterns->at[i]->source);
-}
-
 static void put_filters(text *out, const view_options *options) {
-    put_patterns(out, "--focus", &options->focus);
-    put_patterns(out, "--ignore", &options->ignore);
-    put_patterns(out, "--thread", &options->threads);
+    patterns_describe(out, "--focus", &options->focus);
+    patterns_describe(out, "--ignore", &options->ignore);
+    patterns_describe(out, "--thread", &options->threads);
     if (options->no_idle)
         text_put(out, "--no-idle ");
 }

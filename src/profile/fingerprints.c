@@ -1,16 +1,9 @@
 /* Saved profiles keep fingerprints, so the way of hashing is a part of their format. */
 #include "profile/fingerprints.h"
 
-#include <inttypes.h>
+#include "base/mix.h"
 
-/* The product carries each bit upwards, and the shift brings the high half down again. */
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    /* 2^64 divided by the golden ratio. It is odd, so the product loses nothing. */
-    const uint64_t multiplier = 0x9e3779b97f4a7c15U;
-    enum { HALF_WORD_BITS = 32 };
-    uint64_t product = (hash + word + 1) * multiplier;
-    return product ^ product >> HALF_WORD_BITS;
-}
+#include <inttypes.h>
 
 /* From what the target sent, so that it depends on no ELF and no option. */
 static uint64_t mix_sample(uint64_t hash, const sample *raw) {
@@ -48,22 +41,14 @@ static bool add_imported(fingerprinter *hashing, const sample *named) {
     return true;
 }
 
-static partial_fingerprint *open_dump(const fingerprinter *hashing, const dump_info *dump) {
-    for (size_t i = 0; i < hashing->dumps.count; i++)
-        if (hashing->dumps.at[i].dump == dump)
-            return &hashing->dumps.at[i];
-    return NULL;
-}
-
 static bool begin_dump(void *self, dump_info *dump) {
     fingerprinter *hashing = self;
-    partial_fingerprint added = {.dump = dump};
-    return VEC_PUSH(&hashing->dumps, added);
+    return dump_note_get(&hashing->dumps, dump, sizeof(partial_fingerprint)) != NULL;
 }
 
 static bool take_batch(void *self, sample_batch batch) {
     fingerprinter *hashing = self;
-    partial_fingerprint *partial = open_dump(hashing, batch.dump);
+    partial_fingerprint *partial = dump_note_find(&hashing->dumps, batch.dump);
     for (size_t i = 0; i < batch.count; i++) {
         if (partial) {
             partial->hash = mix_sample(partial->hash, &batch.samples[i]);
@@ -90,13 +75,12 @@ static bool add_recording(fingerprinter *hashing, partial_fingerprint whole) {
 
 static bool end_dump(void *self, const dump_info *dump) {
     fingerprinter *hashing = self;
-    partial_fingerprint *partial = open_dump(hashing, dump);
+    partial_fingerprint *partial = dump_note_find(&hashing->dumps, dump);
     if (!partial)
         return true;
     partial_fingerprint whole = *partial;
     whole.hash = mix(whole.hash, dump->rate_millihertz);
-    hashing->dumps.count--;
-    *partial = hashing->dumps.at[hashing->dumps.count];
+    dump_note_remove(&hashing->dumps, dump);
     return add_recording(hashing, whole);
 }
 
@@ -142,7 +126,7 @@ fingerprinter fingerprinter_new(profile *model) {
 }
 
 void fingerprinter_free(fingerprinter *hashing) {
-    free(hashing->dumps.at);
+    dump_notes_free(&hashing->dumps);
     free(hashing->stack_hashes.at);
     table_clear(&hashing->occurrences);
     *hashing = (fingerprinter){0};

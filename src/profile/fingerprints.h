@@ -3,20 +3,19 @@
 #define SCFW_PROFILE_FINGERPRINTS_H
 
 #include "profile/recordings.h"
-#include "stream/sink.h"
+#include "stream/dump_notes.h"
 
 typedef struct {
-    const dump_info *dump; /* NULL for text, which has no dumps */
     uint64_t hash;
     uint64_t samples;
 } partial_fingerprint;
 
 typedef struct {
     profile *model;
-    VEC(partial_fingerprint) dumps; /* those that are open */
-    partial_fingerprint imported;   /* of the input at hand */
-    table occurrences;              /* by hash, in the input at hand */
-    word_list stack_hashes;         /* by stack; 0 until it is needed */
+    dump_notes dumps;             /* a partial_fingerprint for each */
+    partial_fingerprint imported; /* of the input at hand */
+    table occurrences;            /* by hash, in the input at hand */
+    word_list stack_hashes;       /* by stack; 0 until it is needed */
     repeat_sums before_input;
 } fingerprinter;
 

@@ -8,6 +8,7 @@
 #include "base/table.h"
 #include "profile/doubts.h"
 #include "profile/sample_sum.h"
+#include "profile/timeline.h"
 #include "stream/timing.h"
 
 enum {
@@ -29,7 +30,8 @@ enum {
     DETAIL_SOURCES = 2, /* lines and inlined frames */
     /* All that a budget may be about: inlined frames, other names, and unsampled functions. */
     DETAIL_ALL_NAMES = 4,
-    EVERY_DETAIL = DETAIL_ADDRESSES | DETAIL_SOURCES | DETAIL_ALL_NAMES,
+    DETAIL_TIMES = 8, /* the timeline; a format that asks for it can also do without */
+    EVERY_DETAIL = DETAIL_ADDRESSES | DETAIL_SOURCES | DETAIL_ALL_NAMES | DETAIL_TIMES,
 };
 
 enum {
@@ -135,6 +137,9 @@ typedef struct {
     uint64_t rated_samples;   /* those whose periods have that rate */
     uint64_t longest_period;  /* the slowest capture's, in periods; 1 unless their rates differ */
     VEC(rate_group) rates;    /* while the captures are read; see rates.h */
+    uint64_t iterations;      /* the marks that --per divides times by; 0 without it */
+    timeline times;
+    bool has_untimed_samples; /* that are not on the timeline; known only with DETAIL_TIMES */
     sampler_timing timing;
     doubt_list doubts;
     id_list scratch;

@@ -25,6 +25,9 @@ bool profile_add_recording(profile *model, uint64_t fingerprint, recording_count
 
 double rate_of_scaled_periods(const profile *model) {
     double rate = profile_period_rate(model);
+    /* Marks come as often as their samples do. */
+    if (model->iterations)
+        return rate * worth_of_a_sample(model) * (double)model->iterations;
     if (model->repeats.distinct <= 0)
         return rate;
     double distinct_part = model->repeats.distinct / model->repeats.all;

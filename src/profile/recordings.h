@@ -21,8 +21,9 @@ static inline double worth_of_a_sample(const profile *model) {
     return model->repeats.squares > 0 ? model->repeats.all / model->repeats.squares : 1;
 }
 
-/* How many periods, once scaled by that worth, make a second of the distinct recordings. It is
- * profile_period_rate, unless some recordings came more often than others. */
+/* How many periods, once scaled by that worth, make a second of the distinct recordings, or with
+ * --per a second of each iteration. It is otherwise profile_period_rate, unless some recordings
+ * came more often than others. */
 double rate_of_scaled_periods(const profile *model);
 
 /* How many of the samples of `model` are of recordings that `other` has too. */

@@ -179,6 +179,8 @@ void put_conclusion(const report *job) {
     if (job->baseline)
         text_format(out, "%zu functions compared with a baseline of %" PRIu64 " samples.",
                     job->checked->functions_compared, job->baseline->total.count);
+    if (job->model->iterations)
+        text_format(out, " Times are for one of %" PRIu64 " iterations.", job->model->iterations);
     put_weighing(out, "this run", job->shown);
     if (job->baseline)
         put_weighing(out, "the baseline", job->baseline);

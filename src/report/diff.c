@@ -17,9 +17,10 @@ static void put_change(text *out, const comparison *both, const compared_functio
     double before = value_of(compared_amount(both, row, BEFORE, kind));
     double after = value_of(compared_amount(both, row, AFTER, kind));
     if (both->basis == BY_TIME) {
+        int places = millisecond_places(both->views[AFTER]->model);
         double milliseconds = 1000 * both->seconds[BEFORE];
-        text_format(out, "%10.1f %10.1f %+10.1f", milliseconds * before, milliseconds * after,
-                    milliseconds * (after - before));
+        text_format(out, "%10.*f %10.*f %+10.*f", places, milliseconds * before, places,
+                    milliseconds * after, places, milliseconds * (after - before));
     } else {
         text_format(out, "%6.1f%% %6.1f%% %+7.1f", 100 * before, 100 * after,
                     100 * (after - before));

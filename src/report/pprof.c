@@ -48,8 +48,6 @@ enum {
     DEFLATE_BLOCK_SIZE = 16 * 1024,
 };
 
-static const double nanoseconds_per_second = 1e9;
-
 /* Fields may repeat in any order, so each entity is written when it is first met. */
 typedef struct {
     const profile *model;
@@ -340,7 +338,7 @@ static void encoder_free(encoder *pprof) {
 /* To the nearest nanosecond, or 0 if the rate is not known. */
 static uint64_t period_in_nanoseconds(const profile *model) {
     double rate = profile_period_rate(model);
-    return rate > 0 ? (uint64_t)(nanoseconds_per_second / rate + 0.5) : 0;
+    return rate > 0 ? (uint64_t)(NANOSECONDS_IN_A_SECOND / rate + 0.5) : 0;
 }
 
 /* `filtered` holds the stacks that the report's view keeps. */

@@ -11,6 +11,11 @@ void put_time(text *out, double seconds) {
     text_format(out, "%.4g %s", length.number, length.unit->name);
 }
 
+int millisecond_places(const profile *model) {
+    enum { TO_A_TENTH = 1, TO_A_MICROSECOND = 3 };
+    return model->iterations ? TO_A_MICROSECOND : TO_A_TENTH;
+}
+
 void put_run_lengths(const report *job, const char *after) {
     if (!job->baseline)
         return;
@@ -24,7 +29,7 @@ void put_run_lengths(const report *job, const char *after) {
         return;
 
     text *out = job->out;
-    text_put(out, "The whole run took ");
+    text_put(out, job->model->iterations ? "An iteration took " : "The whole run took ");
     put_time(out, old_seconds);
     text_put(out, " before and ");
     put_time(out, new_seconds);

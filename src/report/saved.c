@@ -1,21 +1,19 @@
 /* Our own saved profile, in CBOR. */
 #include "report/report.h"
 
+#include "base/cbor_writer.h"
 #include "profile/canonical.h"
 #include "profile/recordings.h"
 #include "profile/saved_checksum.h"
 #include "profile/saved_format.h"
-
-#include <cbor.h>
-
-/* An item's head is a byte, and a number of up to 64 bits. */
-enum { LARGEST_HEAD = 1 + sizeof(uint64_t) };
+#include "report/saved_timeline.h"
 
 /* How many keys or fields each has in docs/saved-profile.cddl. */
 enum {
     PROFILE_KEYS = 13, /* without the checksum */
     TIMING_KEYS = 3,
-    SLOWING_KEYS = 2, /* more, if the sampler slowed down */
+    SLOWING_KEYS = 2,  /* more, if the sampler slowed down */
+    TIMELINE_KEYS = 2, /* more, if some samples have times */
     UNLIKE_RATES_KEYS = 2,
     HEALTH_KEYS = 5,
     DOUBT_KEYS = 7,
@@ -26,42 +24,6 @@ enum {
     OTHER_NAME_FIELDS = 6,
     RECORDING_FIELDS = 3,
 };
-
-/* Appends what one of libcbor's encoders makes of the value. */
-#define PUT(out, encoder, value)                                                                   \
-    do {                                                                                           \
-        unsigned char head[LARGEST_HEAD];                                                          \
-        text_append(out, head, encoder(value, head, sizeof head));                                 \
-    } while (0)
-
-static void put_uint(text *out, uint64_t value) {
-    PUT(out, cbor_encode_uint, value);
-}
-
-static void put_array(text *out, size_t count) {
-    PUT(out, cbor_encode_array_start, count);
-}
-
-/* A text string has to be UTF-8, and a name need not be. */
-static void put_string(text *out, const char *string) {
-    if (is_printable(string))
-        PUT(out, cbor_encode_string_start, strlen(string));
-    else
-        PUT(out, cbor_encode_bytestring_start, strlen(string));
-    text_put(out, string);
-}
-
-static void put_null(text *out) {
-    unsigned char head[LARGEST_HEAD];
-    text_append(out, head, cbor_encode_null(head, sizeof head));
-}
-
-static void put_index(text *out, id index) {
-    if (index == NO_ID)
-        put_null(out);
-    else
-        put_uint(out, index);
-}
 
 static void put_indexes(text *out, const id *indexes, size_t count) {
     put_array(out, count);
@@ -81,7 +43,7 @@ static void start_section(text *out, const char *key, const table *rows) {
 
 static void put_timing(text *out, sampler_timing timing) {
     put_string(out, "timing");
-    PUT(out, cbor_encode_map_start, TIMING_KEYS);
+    put_map(out, TIMING_KEYS);
     put_count(out, "recorded_ns", timing.recorded_ns);
     put_count(out, "overhead_ns", timing.overhead_ns);
     put_count(out, "longest_delay_ns", timing.longest_delay_ns);
@@ -90,13 +52,13 @@ static void put_timing(text *out, sampler_timing timing) {
 /* The sums are what the first release reads, which knows no doubts. */
 static void put_health(text *out, const profile *model, const doubt_list *doubts) {
     put_string(out, "health");
-    PUT(out, cbor_encode_map_start, HEALTH_KEYS);
+    put_map(out, HEALTH_KEYS);
     put_count(out, "dumps", model->dumps);
     put_count(out, "overflowed_dumps", doubts_occurrences(doubts, DOUBT_OVERFLOW));
     put_count(out, "lost_samples", doubts_lost_samples(doubts));
     put_count(out, "rate_millihertz", has_unlike_rates(model) ? 0 : model->rate_millihertz);
     put_string(out, "may_alias");
-    PUT(out, cbor_encode_bool, doubts_have_effect(doubts, EFFECT_MAY_ALIAS));
+    put_bool(out, doubts_have_effect(doubts, EFFECT_MAY_ALIAS));
 }
 
 static void put_optional_text(text *out, const char *key, const char *string) {
@@ -112,7 +74,7 @@ static bool is_saved(const doubt *entry) {
 }
 
 static void put_doubt(text *out, const doubt *entry) {
-    PUT(out, cbor_encode_map_start, DOUBT_KEYS);
+    put_map(out, DOUBT_KEYS);
     put_optional_text(out, "kind", doubt_kind_of(entry->kind)->name);
     put_count(out, "samples", entry->samples);
     put_count(out, "occurrences", entry->occurrences);
@@ -158,7 +120,7 @@ static void put_slowing(text *out, const profile *model) {
 
 static void put_unlike_rates(text *out, const profile *model) {
     put_string(out, "unlike_rates");
-    PUT(out, cbor_encode_map_start, UNLIKE_RATES_KEYS);
+    put_map(out, UNLIKE_RATES_KEYS);
     put_count(out, "rate_millihertz", model->rate_millihertz);
     put_count(out, "longest_period", model->longest_period);
 }
@@ -244,6 +206,13 @@ static void put_recordings(text *out, const profile *model) {
     }
 }
 
+static void put_times(text *out, const profile *model) {
+    put_string(out, "timeline");
+    put_saved_timeline(out, &model->times);
+    put_string(out, "has_untimed_samples");
+    put_bool(out, model->has_untimed_samples);
+}
+
 static bool has_slowed(const profile *model) {
     return model->heaviest > 1 || is_slowed(model->total);
 }
@@ -256,6 +225,8 @@ static uint8_t count_keys(const profile *model) {
         keys++;
     if (!model->lacks_other_names)
         keys++;
+    if (model->times.tracks.count)
+        keys += TIMELINE_KEYS;
     return keys;
 }
 
@@ -275,6 +246,8 @@ static void put_keys(text *out, const profile *model, const doubt_list *doubts) 
         put_slowing(out, model);
     if (has_unlike_rates(model))
         put_unlike_rates(out, model);
+    if (model->times.tracks.count)
+        put_times(out, model);
 }
 
 static bool put_profile(text *out, const profile *model, const doubt_list *doubts) {

@@ -1,5 +1,5 @@
 /* The table of the hottest functions. */
-#include "report/report.h"
+#include "report/run_lengths.h"
 
 #include <inttypes.h>
 
@@ -30,7 +30,8 @@ static void put_share(const table_layout *layout, sample_sum hits, uint64_t busy
     text_format(out, "%6.1f%% %6.1f %8" PRIu64, 100 * share_of(seen),
                 100 * margin_of_error(seen, layout->critical), hits.count);
     if (layout->rate > 0)
-        text_format(out, " %7.1f ms", 1000 * seen.hits.periods / layout->rate);
+        text_format(out, " %7.*f ms", millisecond_places(layout->job->model),
+                    1000 * seen.hits.periods / rate_of_scaled_periods(layout->job->model));
     if (layout->shows_busy)
         text_format(out, " %6.1f%%", 100 * busy_share);
     text_put(out, "  ");
@@ -138,6 +139,9 @@ static void put_overview(const table_layout *layout) {
         text_format(job->out, " at %.1f Hz", layout->rate);
     if (layout->rate > 0)
         text_format(job->out, " (%.3f s)", (double)layout->samples.periods / layout->rate);
+    if (job->model->iterations)
+        text_format(job->out, "; times are for one of %" PRIu64 " iterations",
+                    job->model->iterations);
     if (job->shown->idle.count)
         put_idle_share(job->out, job->shown);
     if (is_slowed(layout->samples))

@@ -57,6 +57,10 @@ static const char *name_if_for_reading(scfw_option option) {
         {SCFW_OPTION_DEBUG_PATH, "--debug-path"},
         {SCFW_OPTION_SYSROOT, "--sysroot"},
         {SCFW_OPTION_BASELINE, "--baseline"},
+        {SCFW_OPTION_FROM, "--from"},
+        {SCFW_OPTION_TO, "--to"},
+        {SCFW_OPTION_PHASE, "--phase"},
+        {SCFW_OPTION_PER, "--per"},
     };
     for (size_t i = 0; i < COUNT_OF(reading_options); i++)
         if (reading_options[i].option == option)
@@ -154,12 +158,53 @@ static bool set_report_value(scfw_session *session, scfw_option option, const ch
     case SCFW_OPTION_DETECT:
         return parse_points(log, "--detect", value, &gating->detect);
     case SCFW_OPTION_BY:
+        session->has_chosen_basis = true;
         return parse_basis(log, value, &gating->basis);
     case SCFW_OPTION_CONFIDENCE:
         return parse_confidence(log, value, &gating->confidence);
     default:
         return diag_fail(log, SCFW_BAD_USAGE, "there is no option number %d in libscfw %s",
                          (int)option, SCFW_VERSION);
+    }
+}
+
+static bool parse_instant(diag *log, const char *name, const char *value, uint64_t *time_ns) {
+    double seconds;
+    if (!parse_seconds(span_of(value), &seconds))
+        return diag_fail(log, SCFW_BAD_USAGE,
+                         "%s takes a time since the recording's start, such as 1.5s or 200ms, not "
+                         "\"%s\"",
+                         name, value);
+    *time_ns = (uint64_t)MIN(seconds * NANOSECONDS_IN_A_SECOND + 0.5, (double)LONGEST_TIME_NS);
+    return true;
+}
+
+static bool require_span(diag *log, const time_selection *wanted) {
+    if (!wanted->has_to || wanted->from_ns < wanted->to_ns)
+        return true;
+    return diag_fail(log, SCFW_BAD_USAGE,
+                     "--to has to be later than --from; both count from the recording's start");
+}
+
+static bool set_time_value(scfw_session *session, scfw_option option, const char *value) {
+    diag *log = &session->log;
+    time_selection *wanted = &session->wanted_time;
+    switch (option) {
+    case SCFW_OPTION_FROM:
+        wanted->has_from = true;
+        return parse_instant(log, "--from", value, &wanted->from_ns) && require_span(log, wanted);
+    case SCFW_OPTION_TO:
+        wanted->has_to = true;
+        return parse_instant(log, "--to", value, &wanted->to_ns) && require_span(log, wanted);
+    case SCFW_OPTION_PHASE:
+        return patterns_add(&wanted->phases, value, "--phase", log);
+    case SCFW_OPTION_PER:
+        /* It divides times, and would leave a comparison of shares as it is. */
+        if (!session->has_chosen_basis)
+            session->gating.basis = BY_TIME;
+        return patterns_add(&wanted->per, value, "--per", log);
+    default:
+        return set_report_value(session, option, value);
     }
 }
 
@@ -185,7 +230,7 @@ static bool set_value(scfw_session *session, scfw_option option, const char *val
     case SCFW_OPTION_IDLE:
         return patterns_add(&session->viewing.idle, value, "--idle", log);
     default:
-        return set_report_value(session, option, value);
+        return set_time_value(session, option, value);
     }
 }
 

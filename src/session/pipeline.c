@@ -3,18 +3,28 @@
 #include "match/selection.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static void connect_stages(pipeline *stages) {
     stages->raw_entrance = chooser_sink(&stages->matching);
     stages->matching.after_chooser = symbolizer_sink(&stages->naming);
     stages->naming.next = checker_sink(&stages->matching);
     stages->named_entrance = fan_out_sink(&stages->consumers);
+    const time_selection *wanted = stages->options.readers.time;
+    if (selects_time(wanted)) {
+        stages->selecting =
+            (time_filter){.wanted = wanted, .model = stages->model, .next = stages->named_entrance};
+        stages->named_entrance = time_filter_sink(&stages->selecting);
+    }
     stages->matching.after_checker = stages->named_entrance;
 }
 
 bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_options options) {
-    *stages =
-        (pipeline){.options = options, .symbols = symbols, .model = model, .adding.model = model};
+    *stages = (pipeline){.options = options,
+                         .symbols = symbols,
+                         .model = model,
+                         .adding.model = model,
+                         .timing.model = model};
     /* Zephyr's script refuses nothing, so --compat does not either. */
     match_options matching = {.refuses_wrong_images = !options.readers.force && !options.compat,
                               .withholds_damage = options.strict};
@@ -29,16 +39,26 @@ bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_opti
     /* A check of folded text needs the ELF's function names too, and brings no batch to ask. */
     if (!selection_needs_evidence(symbols) && !symbolizer_use_images(&stages->naming, given))
         return false;
-    return pipeline_add_consumer(stages, aggregate_sink(&stages->adding));
+    if (!pipeline_add_consumer(stages, aggregate_sink(&stages->adding)))
+        return false;
+    if (!(options.readers.detail & DETAIL_TIMES))
+        return true;
+    return pipeline_add_consumer(stages, timekeeper_sink(&stages->timing));
 }
 
 bool pipeline_add_consumer(pipeline *stages, sample_sink consumer) {
     return VEC_PUSH(&stages->consumers, consumer);
 }
 
+bool pipeline_finish(pipeline *stages) {
+    return stages->selecting.wanted ? time_filter_finish(&stages->selecting) : true;
+}
+
 void pipeline_close(pipeline *stages) {
     symbolizer_free(&stages->naming);
     matcher_free(&stages->matching);
+    time_filter_free(&stages->selecting);
+    timekeeper_free(&stages->timing);
     aggregator_free(&stages->adding);
     free(stages->consumers.at);
     *stages = (pipeline){0};
@@ -46,6 +66,7 @@ void pipeline_close(pipeline *stages) {
 
 reader_input pipeline_input(pipeline *stages, const input_format *format, const char *name,
                             span head) {
+    snprintf(stages->selecting.file, sizeof stages->selecting.file, "%s", name);
     return (reader_input){
         .file = name,
         .head = head,
@@ -89,6 +110,7 @@ static bool doubt_unknown_losses(const reader_input *input) {
 }
 
 bool pipeline_end_input(pipeline *stages, const input_format *format, const reader_input *input) {
+    timekeeper_end_input(&stages->timing);
     if (!format->holds_addresses)
         return true;
     if (!check_chosen_dump(input))

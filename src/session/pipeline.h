@@ -1,12 +1,13 @@
 /* The stages that lead from the readers to one profile and the other consumers:
  *
- *     capture -> chooser -> symbolizer -> checker -+-> the profile
- *     import --------------------------------------+-> each further consumer */
+ *     capture -> chooser -> symbolizer -> checker -+-> time filter -+-> the profile
+ *     import --------------------------------------+                +-> each further consumer */
 #ifndef SCFW_SESSION_PIPELINE_H
 #define SCFW_SESSION_PIPELINE_H
 
 #include "match/matcher.h"
 #include "profile/aggregate.h"
+#include "profile/timekeeper.h"
 #include "stream/fan_out.h"
 #include "stream/reader.h"
 #include "symbolize/symbolizer.h"
@@ -23,7 +24,9 @@ typedef struct {
     profile *model;
     matcher matching;
     symbolizer naming;
+    time_filter selecting;
     aggregator adding;
+    timekeeper timing;
     sink_list consumers;
     sample_sink raw_entrance, named_entrance;
     uint64_t lowest_code;
@@ -32,6 +35,8 @@ typedef struct {
 /* Close the pipeline whether or not this succeeds. */
 bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_options options);
 bool pipeline_add_consumer(pipeline *stages, sample_sink consumer);
+/* After the last input. */
+bool pipeline_finish(pipeline *stages);
 void pipeline_close(pipeline *stages);
 
 /* What a reader of this format needs. The name and the head are borrowed while it reads. */

@@ -42,6 +42,7 @@ bool session_start_reading(scfw_session *session, unsigned detail) {
     if (session->callback.handler)
         detail |= DETAIL_ADDRESSES | DETAIL_SOURCES;
     session->reading.readers.detail = detail;
+    session->reading.readers.time = &session->wanted_time;
     session->phase = SESSION_READING;
 
     pipeline *stages = &session->stages;
@@ -107,6 +108,8 @@ static bool read_inputs(scfw_session *session, input_list *inputs, text *live_ou
     for (size_t i = 0; i < inputs->count; i++)
         if (!session_require_symbols(session, inputs->at[i].format, inputs->at[i].path))
             return false;
+    if (!pipeline_finish(&session->stages))
+        return false;
     return add_other_names(session);
 }
 

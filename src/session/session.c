@@ -32,6 +32,8 @@ static void free_options(scfw_session *session) {
     patterns_free(&session->viewing.ignore);
     patterns_free(&session->viewing.threads);
     patterns_free(&session->viewing.idle);
+    patterns_free(&session->wanted_time.phases);
+    patterns_free(&session->wanted_time.per);
     patterns_free(&session->tables.callers);
     patterns_free(&session->tables.callees);
     budgets_free(&session->gating.budgets);

@@ -30,6 +30,8 @@ struct scfw_session {
 
     read_options reading;
     bool wants_full_detail;
+    time_selection wanted_time;
+    bool has_chosen_basis; /* with --by */
     view_options viewing;
     table_options tables;
     gate_options gating;

@@ -33,7 +33,7 @@ static bool read_while_writing(scfw_session *session, unsigned detail, const sam
 static bool use_what_was_read(scfw_session *session, unsigned detail, const sample_sink *output) {
     if (session->phase == SESSION_READING && !session_finish_reading(session, NULL))
         return false;
-    bool lacks_detail = (detail & ~session->reading.readers.detail) != 0;
+    bool lacks_detail = (detail & ~(session->reading.readers.detail | DETAIL_TIMES)) != 0;
     if (lacks_detail || (output && !session->wants_full_detail))
         return diag_fail(&session->log, SCFW_BAD_USAGE,
                          "the captures were read for another format, in less detail than this one "

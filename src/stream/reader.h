@@ -4,6 +4,7 @@
 
 #include "image/catalog.h"
 #include "profile/profile.h"
+#include "profile/time_filter.h"
 #include "stream/sink.h"
 
 /* The start of an input, by which its format is recognised. */
@@ -18,8 +19,9 @@ typedef struct {
 
 /* The user's choices that a reader has to know. */
 typedef struct {
-    uint64_t wanted_dump; /* a number, or one of the above */
-    unsigned detail;      /* DETAIL_ flags */
+    uint64_t wanted_dump;       /* a number, or one of the above */
+    unsigned detail;            /* DETAIL_ flags */
+    const time_selection *time; /* never NULL */
     bool shows_pid, shows_tid;
     bool force;
 } reader_options;

@@ -3,6 +3,7 @@
 #define SCFW_STREAM_SINK_H
 
 #include "image/image.h"
+#include "stream/event.h"
 #include "stream/sample.h"
 #include "stream/timing.h"
 
@@ -27,6 +28,8 @@ typedef struct {
     uint64_t line;
     const firmware_identity *identity; /* NULL for a printbuf, which has none */
     bool is_damaged;                   /* as far as it has been read */
+    bool has_rate;                     /* it may give one at its end */
+    bool has_estimated_times;
 
     /* A stage that has to see many samples before it can decide raises this in begin_dump. The
      * first batch then has that many, or is all that the target has printed. */
@@ -35,6 +38,7 @@ typedef struct {
     /* These are final at end_dump. */
     uint64_t sample_count;
     uint64_t rate_millihertz; /* 0 if not known */
+    uint64_t length_ns;       /* likewise */
     sampler_timing timing;
 } dump_info;
 
@@ -42,9 +46,19 @@ typedef struct {
 typedef struct {
     sample *samples;
     size_t count;
+    const stream_event *events; /* a stage that takes samples out keeps their places right */
+    size_t event_count;
+    uint64_t start_ns;        /* when the capture began, on its own clock */
+    bool is_on_timeline;      /* they are sums, whose times their reader has put into the profile */
     const dump_info *dump;    /* NULL for an importer's samples */
     const image_list *images; /* in which the addresses lie, once they have been chosen */
 } sample_batch;
+
+/* For a sample that has a time. */
+static inline uint64_t time_since_start(sample_batch batch, const sample *timed) {
+    return timed->time_ns > batch.start_ns ? MIN(timed->time_ns - batch.start_ns, LONGEST_TIME_NS)
+                                           : 0;
+}
 
 /* Several dumps can be open at once, since their lines can be mixed. */
 typedef struct {
@@ -59,7 +73,7 @@ static inline bool sink_begin_dump(const sample_sink *sink, dump_info *dump) {
 }
 
 static inline bool sink_take(const sample_sink *sink, sample_batch batch) {
-    return batch.count ? sink->take(sink->self, batch) : true;
+    return batch.count || batch.event_count ? sink->take(sink->self, batch) : true;
 }
 
 static inline bool sink_take_one(const sample_sink *sink, sample named) {

@@ -13,6 +13,8 @@ typedef struct {
     uint64_t longest_delay_ns; /* by which a sample was late */
 } sampler_timing;
 
+enum { NANOSECONDS_IN_A_SECOND = 1000000000 };
+
 /* No sum goes past this, which is 146 years, so that none can overflow. */
 #define LONGEST_TIME_NS ((uint64_t)1 << 62)
 

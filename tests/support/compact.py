@@ -7,7 +7,7 @@ import zlib
 import cbor2
 
 MARKER = b"@scfw:"
-HEADER, THREAD, SAMPLES, END = range(4)
+HEADER, THREAD, SAMPLES, END, MARK_NAME = range(5)
 
 
 def varint(value):
@@ -80,6 +80,7 @@ class TimedRecording:
 
     def __init__(self, start=0):
         self.records, self.now, self.index = [], start, 0
+        self.marks = []
         self.group, self.group_samples, self.weight = b"", 0, 1
 
     def put(self, data, units=0, samples=0):
@@ -119,6 +120,12 @@ class TimedRecording:
 
     def gap(self, units):
         self.put(item(GAP, units), units)
+
+    def mark(self, name, ticks=1):
+        if name not in self.marks:
+            self.marks.append(name)
+            self.records.append([MARK_NAME, len(self.marks), name.encode()])
+        self.put(item(MARK, self.marks.index(name) + 1, ticks))
 
     def finish(self, fields=None, threads=()):
         """Returns the records. `fields` go into the header and the end record."""

@@ -102,28 +102,71 @@ static void forget_groups(compact_dump *dump, size_t count) {
 
 typedef enum { MAY_WAIT, MUST_DELIVER } urgency;
 
+/* In version 1 a sample is taken to lie in the middle of its period. */
+static void estimate_times(const compact_dump *dump, uint64_t first_index, sample *samples,
+                           size_t count) {
+    if (dump->estimated_period_ns <= 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        double time_ns = ((double)(first_index + i) + 0.5) * dump->estimated_period_ns;
+        samples[i].time_ns = (uint64_t)MIN(time_ns, (double)LONGEST_TIME_NS);
+    }
+}
+
+/* Where a run begins or ends, given as the sample's index and as the time in units. */
+static uint64_t nanoseconds_at(const compact_dump *dump, uint64_t index, uint64_t units) {
+    if (recording_has_time(&dump->described))
+        return nanoseconds_of_units(&dump->described, units);
+    return (uint64_t)MIN((double)index * dump->estimated_period_ns, (double)LONGEST_TIME_NS);
+}
+
+/* A second printing goes back in time, and its gap then has no length. */
+static void place_gap_before(const compact_dump *dump, sample_run run, stream_event *gap) {
+    uint64_t end_ns = nanoseconds_at(dump, run.first, run.time.start);
+    uint64_t start_ns = nanoseconds_at(dump, dump->last_run.end, dump->last_run.time.end);
+    gap->time_ns = MIN(start_ns, end_ns);
+    gap->length_ns = end_ns - gap->time_ns;
+}
+
+/* Sets *must_wait, and stores nothing, while a name that it needs may yet come. */
+static bool store_group(compact_dump *dump, const held_group *group, sample_store *store,
+                        urgency need, bool *must_wait) {
+    span bytes = {text_string(&dump->held_bytes) + group->offset, group->size};
+    store_level before = store_level_of(store);
+    bool follows_gap = group->first_sample != dump->last_run.end;
+    if (follows_gap && !VEC_PUSH(&store->events, (stream_event){.next_sample = before.samples}))
+        return false;
+    group_summary summary;
+    if (!decode_group(bytes, &dump->described, store, &summary))
+        return false;
+    /* A name comes before its first use, unless its line was lost. */
+    *must_wait = summary.lacks_name && dump->has_lost_lines && need == MAY_WAIT;
+    sample_run run = {.first = group->first_sample,
+                      .end = group->first_sample + summary.sample_count,
+                      .time = summary.time};
+    bool is_new = false;
+    if (!*must_wait && !note_received(dump, run, &is_new))
+        return false;
+    if (!is_new) {
+        store_roll_back(store, before);
+        return true;
+    }
+    if (follows_gap)
+        place_gap_before(dump, run, &store->events.at[before.events]);
+    estimate_times(dump, run.first, store->samples.at + before.samples,
+                   store->samples.count - before.samples);
+    dump->last_run = run;
+    return true;
+}
+
 static bool deliver_groups(compact_dump *dump, sample_store *store, urgency need) {
     size_t done = 0;
     for (; done < dump->held.count; done++) {
-        const held_group *group = &dump->held.at[done];
-        span bytes = {text_string(&dump->held_bytes) + group->offset, group->size};
-        store_level before = store_level_of(store);
-        group_summary summary;
-        if (!decode_group(bytes, &dump->described, store, &summary))
+        bool must_wait;
+        if (!store_group(dump, &dump->held.at[done], store, need, &must_wait))
             return false;
-        /* A name comes before its thread's first sample, unless its line was lost. */
-        if (summary.lacks_thread_name && dump->has_lost_lines && need == MAY_WAIT) {
-            store_roll_back(store, before);
+        if (must_wait)
             break;
-        }
-        sample_run run = {.first = group->first_sample,
-                          .end = group->first_sample + summary.sample_count,
-                          .time = summary.time};
-        bool is_new;
-        if (!note_received(dump, run, &is_new))
-            return false;
-        if (!is_new)
-            store_roll_back(store, before);
         if (is_full(dump, store) && !hand_on(dump, store))
             return false;
     }
@@ -167,7 +210,19 @@ static bool drop_unreadable_groups(compact_dump *dump) {
                       info->number);
 }
 
+/* A stream's first header has no counts yet, and then the period that was asked for has to do. */
+static double estimated_period_ns(const recording *described) {
+    uint64_t millihertz = recording_rate(described);
+    if (!millihertz)
+        return (double)recording_period_ns(described);
+    return (double)NANOSECONDS_IN_A_SECOND * MILLIHERTZ_IN_A_HERTZ / (double)millihertz;
+}
+
 static bool begin(compact_dump *dump) {
+    if (!recording_has_time(&dump->described))
+        dump->estimated_period_ns = estimated_period_ns(&dump->described);
+    dump->info.has_estimated_times = dump->estimated_period_ns > 0;
+    dump->info.has_rate = true;
     dump->has_begun = true;
     dump->began_without_checksum = !dump->described.identity.code.count;
     return sink_begin_dump(dump->input->sink, &dump->info);
@@ -222,6 +277,9 @@ bool compact_dump_end(compact_dump *dump, sample_store *store) {
     dump->info.timing = timing_of(dump);
     if (!doubt_recording(dump))
         return false;
-    dump->info.rate_millihertz = recording_rate(&dump->described);
+    const recording *described = &dump->described;
+    dump->info.rate_millihertz = recording_rate(described);
+    dump->info.length_ns =
+        recording_nanoseconds(described, (double)described->numbers[FIELD_TICKS]);
     return sink_end_dump(dump->input->sink, &dump->info);
 }

@@ -28,8 +28,10 @@ typedef struct {
     bool may_be_repeated_lines; /* it lacks its start, and an earlier one had the same id */
     text held_bytes;
     VEC(held_group) held;
-    uint64_t profiler_periods; /* that the profiler took from the application */
-    VEC(sample_run) received;  /* ascending, and apart */
+    uint64_t profiler_periods;  /* that the profiler took from the application */
+    VEC(sample_run) received;   /* ascending, and apart */
+    sample_run last_run;        /* the one that was handed on last */
+    double estimated_period_ns; /* in version 1; 0 if the rate is not known */
 } compact_dump;
 
 /* `dump` starts zeroed. */

@@ -180,7 +180,7 @@ static bool decode_sample(group_decoder *decoder, recording *described, sample d
         if (!decoded.thread)
             return false;
         if (!described->thread_names[thread])
-            summary->lacks_thread_name = true;
+            summary->lacks_name = true;
     }
     decoded.flags = decoder->kind & SAMPLE_TARGET_FLAGS;
     bool is_sparse = decoder->kind & KIND_SPARSE;
@@ -294,6 +294,8 @@ bool decode_group(span bytes, recording *described, sample_store *store, group_s
         *summary = (group_summary){0};
         return true;
     }
+    if (decoder.timing.lacks_mark_name)
+        summary->lacks_name = true;
     summary->time = (time_span){.start = decoder.timing.start, .end = decoder.timing.now};
     described->latest_time = decoder.timing.now;
     return true;

@@ -6,9 +6,9 @@
 #include "capture/compact/sample_store.h"
 
 typedef struct {
-    uint64_t sample_count;  /* 0 if the group is malformed */
-    bool lacks_thread_name; /* a thread's record has not come */
-    time_span time;         /* all 0 in version 1 */
+    uint64_t sample_count; /* 0 if the group is malformed */
+    bool lacks_name;       /* a thread's or a mark's record has not come */
+    time_span time;        /* all 0 in version 1 */
 } group_summary;
 
 /* Appends the samples to `store`. A malformed group adds nothing. */

@@ -33,12 +33,11 @@ uint64_t recording_rate(const recording *described) {
 }
 
 uint64_t recording_nanoseconds(const recording *described, double ticks) {
-    const double nanoseconds_in_a_second = 1e9;
     if (!described->numbers[FIELD_CLOCK_HZ])
         return 0;
     double seconds = ticks / (double)described->numbers[FIELD_CLOCK_HZ];
     /* 2^32 seconds still fit 64 bits as nanoseconds. */
-    return seconds < UINT32_MAX ? (uint64_t)(seconds * nanoseconds_in_a_second + 0.5) : 0;
+    return seconds < UINT32_MAX ? (uint64_t)(seconds * NANOSECONDS_IN_A_SECOND + 0.5) : 0;
 }
 
 uint64_t recording_period_ns(const recording *described) {
@@ -155,10 +154,11 @@ static bool read_description(cbor_reader *in, recording *described) {
     return true;
 }
 
-static bool read_thread(cbor_reader *in, cbor_list *fields, recording *described) {
+/* A thread's or a mark's. */
+static bool read_name(cbor_reader *in, cbor_list *fields, char **names) {
     uint64_t number = cbor_read_uint(cbor_next(in, fields), RECORDING_THREAD_LIMIT - 1);
     span name = cbor_read_string(cbor_next(in, fields));
-    char **known = &described->thread_names[number];
+    char **known = &names[number];
     if (in->failed || *known)
         return true;
     *known = strndup(name.at, MIN(name.size, THREAD_NAME_SIZE));
@@ -182,12 +182,14 @@ bool read_record(span bytes, recording *described, record *found) {
     if (type == RECORD_HEADER || type == RECORD_END) {
         ok = read_description(cbor_next(&in, &fields), described);
     } else if (type == RECORD_THREAD) {
-        ok = read_thread(&in, &fields, described);
+        ok = read_name(&in, &fields, described->thread_names);
+    } else if (type == RECORD_MARK) {
+        ok = read_name(&in, &fields, described->mark_names);
     } else if (type == RECORD_SAMPLES) {
         found->first_sample = cbor_read_uint(cbor_next(&in, &fields), count_limit);
         found->samples = cbor_read_string(cbor_next(&in, &fields));
     }
-    bool is_known = !in.failed && type <= RECORD_END;
+    bool is_known = !in.failed && type <= RECORD_MARK;
     found->type = is_known ? (record_type)type : RECORD_UNKNOWN;
     return ok;
 }
@@ -196,6 +198,7 @@ void recording_free(recording *described) {
     for (size_t i = 0; i < RECORDING_THREAD_LIMIT; i++) {
         free(described->thread_names[i]);
         free(described->stand_in_names[i]);
+        free(described->mark_names[i]);
     }
     free(described->identity.code.at);
 }

@@ -9,7 +9,7 @@ enum {
     FIRST_VERSION_WITH_TIME = 2,
     COMPACT_VERSION = 2,
     /* These three are far more than a target sends, and bound what a damaged recording costs. */
-    RECORDING_THREAD_LIMIT = 256,
+    RECORDING_THREAD_LIMIT = 256, /* and as many marks */
     THREAD_NAME_SIZE = 64,
     CODE_PART_LIMIT = 4096,
 };
@@ -45,6 +45,7 @@ typedef struct {
     uint64_t latest_time; /* in time units: where the group that was decoded last has ended */
     char *thread_names[RECORDING_THREAD_LIMIT];   /* by number, from 1; NULL where none has come */
     char *stand_in_names[RECORDING_THREAD_LIMIT]; /* "thread-N", made when first needed */
+    char *mark_names[RECORDING_THREAD_LIMIT];     /* as for threads */
 } recording;
 
 /* A thread whose name was lost, or that has none, is named by its number. The name lasts as long as
@@ -63,6 +64,7 @@ typedef enum {
     RECORD_THREAD,
     RECORD_SAMPLES,
     RECORD_END,
+    RECORD_MARK,
     RECORD_UNKNOWN,    /* of a later version, or malformed */
     RECORD_INCOMPLETE, /* the bytes end before the record does */
 } record_type;

@@ -5,7 +5,8 @@ store_level store_level_of(const sample_store *store) {
                          .addresses = store->addresses.count,
                          .snapshots = store->snapshots.count,
                          .stack_words = store->stack_words.count,
-                         .gaps = store->gaps.count};
+                         .gaps = store->gaps.count,
+                         .events = store->events.count};
 }
 
 void store_roll_back(sample_store *store, store_level level) {
@@ -14,6 +15,7 @@ void store_roll_back(sample_store *store, store_level level) {
     store->snapshots.count = level.snapshots;
     store->stack_words.count = level.stack_words;
     store->gaps.count = level.gaps;
+    store->events.count = level.events;
 }
 
 sample_batch store_as_batch(sample_store *store, const dump_info *dump) {
@@ -33,8 +35,11 @@ sample_batch store_as_batch(sample_store *store, const dump_info *dump) {
         used.snapshots++;
         used.stack_words += snapshot->word_count;
     }
-    return (sample_batch){
-        .samples = store->samples.at, .count = store->samples.count, .dump = dump};
+    return (sample_batch){.samples = store->samples.at,
+                          .count = store->samples.count,
+                          .events = store->events.at,
+                          .event_count = store->events.count,
+                          .dump = dump};
 }
 
 void store_free(sample_store *store) {
@@ -43,5 +48,6 @@ void store_free(sample_store *store) {
     free(store->snapshots.at);
     free(store->stack_words.at);
     free(store->gaps.at);
+    free(store->events.at);
     free(store->spelled_out.at);
 }

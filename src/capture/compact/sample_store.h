@@ -19,12 +19,13 @@ typedef struct {
     VEC(stack_snapshot) snapshots;
     VEC(stack_word) stack_words;
     VEC(time_span) gaps; /* between the samples */
-    text spelled_out;    /* working space for a sample that repeats part of another */
+    VEC(stream_event) events;
+    text spelled_out; /* working space for a sample that repeats part of another */
 } sample_store;
 
 /* How full the store was. A zeroed one stands for the empty store. */
 typedef struct {
-    size_t samples, addresses, snapshots, stack_words, gaps;
+    size_t samples, addresses, snapshots, stack_words, gaps, events;
 } store_level;
 
 store_level store_level_of(const sample_store *store);

@@ -26,6 +26,10 @@ double ticks_of_units(const recording *described, uint64_t units) {
     return (double)units * (double)((uint64_t)1 << described->numbers[FIELD_UNIT_SHIFT]);
 }
 
+uint64_t nanoseconds_of_units(const recording *described, uint64_t units) {
+    return recording_nanoseconds(described, ticks_of_units(described, units));
+}
+
 static uint64_t read_time(cursor *in) {
     uint64_t units = cursor_varint(in);
     if (units <= longest_time)
@@ -60,7 +64,7 @@ static void stamp(const group_timing *timing, uint64_t count, uint64_t weight, s
     double ticks = (double)decoded->amount.weight * (double)described->numbers[FIELD_PERIOD];
     decoded->period_ns = recording_nanoseconds(described, ticks);
     if (described->numbers[FIELD_CLOCK_HZ])
-        decoded->time_ns = recording_nanoseconds(described, ticks_of_units(described, timing->now));
+        decoded->time_ns = nanoseconds_of_units(described, timing->now);
 }
 
 void read_interval(group_timing *timing, cursor *in, sample *decoded) {
@@ -101,7 +105,28 @@ static bool read_profiler_sample(group_timing *timing, unsigned head, cursor *in
 static bool read_gap(group_timing *timing, cursor *in, sample_store *store) {
     time_span gap = {.start = timing->now, .end = timing->now + read_time(in)};
     timing->now = gap.end;
-    return VEC_PUSH(&store->gaps, gap);
+    stream_event lost = {.time_ns = nanoseconds_of_units(timing->described, gap.start),
+                         .length_ns = nanoseconds_of_units(timing->described, gap.end - gap.start),
+                         .next_sample = store->samples.count};
+    if (!VEC_PUSH(&store->gaps, gap))
+        return false;
+    return VEC_PUSH(&store->events, lost);
+}
+
+/* The number 0 stands for marks that the target had no room for. Those, and a mark whose name was
+ * lost, become a gap without a length. */
+static bool read_mark(group_timing *timing, cursor *in, sample_store *store) {
+    const recording *described = timing->described;
+    uint64_t number = cursor_varint(in);
+    double ticks = ticks_of_units(described, timing->now) + (double)cursor_varint(in);
+    stream_event mark = {.time_ns = recording_nanoseconds(described, ticks),
+                         .next_sample = store->samples.count};
+    if (number && number < RECORDING_THREAD_LIMIT) {
+        mark.mark = described->mark_names[number];
+        if (!mark.mark)
+            timing->lacks_mark_name = true;
+    }
+    return VEC_PUSH(&store->events, mark);
 }
 
 bool read_item(group_timing *timing, unsigned head, cursor *in, sample decoded, sample_store *store,
@@ -126,10 +151,7 @@ bool read_item(group_timing *timing, unsigned head, cursor *in, sample decoded, 
     case ITEM_ASLEEP:
         return read_sleep(timing, in, decoded, store);
     case ITEM_MARK:
-        /* Its number and its time, which no output shows. */
-        cursor_varint(in);
-        cursor_varint(in);
-        return true;
+        return read_mark(timing, in, store);
     default:
         cursor_take(in, cursor_varint(in));
         return true;

@@ -16,7 +16,8 @@ typedef struct {
     uint64_t start; /* of the group */
     uint64_t now;
     uint64_t weight;
-    uint64_t late_count; /* of the next sample; 0 if it is on time */
+    uint64_t late_count;  /* of the next sample; 0 if it is on time */
+    bool lacks_mark_name; /* a mark's record has not come */
 } group_timing;
 
 group_timing timing_at_group_start(const recording *described);
@@ -30,6 +31,7 @@ bool read_item(group_timing *timing, unsigned head, cursor *in, sample decoded, 
                bool *is_sample);
 
 double ticks_of_units(const recording *described, uint64_t units);
+uint64_t nanoseconds_of_units(const recording *described, uint64_t units);
 uint64_t whole_periods_in(const recording *described, uint64_t units);
 
 #endif

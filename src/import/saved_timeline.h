@@ -1,0 +1,17 @@
+/* Reads a saved profile's timeline: into the profile's own, or as a stream of samples again. */
+#ifndef SCFW_IMPORT_SAVED_TIMELINE_H
+#define SCFW_IMPORT_SAVED_TIMELINE_H
+
+#include "base/cbor_reader.h"
+#include "stream/reader.h"
+
+/* The profile's ids, by the file's indexes. */
+typedef struct {
+    const id_list *strings, *stacks;
+} saved_ids;
+
+/* Where time is selected, the timeline's samples go to the sink in place of the stacks' sums. Sets
+ * *is_malformed if the file is why it fails. */
+bool read_saved_timeline(reader_input *input, cbor_reader file, saved_ids ids, bool *is_malformed);
+
+#endif
