@@ -124,7 +124,7 @@ typedef struct {
     bool in_interrupt, is_truncated, is_approximate;
     uint64_t count;     /* 1, but folded text and saved profiles have added samples up */
     uint64_t weight;    /* the count; perf's period; or the periods of a sampler that slowed down */
-    uint64_t time_ns;   /* on the capture's own clock, or SCFW_NO_TIME */
+    uint64_t time_ns;   /* on the capture's own clock (estimated in version 1), or SCFW_NO_TIME */
     uint64_t period_ns; /* the time that the sample stands for; 0 if not known */
 } scfw_named_sample;
 

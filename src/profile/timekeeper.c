@@ -18,7 +18,8 @@ static bool find_track(timekeeper *keeper, sample_batch batch, size_t *track_ind
     return true;
 }
 
-/* A target rounds a sample's time down, and a mark just before it must not seem to come after it. */
+/* A target rounds a sample's time down, and a mark just before it must not seem to come after it.
+ */
 static uint64_t time_of_event(sample_batch batch, const stream_event *happened) {
     if (!happened->mark || happened->next_sample >= batch.count)
         return happened->time_ns;
@@ -26,8 +27,10 @@ static uint64_t time_of_event(sample_batch batch, const stream_event *happened) 
     return MIN(happened->time_ns, next_ns - 1);
 }
 
-static bool add_event(profile *model, size_t track_index, sample_batch batch, const stream_event *happened) {
-    timeline_event added = {.time_ns = time_of_event(batch, happened), .length_ns = happened->length_ns};
+static bool add_event(profile *model, size_t track_index, sample_batch batch,
+                      const stream_event *happened) {
+    timeline_event added = {.time_ns = time_of_event(batch, happened),
+                            .length_ns = happened->length_ns};
     if (!profile_optional_string(model, happened->mark, &added.mark))
         return false;
     return timeline_add_event(&model->times, track_index, added);

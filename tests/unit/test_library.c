@@ -182,7 +182,8 @@ static void check_perf_sample(void *count, const scfw_named_sample *sample) {
 static void check_threads_sample(void *interrupts, const scfw_named_sample *sample) {
     /* The header has 12,500 ticks of a 25 MHz clock. */
     assert_int_equal(sample->period_ns, 500000);
-    assert_int_equal(sample->time_ns, SCFW_NO_TIME);
+    /* Version 1 has no times, so they are spread over its 304 periods. */
+    assert_in_range(sample->time_ns, 1, 304 * sample->period_ns);
     if (sample->in_interrupt)
         count_samples(interrupts, sample);
     else
