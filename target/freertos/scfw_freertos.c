@@ -7,28 +7,28 @@
 #if !configRECORD_STACK_HIGH_ADDRESS
 #error "scfw needs each stack's top: set configRECORD_STACK_HIGH_ADDRESS to 1"
 #endif
-#if defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1
-#error "scfw does not support SMP: this port has one timer and one buffer, for one CPU"
+/* Kernels before V11 call it configNUM_CORES. */
+#if (defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1) ||                               \
+    (defined(configNUM_CORES) && configNUM_CORES > 1)
+#error "scfw samples one CPU under FreeRTOS, and not SMP: profile a build for one core"
 #endif
 #if portUSING_MPU_WRAPPERS
-#error "scfw does not support the MPU ports: system calls run on stacks that it cannot find"
+#error                                                                                             \
+    "scfw cannot find the MPU ports' stacks: set configENABLE_MPU to 0, or use a port without _MPU"
 #endif
 
-/* The ARMv8-M ports and the newer Cortex-M0 port call it SysTick_Handler. */
-#ifndef SCFW_KERNEL_TICK_HANDLER
-#define SCFW_KERNEL_TICK_HANDLER xPortSysTickHandler
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#define HAS_SYSTICK 1
+#elif defined(__riscv)
+#define HAS_SYSTICK 0
+#else
+#error "scfw supports FreeRTOS on Cortex-M and RISC-V only"
 #endif
-
-void SCFW_KERNEL_TICK_HANDLER(void);
-void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry);
-
-static scfw_sampler *volatile active;
-static uint32_t ticks_since_sample;
 
 /* vTaskGetInfo is not for interrupts, so this reads StaticTask_t: the kernel's public copy of a
  * task's layout, with the fields' names hidden. */
-void scfw_freertos_describe(scfw_context *context) {
-    const StaticTask_t *task = (const StaticTask_t *)xTaskGetCurrentTaskHandle();
+void scfw_freertos_describe_task(scfw_context *context, const void *handle) {
+    const StaticTask_t *task = handle;
     if (!task)
         return;
     context->thread = task;
@@ -36,6 +36,15 @@ void scfw_freertos_describe(scfw_context *context) {
     context->stack.start = task->pxDummy6;               /* pxStack */
     context->stack.end = task->pxDummy8;                 /* pxEndOfStack */
 }
+
+void scfw_freertos_describe(scfw_context *context) {
+    scfw_freertos_describe_task(context, xTaskGetCurrentTaskHandle());
+}
+
+#if HAS_SYSTICK
+
+static scfw_sampler *volatile active;
+static uint32_t ticks_since_sample;
 
 void scfw_freertos_tick_start(scfw_sampler *sampler, uint32_t period) {
     ticks_since_sample = 0;
@@ -56,11 +65,58 @@ static void sample_if_due(scfw_sampler *sampler, const scfw_cortex_m_entry *entr
     ticks_since_sample = 0;
 }
 
-__attribute__((used)) void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry) {
-    scfw_sampler *sampler = active;
-    if (sampler)
-        sample_if_due(sampler, entry);
+static bool is_in_cube_handler;
+
+#ifdef SCFW_KERNEL_TICK_HANDLER
+
+void SCFW_KERNEL_TICK_HANDLER(void);
+
+static void pass_tick_on(void) {
     SCFW_KERNEL_TICK_HANDLER();
 }
 
+#else
+
+/* Each is NULL if the firmware has no such function. */
+__attribute__((weak)) void xPortSysTickHandler(void);
+__attribute__((weak)) void SysTick_Handler(void);
+__attribute__((weak)) void Default_Handler(void);
+__attribute__((weak)) void HAL_IncTick(void);
+
+/* Most start-up files have a SysTick_Handler that only hangs, so its presence alone says nothing.
+ * STM32Cube's is known to be another name for Default_Handler. */
+static bool has_cube_handler(void) {
+    return HAL_IncTick && SysTick_Handler && SysTick_Handler != Default_Handler;
+}
+
+static void pass_tick_on(void) {
+    /* The ARMv8-M ports and the newer Cortex-M0 port name the kernel's handler SysTick_Handler. */
+    if (!xPortSysTickHandler) {
+        SysTick_Handler();
+        return;
+    }
+    /* A SysTick_Handler that leads to our handler must not be called again. */
+    if (!has_cube_handler() || is_in_cube_handler) {
+        xPortSysTickHandler();
+        return;
+    }
+    is_in_cube_handler = true;
+    SysTick_Handler();
+    is_in_cube_handler = false;
+}
+
+#endif
+
+/* Not static, since the handler's assembly calls it by name. */
+void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry);
+
+__attribute__((used)) void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry) {
+    scfw_sampler *sampler = active;
+    if (sampler && !is_in_cube_handler)
+        sample_if_due(sampler, entry);
+    pass_tick_on();
+}
+
 SCFW_CORTEX_M_HANDLER(scfw_freertos_tick_handler, scfw_freertos_on_tick)
+
+#endif

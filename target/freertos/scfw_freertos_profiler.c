@@ -1,17 +1,13 @@
 /* Runs the real-time console on two FreeRTOS tasks and the firmware's timer. The console decides
  * when each task works. */
-#include "FreeRTOS.h"
+#include "scfw_freertos_glue.h"
+
+#if SCFW_FREERTOS_HAS_TASKS
+
 #include "scfw_console.h"
 #include "scfw_freertos.h"
 #include "semphr.h"
 #include "task.h"
-
-/* A firmware that compiles this folder but does not use the tasks needs none of these options. One
- * that uses them is told by the header which is missing. */
-#if configUSE_PREEMPTION && configUSE_MUTEXES && configUSE_TASK_NOTIFICATIONS &&                   \
-    INCLUDE_xTaskGetCurrentTaskHandle && INCLUDE_xTaskGetIdleTaskHandle && SCFW_REAL_TIME
-
-#include "scfw_freertos_profiler.h"
 
 /* In bytes. Where the samples do not fit, the sampling slows down. */
 #ifndef SCFW_FREERTOS_BUFFER_SIZE
@@ -54,7 +50,6 @@ static volatile bool takes_input;
 /* Counts of the timer: when its last interrupt fell due, and when the next one does. */
 static uint32_t last_due, next_due;
 
-static const void *main_stack_top;
 static TaskHandle_t idle_task;
 /* A sample has found one of the application's tasks running at the idle task's priority. */
 static volatile bool idle_priority_is_busy;
@@ -79,7 +74,11 @@ static uint32_t counts_since_due(void) {
     return timer->count() - next_due;
 }
 
-__attribute__((used)) void scfw_freertos_on_alarm(const scfw_cortex_m_entry *entry) {
+bool scfw_freertos_has_timer(void) {
+    return timer != NULL;
+}
+
+void scfw_freertos_handle_alarm(const scfw_freertos_registers *registers) {
     scfw_sampler *sampler = &console.sampler;
     if (!sampler->running) {
         timer->cancel_alarm();
@@ -87,7 +86,7 @@ __attribute__((used)) void scfw_freertos_on_alarm(const scfw_cortex_m_entry *ent
     }
     /* An interrupt can come twice, if the write that clears it is slow to reach the timer. */
     if (!is_before(timer->count(), next_due)) {
-        scfw_cortex_m_sample(sampler, entry, next_due - last_due);
+        scfw_freertos_port_sample(sampler, registers, next_due - last_due);
         last_due = next_due;
         next_due += scfw_next_period(sampler);
     }
@@ -97,6 +96,8 @@ __attribute__((used)) void scfw_freertos_on_alarm(const scfw_cortex_m_entry *ent
 static void start_timer(scfw_sampler *sampler, uint32_t period) {
     /* No task may come between reading the timer and setting its alarm. */
     taskENTER_CRITICAL();
+    scfw_freertos_port_start();
+    idle_task = xTaskGetIdleTaskHandle();
     last_due = timer->count();
     next_due = last_due + period;
     scfw_start(sampler, period, "hardware timer");
@@ -105,17 +106,14 @@ static void start_timer(scfw_sampler *sampler, uint32_t period) {
 }
 
 static void stop_timer(scfw_sampler *sampler) {
+    taskENTER_CRITICAL();
     scfw_stop(sampler);
     timer->cancel_alarm();
+    scfw_freertos_port_stop();
+    taskEXIT_CRITICAL();
 }
 
 /* What a sample has interrupted. */
-
-/* Call this in a task: the main stack is then empty, so its pointer is where handlers start. */
-static void learn_from_scheduler(void) {
-    __asm__ volatile("mrs %0, msp" : "=r"(main_stack_top));
-    idle_task = xTaskGetIdleTaskHandle();
-}
 
 static bool competes_with_steps(const StaticTask_t *task) {
     if (task == (const void *)idle_task || task == (const void *)tasks[STEP_TASK])
@@ -124,13 +122,9 @@ static bool competes_with_steps(const StaticTask_t *task) {
 }
 
 static void describe(scfw_context *context) {
-    scfw_freertos_describe(context);
-    if (context->in_interrupt) {
-        context->stack.start = (const void *)context->sp;
-        context->stack.end = main_stack_top;
-    } else if (competes_with_steps(context->thread)) {
+    scfw_freertos_port_describe(context);
+    if (!context->in_interrupt && competes_with_steps(context->thread))
         idle_priority_is_busy = true;
-    }
 }
 
 /* The tasks. */
@@ -152,7 +146,6 @@ static void lock_console(void) {
 
 static void run_steps(void *unused) {
     (void)unused;
-    learn_from_scheduler();
     for (;;) {
         /* Tasks of one priority take turns, so steps would take half of such a task's time. */
         if (idle_priority_is_busy) {
@@ -170,7 +163,6 @@ static void run_steps(void *unused) {
 
 static void run_slices(void *unused) {
     (void)unused;
-    learn_from_scheduler();
     for (;;) {
         uint32_t microseconds = scfw_console_until_slice(&console);
         if (microseconds > 0) {
@@ -183,20 +175,12 @@ static void run_slices(void *unused) {
     }
 }
 
-static bool is_in_interrupt(void) {
-    uint32_t exception;
-    __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
-    return exception != 0;
-}
-
 static void wake(TaskHandle_t task) {
-    if (!is_in_interrupt()) {
+    /* A command can wait for the next tick, so this asks for no switch of tasks. */
+    if (scfw_freertos_port_may_be_in_interrupt())
+        vTaskNotifyGiveFromISR(task, NULL);
+    else
         xTaskNotifyGive(task);
-        return;
-    }
-    BaseType_t should_switch = pdFALSE;
-    vTaskNotifyGiveFromISR(task, &should_switch);
-    portYIELD_FROM_ISR(should_switch);
 }
 
 void scfw_freertos_receive(char byte) {
@@ -239,6 +223,37 @@ static bool create_task(task_index index, TaskFunction_t entry, UBaseType_t prio
 
 #endif
 
+/* GNU ld gives the first two to whoever asks, whatever the linker script. Many scripts define the
+ * others. Each is NULL if nothing defines it, but a start may also really be 0. */
+extern const char text_start[] __asm__(".startof..text") __attribute__((weak));
+extern const char text_size[] __asm__(".sizeof..text") __attribute__((weak));
+extern const char script_text_start[] __asm__("_stext") __attribute__((weak));
+extern const char script_text_end[] __asm__("_etext") __attribute__((weak));
+
+/* False if the linker does not tell where the code is. */
+static bool use_default_code_range(void) {
+    /* As data, since RISC-V code cannot reach an address that is far from its own. */
+    static const volatile struct {
+        const char *start, *size, *script_start, *script_end;
+    } text = {.start = text_start,
+              .size = text_size,
+              .script_start = script_text_start,
+              .script_end = script_text_end};
+    static scfw_range code;
+    if (text.size) {
+        code.start = text.start;
+        code.end = (const void *)((uintptr_t)text.start + (uintptr_t)text.size);
+    } else if (text.script_start && text.script_end) {
+        code.start = text.script_start;
+        code.end = text.script_end;
+    } else {
+        return false;
+    }
+    sampler_config.code = &code;
+    sampler_config.code_count = 1;
+    return true;
+}
+
 static void configure_clock(const scfw_freertos_config *config) {
     if (config->sleep_clock) {
         real_time.clock = config->sleep_clock;
@@ -277,6 +292,8 @@ static void configure_console(const scfw_freertos_config *config) {
 
 bool scfw_freertos_start(const scfw_freertos_config *config) {
     configure_console(config);
+    if (sampler_config.code_count == 0 && !use_default_code_range())
+        return false;
 
     UBaseType_t slice_priority = config->slice_priority;
     if (slice_priority == 0)

@@ -1,5 +1,5 @@
-/* The whole profiler under FreeRTOS on Cortex-M, set up by one call. The firmware supplies a UART
- * and a hardware timer. docs/freertos.md has an example. */
+/* The whole profiler under FreeRTOS on Cortex-M and RISC-V, set up by one call. The firmware
+ * supplies a UART and a hardware timer. docs/freertos.md has examples. */
 #ifndef SCFW_SCFW_FREERTOS_PROFILER_H
 #define SCFW_SCFW_FREERTOS_PROFILER_H
 
@@ -44,8 +44,8 @@ typedef struct {
 
 /* Must outlive the profiler. Fields that are left zero take their defaults. */
 typedef struct {
-    /* Only `code` and `code_count` are needed. The profiler sets `describe` and `clock_hz`, and
-     * finds the stacks by itself. */
+    /* The profiler sets `describe` and `clock_hz`, and finds the stacks by itself. `code` defaults
+     * to the section .text with GNU ld, and otherwise to the range from _stext to _etext. */
     scfw_config sampler;
     /* As scfw_real_time_config.send: takes the bytes that it can without waiting, and returns how
      * many. It must take no lock. */
@@ -62,14 +62,54 @@ typedef struct {
 } scfw_freertos_config;
 
 /* Call this once, before or after the scheduler starts. It creates the profiler's tasks, which
- * answer `stackcollapse-fw record`. False if the kernel's heap has no room for them. */
+ * answer `stackcollapse-fw record`. False if the kernel's heap has no room for them, or if `code`
+ * is not set and has no default. */
 bool scfw_freertos_start(const scfw_freertos_config *config);
 
 /* Takes the UART's input, from one task or from one interrupt that may call the kernel. */
 void scfw_freertos_receive(char byte);
 
+#ifndef __riscv
+
 /* Define the timer's handler as SCFW_CORTEX_M_HANDLER(its_name, scfw_freertos_on_alarm). */
 void scfw_freertos_on_alarm(const scfw_cortex_m_entry *entry);
+
+#else
+
+/* Notes the interrupted registers, and goes on to SCFW_KERNEL_TRAP_HANDLER, which by default is
+ * freertos_risc_v_trap_handler. If mtvec points at that one, this takes its place while recording.
+ * In a table of vectors, put it in the timer's slot yourself. */
+void scfw_freertos_trap_handler(void);
+
+/* For a spare timer: call this for its interrupt, from the handler that the kernel calls. */
+void scfw_freertos_on_alarm(void);
+
+/* SCFW_FREERTOS_MTIME is an scfw_freertos_timer that shares the machine timer with the tick. */
+#if configMTIME_BASE_ADDRESS == 0
+#define SCFW_FREERTOS_MTIME                                                                        \
+    _Pragma("GCC error \"the kernel's tick is not on mtime: give scfw a spare timer\"") {          \
+        0                                                                                          \
+    }
+#elif configUSE_TICKLESS_IDLE
+#define SCFW_FREERTOS_MTIME                                                                        \
+    _Pragma("GCC error \"tickless idle needs mtime for itself: give scfw a spare timer\"") {       \
+        0                                                                                          \
+    }
+#else
+#define SCFW_FREERTOS_CAN_SHARE_MTIME
+/* In this port, configCPU_CLOCK_HZ is the rate of mtime. */
+#define SCFW_FREERTOS_MTIME                                                                        \
+    {                                                                                              \
+        .hz = configCPU_CLOCK_HZ, .count = scfw_freertos_mtime_count,                              \
+        .set_alarm = scfw_freertos_mtime_set_alarm,                                                \
+        .cancel_alarm = scfw_freertos_mtime_cancel_alarm                                           \
+    }
+uint32_t scfw_freertos_mtime_count(void);
+void scfw_freertos_mtime_set_alarm(uint32_t counts);
+void scfw_freertos_mtime_cancel_alarm(void);
+#endif
+
+#endif
 
 #ifdef __cplusplus
 }
