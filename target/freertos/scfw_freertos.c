@@ -65,8 +65,6 @@ static void sample_if_due(scfw_sampler *sampler, const scfw_cortex_m_entry *entr
     ticks_since_sample = 0;
 }
 
-static bool is_in_cube_handler;
-
 #ifdef SCFW_KERNEL_TICK_HANDLER
 
 void SCFW_KERNEL_TICK_HANDLER(void);
@@ -83,26 +81,26 @@ __attribute__((weak)) void SysTick_Handler(void);
 __attribute__((weak)) void Default_Handler(void);
 __attribute__((weak)) void HAL_IncTick(void);
 
+typedef void (*vector)(void);
+#define VECTOR_TABLE (*(const volatile vector *volatile *)0xe000ed08) /* VTOR */
+enum { SYSTICK_EXCEPTION = 15 };
+
 /* Most start-up files have a SysTick_Handler that only hangs, so its presence alone says nothing.
- * STM32Cube's is known to be another name for Default_Handler. */
+ * In STM32Cube's, that one is another name for Default_Handler. */
 static bool has_cube_handler(void) {
     return HAL_IncTick && SysTick_Handler && SysTick_Handler != Default_Handler;
 }
 
+static bool came_through_systick_handler(void) {
+    return VECTOR_TABLE[SYSTICK_EXCEPTION] == SysTick_Handler;
+}
+
 static void pass_tick_on(void) {
     /* The ARMv8-M ports and the newer Cortex-M0 port name the kernel's handler SysTick_Handler. */
-    if (!xPortSysTickHandler) {
+    if (!xPortSysTickHandler || (has_cube_handler() && !came_through_systick_handler()))
         SysTick_Handler();
-        return;
-    }
-    /* A SysTick_Handler that leads to our handler must not be called again. */
-    if (!has_cube_handler() || is_in_cube_handler) {
+    else
         xPortSysTickHandler();
-        return;
-    }
-    is_in_cube_handler = true;
-    SysTick_Handler();
-    is_in_cube_handler = false;
 }
 
 #endif
@@ -112,7 +110,7 @@ void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry);
 
 __attribute__((used)) void scfw_freertos_on_tick(const scfw_cortex_m_entry *entry) {
     scfw_sampler *sampler = active;
-    if (sampler && !is_in_cube_handler)
+    if (sampler)
         sample_if_due(sampler, entry);
     pass_tick_on();
 }
