@@ -34,5 +34,5 @@ def print_table(title, rows, cell):
 
 if __name__ == "__main__":
     print_table("Board", ("rv32", "rv64", "a64"), frame_pointer_cell)
-    builds = [f"-O{level} -fno-omit-frame-pointer" for level in "2s0"] + ["-O2"]
+    builds = [f"-O{level} -fno-omit-frame-pointer" for level in "2s"]
     print_table("Build", builds, exidx_cell)

@@ -208,7 +208,7 @@ static bool read_routine(const image *program, const symbol *function, routine *
     return note_functions_run_into(&pass, end);
 }
 
-static routine *add_routine(image *program, const symbol *function) {
+routine *add_routine(image *program, const symbol *function) {
     if (!program->routines)
         program->routines = calloc(program->symbols.count, sizeof(routine *));
     if (!program->routines)
@@ -218,11 +218,6 @@ static routine *add_routine(image *program, const symbol *function) {
         return NULL;
     program->routines[function - program->symbols.at] = found;
     return read_routine(program, function, found) ? found : NULL;
-}
-
-routine *routine_of(image *program, const symbol *function) {
-    routine *known = program->routines ? program->routines[function - program->symbols.at] : NULL;
-    return known ? known : add_routine(program, function);
 }
 
 void routines_free(image *program) {

@@ -35,8 +35,15 @@ static inline bool switches_stacks(const routine *known) {
     return known->loads_sp && !known->saves_link && !known->sets_frame;
 }
 
+/* For routine_of. */
+routine *add_routine(image *program, const symbol *function);
+
 /* Belongs to the image. NULL when memory runs out. */
-routine *routine_of(image *program, const symbol *function);
+static inline routine *routine_of(image *program, const symbol *entry) {
+    routine *known = program->routines ? program->routines[entry - program->symbols.at] : NULL;
+    return known ? known : add_routine(program, entry);
+}
+
 void routines_free(image *program);
 
 /* Whether the instruction that ends at `address` is a call; `call` is FLOW_INVALID if the image

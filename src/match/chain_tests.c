@@ -137,6 +137,23 @@ static bool is_leaf_called_from(const chain *frames, size_t first, bool *is_call
     return true;
 }
 
+/* For a return address that cannot lead to the leaf. It is stale if the true caller follows, or if
+ * it is left from the calls that the leaf has made. */
+static bool is_stale_word(const chain *frames, size_t index, bool *answer) {
+    if (!is_leaf_called_from(frames, index + 1, answer))
+        return false;
+    const place *leaf = &frames->at[0];
+    const place *word = &frames->at[index];
+    if (*answer || word->program != leaf->program || !word->symbol)
+        return true;
+    reach from_leaf;
+    if (!function_reach(leaf->program, leaf->symbol, word->symbol, MISSING_LIBRARY_FRAMES,
+                        &from_leaf))
+        return false;
+    *answer = from_leaf == REACH_YES;
+    return true;
+}
+
 /* How many frames an unwinder may leave out between the leaf and its first caller. */
 static unsigned frames_hidden_by(const routine *leaf, bool records_link, bool is_link_live) {
     if (is_link_live)
@@ -192,10 +209,10 @@ static bool test_leaf_call(chain_check *check) {
     if (answer == REACH_MAYBE)
         return true;
     if (answer == REACH_NO) {
-        bool is_called_further_out;
-        if (!is_leaf_called_from(frames, caller + 1, &is_called_further_out))
+        bool is_left_over;
+        if (!is_stale_word(frames, caller, &is_left_over))
             return false;
-        if (is_called_further_out || frames->at[caller].symbol == leaf->symbol)
+        if (is_left_over)
             return true;
     }
     test_result result = {.kind = TEST_LEAF_CALL,

@@ -49,7 +49,7 @@ static const threshold NEARLY_ALL_OUTSIDE = {.failures = 3, .percent = 90};
 
 /* Line noise may have hit a few samples of any dump, and a small share of a long one. Where it
  * would have to hit a large share, as in a dump of a handful of samples, it explains nothing. */
-enum { FEW_NOISY_SAMPLES = 8, NOISY_PERCENT = 2, MOST_NOISY_PERCENT = 20 };
+enum { FEW_NOISY_SAMPLES = 8, NOISY_PERCENT = 5, MOST_NOISY_PERCENT = 20 };
 
 static test_count less_noise(test_count count, uint64_t noisy_samples) {
     count.failed -= MIN(count.rare, noisy_samples);

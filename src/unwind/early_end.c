@@ -2,6 +2,9 @@
 
 #include "image/routine.h"
 
+/* The default of CONFIG_ARCH_STACKWALK_MAX_FRAMES. */
+enum { ZEPHYR_WALK_DEPTH = 8 };
+
 /* As library code without frame pointers does, which breaks the chain of frames. */
 static bool keeps_data_in_frame_pointer(const routine *function) {
     return !function->sets_frame && (function->saves_frame || function->saver);
@@ -28,6 +31,14 @@ static bool may_be_root(const place *last, const routine *function) {
     return !function->returns && !function->jumps_anywhere && !function->jumps_to.count;
 }
 
+/* A function that nothing calls directly is a handler, a thread, or called through a pointer. In
+ * two places the last is far likelier: in a library, and at the depth limit. */
+static bool is_unlikely_root(const chain *frames, const routine *last) {
+    if (last->index_entry == INDEX_CANNOT_UNWIND)
+        return frames->count == 1;
+    return last->index_entry == INDEX_HAS_RULE && frames->count == ZEPHYR_WALK_DEPTH;
+}
+
 bool walk_ended_early(const chain *frames, bool *ended_early) {
     *ended_early = false;
     const place *last = &frames->at[frames->count - 1];
@@ -39,9 +50,7 @@ bool walk_ended_early(const chain *frames, bool *ended_early) {
         return false;
     if (may_be_root(last, function))
         return true;
-    /* Such as a library's routine that is called through a pointer. Above code that has rules it
-     * may also be a handler in assembly. */
-    if (function->index_entry == INDEX_CANNOT_UNWIND && frames->count == 1) {
+    if (is_unlikely_root(frames, function)) {
         *ended_early = true;
         return true;
     }

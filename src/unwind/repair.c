@@ -80,10 +80,10 @@ bool leaf_traits(const place *leaf, uint64_t *traits) {
     link_worth worth;
     if (!link_worth_at(leaf, &worth))
         return false;
-    bool slips;
-    if (!table_walk_slips_at(leaf, &slips))
+    bool slips = false;
+    if (leaf->program->rules->has_exception_index && !table_walk_slips_at(leaf, &slips))
         return false;
-    const uint8_t answers[sizeof *traits] = {(uint8_t)fit, (uint8_t)worth, slips};
-    memcpy(traits, answers, sizeof *traits);
+    /* A byte for each answer. */
+    *traits = (uint64_t)slips << 16 | (uint64_t)worth << 8 | fit;
     return true;
 }

@@ -37,12 +37,14 @@ def calls(caller, *callees):
 def thumb_firmware(folder, padding=""):
     text = ".syntax unified\n.thumb\n"
     text += with_rule("root", "blx r0\nroot_main:", leaves=False)
-    text += with_rule("main", calls("main", "app") + "\nbl work\nmain_work:")
+    text += with_rule("main", calls("main", "app", "work"))
     text += with_rule("app", calls("app", *(f"top{n}" for n in TOPS), "work", "copy") + padding)
     text += "".join(with_rule(f"top{n}", calls(f"top{n}", "work")) for n in TOPS)
     text += with_rule("work", "")
     text += function("copy", ".fnstart\n.cantunwind\nnop\nbx lr\n.fnend")
     text += function("__aeabi_unwind_cpp_pr1", "bx lr")
+    # Its call through a pointer fits any stack, so it lies beyond the reach of the flipped bits.
+    text += ".balign 4096\n" + with_rule("hook", "blx r0\nhook_hook:")
     elf = assemble(text, target="thumbv7m-none-eabi", name=folder / "thumb.elf")
     return elf, symbols(elf)
 
@@ -89,6 +91,8 @@ def test_a_skipped_caller_is_put_back(thumb, place):
         # The walk ends in code without a rule, and at its depth limit.
         ("copy", "[truncated];copy"),
         ("work_body top1_work app_top1", "[truncated];app;top1;work"),
+        ("hook_body" + " hook_hook" * 7, "[truncated];hook"),
+        ("hook_body" + " hook_hook" * 6, "hook"),
         ("main_body root_main", "root;main"),
         ("main_body", "main"),
     ],
@@ -105,6 +109,13 @@ def test_words_after_a_slip_do_not_speak_against_the_elf(thumb):
     good = [stack(at, f"work_body top{n}_work app_top{n} main_app root_main") for n in TOPS]
     stacks = quietly((astray + good) * 9, elf)
     assert [stacks[f"[truncated];top{n}"] for n in TOPS] == [9] * len(TOPS)
+
+
+def test_a_link_register_that_is_left_from_the_leafs_own_calls(thumb):
+    """As a sampler records it that takes only the PC and the link register."""
+    elf, at = thumb
+    samples = [[at[f"app_top{n}"], at[f"top{n}_work"]] for n in TOPS]
+    assert "match" not in collapse(samples * 9, elf).errors
 
 
 def test_moved_code_still_shows_in_a_walk_by_the_table(thumb, tmp_path):

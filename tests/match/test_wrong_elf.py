@@ -113,3 +113,12 @@ def test_error_rates_on_rebuilt_firmware(tmp_path):
     outcome = variants.measure(builds)
     assert outcome.refused_right == outcome.doubted_right == 0
     assert outcome.caught == outcome.harmful > 0
+
+
+def test_a_late_edit_shows_by_few_addresses_in_many_samples():
+    elf, samples = ladder("aarch64")
+    at = symbols(elf)
+    moved = {at[f"back{step}"]: at[f"back{step}"] - 8 for step in (7, 8)}
+    chain = [moved.get(address, address) for address in samples[-1]]
+    assert "match" not in collapse(samples * 9 + [chain], elf).errors
+    assert "2 of 11 distinct return" in collapse(samples * 9 + [chain] * 9, elf, status=4).errors
