@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.firmware import BOARDS, call
+from support.pages import examples
 from support.program import BUILD, PROGRAM, ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write
 
 CLIENT = """#include <scfw/scfw.h>
@@ -72,7 +73,7 @@ def test_tarball_with_pkg_config(prefix):
 
 
 def test_the_example_in_the_manual(prefix):
-    [source] = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
+    [source] = examples("docs/library.md", "c")
     [description] = prefix.glob("lib*/**/scfw.pc")
     flags = call("pkg-config", "--cflags", "--libs", description).split()
     flags += ["-Wall", "-Werror", f"-Wl,-rpath,{description.parents[1]}"]
@@ -81,6 +82,12 @@ def test_the_example_in_the_manual(prefix):
     samples = run(SAMPLE_LOG, SAMPLE_ELF).stacks.total()
     assert len(re.findall("^in ", printed, re.MULTILINE)) == samples
     assert printed.endswith(run("top", SAMPLE_LOG, SAMPLE_ELF).text)
+
+    [commands] = examples("docs/library.md", "sh")
+    write("uart.log", SAMPLE_LOG.read_bytes())
+    write("zephyr.elf", SAMPLE_ELF.read_bytes())
+    paths = {"PKG_CONFIG_PATH": description.parent, "LD_LIBRARY_PATH": description.parents[1]}
+    assert call("sh", "-ec", commands, env={**os.environ, **paths}) == printed
 
 
 def test_find_package(prefix):
