@@ -224,34 +224,38 @@ static bool create_task(task_index index, TaskFunction_t entry, UBaseType_t prio
 #endif
 
 /* GNU ld gives the first two to whoever asks, whatever the linker script. Many scripts define the
- * others. Each is NULL if nothing defines it, but a start may also really be 0. */
+ * others. Each is NULL if nothing defines it. */
 extern const char text_start[] __asm__(".startof..text") __attribute__((weak));
 extern const char text_size[] __asm__(".sizeof..text") __attribute__((weak));
 extern const char script_text_start[] __asm__("_stext") __attribute__((weak));
 extern const char script_text_end[] __asm__("_etext") __attribute__((weak));
 
+/* False if the range lacks even the profiler's own code. */
+static bool use_code_range(uintptr_t start, uintptr_t end) {
+    static scfw_range code;
+    uintptr_t own_code = (uintptr_t)scfw_freertos_start;
+    if (own_code < start || own_code >= end)
+        return false;
+    code.start = (const void *)start;
+    code.end = (const void *)end;
+    sampler_config.code = &code;
+    sampler_config.code_count = 1;
+    return true;
+}
+
 /* False if the linker does not tell where the code is. */
 static bool use_default_code_range(void) {
     /* As data, since RISC-V code cannot reach an address that is far from its own. */
     static const volatile struct {
-        const char *start, *size, *script_start, *script_end;
-    } text = {.start = text_start,
-              .size = text_size,
-              .script_start = script_text_start,
-              .script_end = script_text_end};
-    static scfw_range code;
-    if (text.size) {
-        code.start = text.start;
-        code.end = (const void *)((uintptr_t)text.start + (uintptr_t)text.size);
-    } else if (text.script_start && text.script_end) {
-        code.start = text.script_start;
-        code.end = text.script_end;
-    } else {
-        return false;
-    }
-    sampler_config.code = &code;
-    sampler_config.code_count = 1;
-    return true;
+        uintptr_t start, size, script_start, script_end;
+    } text = {.start = (uintptr_t)text_start,
+              .size = (uintptr_t)text_size,
+              .script_start = (uintptr_t)script_text_start,
+              .script_end = (uintptr_t)script_text_end};
+    if (use_code_range(text.start, text.start + text.size))
+        return true;
+    /* Many scripts define only the end. */
+    return text.script_start != 0 && use_code_range(text.script_start, text.script_end);
 }
 
 static void configure_clock(const scfw_freertos_config *config) {
