@@ -1,5 +1,6 @@
 #include "analysis/doctor.h"
 
+#include "analysis/doctor/setup.h"
 #include "image/elf_file.h"
 #include "image/routine.h"
 
@@ -43,33 +44,56 @@ static bool has_symbols(const image *program) {
     return has_table && program->index.ranges.count > 0;
 }
 
-static frame_pointer_finding frame_pointers_of(const image *program) {
-    if (program->rules->records_stack_words_only)
+static frame_pointer_finding frame_pointers_of(const sampler_setup *setup,
+                                               const build_findings *found) {
+    if (setup->program->rules->records_stack_words_only)
         return FRAME_POINTERS_NOT_NEEDED;
-    return image_has_code(program) ? FRAME_POINTERS_COUNTED : FRAME_POINTERS_UNKNOWN;
+    if (!found->has_code)
+        return FRAME_POINTERS_UNKNOWN;
+    bool can_do_without = records_sparse_stacks(setup) && function_share_is_enough(found->with_cfi);
+    if (can_do_without && !function_share_is_enough(found->with_frame_pointer))
+        return FRAME_POINTERS_OPTIONAL;
+    return FRAME_POINTERS_COUNTED;
 }
 
-static linked_sampler sampler_of(const image *program) {
-    linked_sampler found = LINKS_NO_SAMPLER;
-    for (size_t i = 0; i < program->symbols.count; i++) {
-        span name = span_of(program->symbols.at[i].name);
-        if (span_starts(name, "scfw_"))
-            return LINKS_SCFW_SAMPLER;
-        if (span_is(name, "perf_tracer") || span_is(name, "arch_perf_current_stack_trace"))
-            found = LINKS_ZEPHYR_PERF;
+static linked_sampler linked_sampler_of(const sampler_setup *setup) {
+    if (setup->sampler == SAMPLER_NONE)
+        return LINKS_NO_SAMPLER;
+    return setup->sampler == SAMPLER_ZEPHYR_PERF ? LINKS_ZEPHYR_PERF : LINKS_SCFW_SAMPLER;
+}
+
+static void check_setup(const sampler_setup *setup, finding_list *found) {
+    if (setup->sampler == SAMPLER_NONE)
+        return;
+    check_timer(setup, found);
+    /* These would take the options that are not known for ones that are off. */
+    if (setup->sampler == SAMPLER_PORTABLE || setup->options.count) {
+        check_threads(setup, found);
+        check_output(setup, found);
     }
-    return found;
+    check_code_ranges(setup, found);
+    check_cost(setup, found);
+}
+
+static bool examine_sampler(const image *program, build_findings *found) {
+    sampler_setup setup;
+    bool is_read = setup_read(&setup, program);
+    if (is_read) {
+        found->sampler = linked_sampler_of(&setup);
+        found->frame_pointers = frame_pointers_of(&setup, found);
+        check_setup(&setup, &found->setup);
+    }
+    setup_free(&setup);
+    return is_read && !found->setup.failed;
 }
 
 bool examine_build(image *program, build_findings *found) {
     *found = (build_findings){.has_symbols = has_symbols(program),
                               .has_decoder = program->rules->decode != NULL,
-                              .debug_info = image_debug_gap(program),
-                              .sampler = sampler_of(program)};
+                              .debug_info = image_debug_gap(program)};
     if (!count_functions(program, found))
         return false;
     /* Only reading the code shows whether a damaged file really has it. */
     found->has_code = image_has_code(program);
-    found->frame_pointers = frame_pointers_of(program);
-    return true;
+    return examine_sampler(program, found);
 }

@@ -4,12 +4,16 @@
 #include "analysis/doctor.h"
 
 static void put_finding(text *out, const char *status, const char *topic, const char *detail) {
-    text_format(out, "  %-8s %s: %s\n", status, topic, detail);
+    text_format(out, "  %-8s %s: ", status, topic);
+    text_put_printable(out, detail);
+    text_char(out, '\n');
 }
 
 /* It lines up under the topic. */
 static void put_fix(text *out, const char *fix) {
-    text_format(out, "  %-8s fix: %s\n", "", fix);
+    text_format(out, "  %-8s fix: ", "");
+    text_put_printable(out, fix);
+    text_char(out, '\n');
 }
 
 /* The words for something that a build either has or lacks. */
@@ -133,6 +137,11 @@ static void put_frame_pointers(text *out, const build_findings *found) {
             out, "ok", topic,
             "not needed; on Cortex-M the sampler records stack words, and CFI unwinds them");
         break;
+    case FRAME_POINTERS_OPTIONAL:
+        put_finding(out, "ok", topic,
+                    "not needed for sparse stacks, which are the default; walked stacks would need "
+                    "-fno-omit-frame-pointer (Zephyr: CONFIG_FRAME_POINTER=y)");
+        break;
     case FRAME_POINTERS_UNKNOWN:
         put_finding(out, "unknown", topic,
                     found->has_decoder ? "cannot be told without code"
@@ -158,6 +167,19 @@ static void put_sampler(text *out, linked_sampler sampler) {
     }
 }
 
+static void put_setup(text *out, const finding_list *setup) {
+    static const char *const status_words[] = {[SETUP_OK] = "ok",
+                                               [SETUP_NOTE] = "note",
+                                               [SETUP_WARNING] = "warning",
+                                               [SETUP_UNKNOWN] = "unknown"};
+    for (size_t i = 0; i < setup->entries.count; i++) {
+        const setup_finding *entry = &setup->entries.at[i];
+        put_finding(out, status_words[entry->status], entry->topic, text_string(&entry->detail));
+        if (entry->fix.count)
+            put_fix(out, text_string(&entry->fix));
+    }
+}
+
 static void put_build(text *out, const image *program, const build_findings *found) {
     text_put_printable(out, program->path);
     text_format(out, ": %s, %s, %s\n", program->rules->name, program->wide ? "64-bit" : "32-bit",
@@ -167,15 +189,19 @@ static void put_build(text *out, const image *program, const build_findings *fou
     put_dwarf(out, program, found);
     put_frame_pointers(out, found);
     put_sampler(out, found->sampler);
+    put_setup(out, &found->setup);
 }
 
 bool write_doctor(const report *job) {
     for (size_t i = 0; i < job->images->count; i++) {
         image *program = job->images->at[i];
         build_findings found;
-        if (!examine_build(program, &found))
+        bool is_examined = examine_build(program, &found);
+        if (is_examined)
+            put_build(job->out, program, &found);
+        finding_list_free(&found.setup);
+        if (!is_examined)
             return false;
-        put_build(job->out, program, &found);
     }
     return true;
 }
