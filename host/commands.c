@@ -53,7 +53,8 @@ static const command_spec commands[] = {
      .name = "doctor",
      .usage = "doctor ELF",
      .purpose = "what this build lacks for a good profile, and the fix",
-     .examples = "  stackcollapse-fw doctor build/zephyr/zephyr.elf\n",
+     .examples = "  stackcollapse-fw doctor build/zephyr/zephyr.elf\n"
+                 "  stackcollapse-fw doctor build\n",
      .run = run_doctor},
 };
 

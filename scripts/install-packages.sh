@@ -15,7 +15,7 @@ packages_of() {
         echo chromium chromium-driver golang-go libdevel-nytprof-perl
         command -v npm >/dev/null || echo npm
         ;;
-    lint) echo clang-format clang-tidy shellcheck flake8 black ;;
+    lint) echo clang-format clang-tidy shellcheck flake8 black mypy ;;
     benchmark) echo hyperfine time ;;
     *) echo "usage: $0 [build] [test] [lint] [benchmark]" >&2 && exit 2 ;;
     esac

@@ -7,8 +7,10 @@ scripts/install-packages.sh build test lint
 scripts/check-layers.sh
 git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
-/usr/bin/python3 -m black --quiet --check --diff --line-length 100 --extend-exclude node_modules tests
-/usr/bin/python3 -m flake8 tests
+/usr/bin/python3 -m black --quiet --check --diff --line-length 100 --extend-exclude node_modules \
+    tests zephyr/twister
+/usr/bin/python3 -m flake8 tests zephyr/twister
+/usr/bin/python3 -m mypy --strict --no-error-summary --cache-dir=/dev/null zephyr/twister
 
 tests/node_modules/.bin/eslint src/report/web
 
