@@ -25,7 +25,7 @@ typedef struct {
 } scfw_console_config;
 
 /* Starts zeroed but for the first two fields. The others are private. */
-typedef struct {
+typedef struct scfw_console {
     const scfw_console_config *setup;
     const scfw_real_time_config *real_time; /* may be NULL */
     scfw_sampler sampler;
@@ -59,6 +59,12 @@ typedef struct {
     uint32_t idle_steps_seen, sampling_time_seen;
     /* How many sends a slice may make beyond the fewest, and how many slices did so in time. */
     uint8_t more_sends, quick_slices;
+#endif
+#if SCFW_SMP
+    struct scfw_console *first_cpu; /* NULL in the first itself */
+    struct scfw_console *next_cpu;
+    struct scfw_console *printing_cpu; /* the first's: whose turn it is */
+    volatile uint32_t interrupt_edges; /* how often the interrupt has been entered or left */
 #endif
 } scfw_console;
 
@@ -96,6 +102,22 @@ void scfw_console_stop(scfw_console *console);
 bool scfw_console_dump(scfw_console *console);
 /* Calling this at boot lets `record` notice a reboot at once. */
 void scfw_console_status(const scfw_console *console);
+
+#if SCFW_SMP
+/* Before the first command: has CPU 0's `console` record another CPU too. All calls above then go
+ * to `console`, from any CPU, and none to `other`.
+ *
+ * `other` has the same real_time, with `send`. It has a buffer and a config of its own, with the
+ * same code and clock_hz, and with `cpu` counting up from 1. start_timer and stop_timer are called
+ * for each sampler, on whichever CPU runs the command: they call scfw_start or scfw_stop at once,
+ * and may leave the hardware to the sampler's own CPU. */
+void scfw_console_add_cpu(scfw_console *console, scfw_console *other);
+
+/* Each CPU's timer interrupt brackets its use of the sampler with these, on its own console. If the
+ * first returns false, the recording has ended, and the interrupt must leave the sampler alone. */
+bool scfw_console_enter_interrupt(scfw_console *console);
+void scfw_console_leave_interrupt(scfw_console *console);
+#endif
 
 #ifdef __cplusplus
 }

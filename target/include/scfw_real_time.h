@@ -20,6 +20,14 @@ extern "C" {
 #define SCFW_CONSOLE_WALKED 1
 #endif
 
+/* Define this as 1 for the whole build where one console records several CPUs. */
+#ifndef SCFW_SMP
+#define SCFW_SMP 0
+#endif
+#if SCFW_SMP && !SCFW_REAL_TIME
+#error "SCFW_SMP needs SCFW_REAL_TIME"
+#endif
+
 /* The part of a sample that takes longer the deeper the stack is. */
 typedef void scfw_scan(void *argument);
 

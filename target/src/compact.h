@@ -89,8 +89,13 @@ typedef struct {
     uintptr_t scratch[SCFW_SCRATCH_WORDS]; /* the method's; starts with the sample before */
 } scfw_compact;
 
-/* Keeps the compiler from moving the ring's bytes past the pointer that publishes them. */
+/* Keeps the compiler from moving the ring's bytes past the pointer that publishes them. Where
+ * another CPU prints, it keeps the hardware from that too. */
+#if SCFW_SMP
+#define SCFW_BARRIER() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#else
 #define SCFW_BARRIER() __asm__ volatile("" : : : "memory")
+#endif
 
 /* scfw_compact_init, but for the code's checksums. */
 bool scfw_lay_out_recording(scfw_sampler *sampler, const scfw_config *config,

@@ -42,6 +42,7 @@ enum {
     KEY_LONGEST_DELAY,
     KEY_SAMPLING_TICKS,
     KEY_MISSES_SLEEP,
+    KEY_CPU_COUNT,
 };
 
 /* The printer defines this too. A record starts a line, so that a reader can pick up there after

@@ -56,12 +56,21 @@ bool scfw_console_record(scfw_console *console, uint32_t milliseconds, uint32_t 
         console->tick_limit = scfw_scale(milliseconds, clock_hz, SCFW_MS_PER_SECOND);
     if (!scfw_prepare_recording(console, method))
         return scfw_refuse(console, SCFW_REPLY_SMALL_BUFFER);
+#if SCFW_SMP
+    if (!scfw_prepare_other_cpus(console, method)) {
+        console->record = NULL; /* the first CPU's last recording is gone, so none can be dumped */
+        return scfw_refuse(console, SCFW_REPLY_SMALL_BUFFER);
+    }
+#endif
 
     scfw_compact *recording = console->sampler.storage;
     recording->has_streamed = streams;
     console->is_active = true;
     scfw_say(console, SCFW_REPLY_RECORDING);
     setup->start_timer(&console->sampler, period_for(hz, clock_hz));
+#if SCFW_SMP
+    scfw_start_other_cpus(console, period_for(hz, clock_hz));
+#endif
     return true;
 }
 

@@ -47,6 +47,33 @@ void scfw_finish_recording(scfw_console *console);
 /* Prints the buffer, and says so. */
 void scfw_dump_recording(scfw_console *console);
 
+/* These are console_cpus.c's, and exist only with SCFW_SMP. All but the last two take the first
+ * CPU's console. */
+
+/* As scfw_prepare_recording, which the first CPU has done. */
+bool scfw_prepare_other_cpus(scfw_console *console, const scfw_stack_method *method);
+void scfw_start_other_cpus(scfw_console *console, uint32_t period);
+/* One is enough, or a CPU that takes no interrupts would keep the recording from ending. */
+bool scfw_time_is_up_on_a_cpu(const scfw_console *console);
+/* Waits for samples that are being taken, and has each CPU's printer finish. */
+void scfw_stop_cpus(scfw_console *console);
+/* For a dump. */
+void scfw_rewind_other_cpus(scfw_console *console);
+/* As scfw_print_step, for the CPUs in turn. */
+bool scfw_print_step_of_a_cpu(scfw_console *console);
+unsigned scfw_count_cpus(const scfw_console *console);
+/* Takes the first CPU's, if they are finished. */
+void scfw_copy_checksums(scfw_console *console);
+
+/* The console that runs this one's steps. */
+static inline const scfw_console *scfw_first_cpu(const scfw_console *console) {
+#if SCFW_SMP
+    if (console->first_cpu)
+        return console->first_cpu;
+#endif
+    return console;
+}
+
 /* The tick_limit of a recording that runs until it is stopped. */
 #define SCFW_NO_TICK_LIMIT UINT64_MAX
 

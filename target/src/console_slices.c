@@ -86,6 +86,9 @@ uint32_t scfw_console_until_slice(scfw_console *console) {
         start_waiting(console, now, WATCH_MS * ticks_per_ms(real_time));
 
     uint32_t ticks_left = console->wait_length - (now - console->wait_start);
+    /* A slice on another CPU may have started a shorter wait meanwhile. */
+    if (SCFW_SMP && (ticks_left == 0 || ticks_left > console->wait_length))
+        ticks_left = 1;
     uint32_t ms_left = (ticks_left - 1) / ticks_per_ms(real_time) + 1;
     return ms_left * SCFW_US_PER_MS;
 }

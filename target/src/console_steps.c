@@ -53,14 +53,26 @@ static bool is_recording(const scfw_console *console) {
     return console->is_active && !console->timed->printer.is_finishing;
 }
 
-/* During a dump or the end of a stream, this only adds the reply. */
-static void end_recording(scfw_console *console) {
-    console->closing_replies |= reply_bit(SCFW_REPLY_DONE);
-    if (!is_recording(console))
-        return;
+#if SCFW_SMP
+#define print_step scfw_print_step_of_a_cpu
+#define time_is_up scfw_time_is_up_on_a_cpu
+#define stop_sampling scfw_stop_cpus
+#else
+#define print_step scfw_print_step
+#define time_is_up scfw_time_is_up
+
+static void stop_sampling(scfw_console *console) {
     console->setup->stop_timer(&console->sampler);
     scfw_close_group(console->sampler.storage);
     console->timed->printer.is_finishing = true;
+}
+#endif
+
+/* During a dump or the end of a stream, this only adds the reply. */
+static void end_recording(scfw_console *console) {
+    console->closing_replies |= reply_bit(SCFW_REPLY_DONE);
+    if (is_recording(console))
+        stop_sampling(console);
 }
 
 /* A recording into the buffer prints nothing until a dump is asked for. */
@@ -71,12 +83,12 @@ static bool has_more_to_print(const scfw_console *console) {
 
 static scfw_step_result do_recording_step(scfw_console *console) {
     if (is_recording(console)) {
-        if (!scfw_time_is_up(console))
-            return scfw_print_step(console) ? SCFW_WORKED : SCFW_NOTHING_TO_DO;
+        if (!time_is_up(console))
+            return print_step(console) ? SCFW_WORKED : SCFW_NOTHING_TO_DO;
         end_recording(console);
         return SCFW_WORKED;
     }
-    if (has_more_to_print(console) && scfw_print_step(console))
+    if (has_more_to_print(console) && print_step(console))
         return SCFW_WORKED;
     become_inactive(console);
     return SCFW_WORKED;
@@ -113,6 +125,9 @@ void scfw_finish_recording(scfw_console *console) {
 void scfw_dump_recording(scfw_console *console) {
     scfw_rewind_printer(console);
     console->timed->printer.is_finishing = true;
+#if SCFW_SMP
+    scfw_rewind_other_cpus(console);
+#endif
     console->closing_replies = reply_bit(SCFW_REPLY_DUMPED);
     console->is_active = true;
     finish_command(console);

@@ -1,6 +1,6 @@
 /* What every format and timer shares: starting, stopping, the period, and finding the stack. */
+#include "compact.h"
 #include "random.h"
-#include "stack.h"
 
 /* The generator's low bits repeat soon, and are not used. */
 enum { RANDOM_WEAK_BITS = 8 };
@@ -10,6 +10,9 @@ void scfw_start(scfw_sampler *sampler, uint32_t period, const char *clock_name) 
     sampler->clock_name = clock_name;
     sampler->dither = 0;
     sampler->chosen_period = 0;
+#if SCFW_SMP
+    SCFW_BARRIER(); /* the sampler's own CPU may be another */
+#endif
     sampler->running = true;
 }
 

@@ -54,8 +54,8 @@ static inline uint32_t scfw_in_units(const scfw_timed_recorder *recorder, uint64
 extern const scfw_stack_method scfw_timed_stacks;
 
 /* The longest is a description's first. Its 16 numbers take at most 74 bytes with their keys, and 9
- * more go to the record's start and the head of the clock's name. */
-enum { SCFW_PIECE_HEAD_SIZE = 83 };
+ * more go to the record's start and the head of the clock's name. The count of CPUs takes up to 3. */
+enum { SCFW_PIECE_HEAD_SIZE = SCFW_SMP ? 86 : 83 };
 
 /* A record is printed in pieces. Each is some bytes of CBOR, and then a span of other memory. */
 struct printer {
@@ -122,6 +122,9 @@ void scfw_rewind_printer(scfw_console *console);
 /* Encodes a few bytes, and leaves a line that is finished in console->unsent. False if there is
  * nothing to print, for now or after the end record. */
 bool scfw_print_step(scfw_console *console);
+
+/* Whether the last line of a record has been handed over, and no other record is started. */
+bool scfw_is_between_records(const scfw_console *console);
 
 /* Starts the checksums again if something else has used the buffer since the last recording. */
 void scfw_check_kept_checksums(scfw_console *console);

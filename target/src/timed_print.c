@@ -53,7 +53,7 @@ static void put_timer_readings(printer *out, const scfw_timed *timed) {
 }
 
 static void start_description(scfw_console *console, unsigned record_type) {
-    enum { FIXED_KEYS = VERSION_1_KEY_COUNT + 2, TIMER_KEYS = 2 };
+    enum { FIXED_KEYS = VERSION_1_KEY_COUNT + (SCFW_SMP ? 3 : 2), TIMER_KEYS = 2 };
     const scfw_real_time_config *real_time = scfw_real_time_of(console);
     scfw_timed *timed = console->timed;
     printer *out = &timed->printer;
@@ -65,6 +65,9 @@ static void start_description(scfw_console *console, unsigned record_type) {
     put_byte(out, CBOR_MAP | (reads_timer ? FIXED_KEYS + TIMER_KEYS : FIXED_KEYS));
     put_number(out, KEY_TIME_UNIT, timed->recorder.unit_shift);
     put_number(out, KEY_MISSES_SLEEP, misses_sleep);
+#if SCFW_SMP
+    put_number(out, KEY_CPU_COUNT, scfw_count_cpus(console));
+#endif
     if (reads_timer)
         put_timer_readings(out, timed);
     put_counts_and_clock(out, &console->sampler, FORMAT_VERSION);
@@ -118,6 +121,7 @@ static void go_on_with_groups(scfw_console *console) {
         recording->threads_printed = 0;
         start_description(console, RECORD_HEADER);
     } else if (recording->threads_printed < recording->thread_count) {
+        SCFW_BARRIER(); /* the name is stored before it is counted */
         put_next_thread(out, recording);
     } else {
         out->groups_until_header--;
@@ -126,13 +130,23 @@ static void go_on_with_groups(scfw_console *console) {
     }
 }
 
+static void work_on_checksums(scfw_console *console) {
+#if SCFW_SMP
+    if (console->first_cpu) {
+        scfw_copy_checksums(console);
+        return;
+    }
+#endif
+    scfw_checksum_step(console);
+}
+
 static void go_on_with_checksums(scfw_console *console) {
     printer *out = &console->timed->printer;
     if (out->is_finishing && out->checksum_steps >= CHECKSUM_STEPS_PER_HEADER) {
         start_description(console, RECORD_HEADER);
         return;
     }
-    scfw_checksum_step(console);
+    work_on_checksums(console);
     out->checksum_steps++;
     /* A stream that is cut short should have them too. */
     if (scfw_has_checksums(console))
@@ -228,6 +242,13 @@ bool scfw_print_step(scfw_console *console) {
     }
     return go_on(console);
 }
+
+#if SCFW_SMP
+bool scfw_is_between_records(const scfw_console *console) {
+    const printer *out = &console->timed->printer;
+    return !has_bytes(out) && out->description_step == NO_DESCRIPTION && out->line.length == 0;
+}
+#endif
 
 void scfw_rewind_printer(scfw_console *console) {
     scfw_timed *timed = console->timed;

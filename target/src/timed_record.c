@@ -19,9 +19,10 @@ static unsigned own_item(const scfw_console *console, const scfw_context *contex
     if (context->in_interrupt)
         return 0;
     /* A thread that preempts the console has another stack. */
-    uintptr_t working_stack = console->working_stack;
+    const scfw_console *printer = scfw_first_cpu(console);
+    uintptr_t working_stack = printer->working_stack;
     if (working_stack >= context->sp && working_stack < (uintptr_t)context->stack.end)
-        return console->takes_application_time ? SCFW_ITEM_PROFILER
+        return printer->takes_application_time ? SCFW_ITEM_PROFILER
                                                : SCFW_ITEM_PROFILER_IN_IDLE_TIME;
     if (!context->thread)
         return 0;

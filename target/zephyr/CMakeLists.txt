@@ -9,10 +9,15 @@ function(scfw_refuse option reason)
 endfunction()
 
 scfw_refuse(USERSPACE "the sampler knows only kernel-mode stacks and frames")
-scfw_refuse(SMP "the module has one timer and one buffer, for one CPU")
 scfw_refuse(ARM64_SAFE_EXCEPTION_STACK "the interrupted stack pointer is kept elsewhere")
 if(NOT CONFIG_RISCV)
   scfw_refuse(LTO "the linker cannot wrap the interrupt entry after link-time optimisation")
+endif()
+if(CONFIG_SCFW_SMP AND NOT CONFIG_SCFW_MTIME AND NOT CONFIG_SCFW_CNTP)
+  message(FATAL_ERROR "With CONFIG_SMP, CONFIG_SCFW needs a timer on each CPU, which neither "
+    "scfw,counter nor the kernel's tick is. Remove scfw,counter, and turn off CONFIG_PM and "
+    "CONFIG_LTO. Then on AArch64 set CONFIG_SCFW_CNTP=y. RISC-V needs CONFIG_RISCV_MACHINE_TIMER "
+    "and CONFIG_TICKLESS_KERNEL, and no CLIC. Or set CONFIG_MP_MAX_NUM_CPUS=1.")
 endif()
 if(NOT CONFIG_MULTITHREADING)
   message(FATAL_ERROR "CONFIG_SCFW needs CONFIG_MULTITHREADING, for the thread that prints.")
@@ -33,6 +38,12 @@ if(CONFIG_SCFW_REAL_TIME)
 else()
   zephyr_library_sources(printer_small.c)
   zephyr_compile_definitions(SCFW_REAL_TIME=0)
+endif()
+
+if(CONFIG_SCFW_SMP)
+  zephyr_library_sources(smp.c)
+  zephyr_compile_definitions(SCFW_SMP=1)
+  zephyr_link_libraries(-Wl,--wrap=z_sched_ipi)
 endif()
 
 if(CONFIG_SHELL)

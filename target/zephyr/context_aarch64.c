@@ -7,12 +7,13 @@
 enum { NESTING_LIMIT = 8 };
 
 /* By how many handlers were running when the frame was saved. */
-static const struct arch_esf *frames[NESTING_LIMIT];
+static const struct arch_esf *frames[SCFW_CPU_LIMIT][NESTING_LIMIT];
 
 __used void scfw_note_frame(const struct arch_esf *frame) {
-    uint32_t level = _kernel.cpus[0].nested;
+    unsigned cpu = scfw_cpu_number();
+    uint32_t level = _kernel.cpus[cpu].nested;
     if (level < NESTING_LIMIT)
-        frames[level] = frame;
+        frames[cpu][level] = frame;
 }
 
 /* The vector has saved all that a C function may change. */
@@ -28,12 +29,13 @@ __asm__(".pushsection .text.__wrap__isr_wrapper, \"ax\"\n"
         ".popsection");
 
 void scfw_sample_interrupted(scfw_sampler *sampler, uint32_t ticks) {
-    uint32_t handlers = _kernel.cpus[0].nested; /* with the timer's own */
+    unsigned cpu = scfw_cpu_number();
+    uint32_t handlers = _kernel.cpus[cpu].nested; /* with the timer's own */
     if (handlers == 0 || handlers > NESTING_LIMIT) {
         scfw_sample(sampler, NULL, ticks);
         return;
     }
-    const struct arch_esf *frame = frames[handlers - 1];
+    const struct arch_esf *frame = frames[cpu][handlers - 1];
     scfw_context context = {.pc = frame->elr,
                             .link = frame->lr,
                             .sp = (uintptr_t)(frame + 1),

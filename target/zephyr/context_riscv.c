@@ -2,30 +2,26 @@
 #include "glue.h"
 
 #ifdef CONFIG_SCFW_MTIME
-/* Of the latest interrupt, if that came in a handler. */
-__used const struct arch_esf *scfw_nested_frame;
+/* Of each CPU's latest interrupt, if that came in a handler. */
+static const struct arch_esf *nested_frames[SCFW_CPU_LIMIT];
+
+void __real___soc_handle_irq(unsigned long irq);
 
 /* The entry code calls __soc_handle_irq before each handler, and a nested one stays on the stack
- * that holds its frame. The linker routes the call through here. */
-__asm__(".pushsection .text.__wrap___soc_handle_irq, \"ax\"\n"
-        ".balign 4\n"
-        ".global __wrap___soc_handle_irq\n"
-        "__wrap___soc_handle_irq:\n"
-#ifdef CONFIG_64BIT
-        "sd sp, scfw_nested_frame, t0\n"
-#else
-        "sw sp, scfw_nested_frame, t0\n"
-#endif
-        "tail __real___soc_handle_irq\n"
-        ".popsection");
+ * that holds its frame. The linker routes the call through here. The caller goes on using a0. */
+__used unsigned long __wrap___soc_handle_irq(unsigned long irq) {
+    nested_frames[scfw_cpu_number()] = __builtin_dwarf_cfa(); /* the caller's SP */
+    __real___soc_handle_irq(irq);
+    return irq;
+}
 #else
 /* Where handlers nest by themselves (CLIC), the inner frame cannot be found. */
-static const struct arch_esf *const scfw_nested_frame = NULL;
+static const struct arch_esf *const nested_frames[SCFW_CPU_LIMIT] = {NULL};
 #endif
 
 void scfw_sample_interrupted(scfw_sampler *sampler, uint32_t ticks) {
-    const struct _cpu *cpu = &_kernel.cpus[0];
-    const struct arch_esf *frame = scfw_nested_frame;
+    const struct _cpu *cpu = &_kernel.cpus[scfw_cpu_number()];
+    const struct arch_esf *frame = nested_frames[scfw_cpu_number()];
     if (cpu->nested == 1)
         frame = *(const struct arch_esf **)(cpu->irq_stack - SCFW_RISCV_SAVED_SP);
     if (!frame) {

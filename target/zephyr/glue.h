@@ -8,6 +8,18 @@
 
 struct shell;
 
+enum { SCFW_CPU_LIMIT = SCFW_SMP ? CONFIG_MP_MAX_NUM_CPUS : 1 };
+
+/* Needs interrupts locked, or a handler. Lock them with arch_irq_lock: with SMP, irq_lock also
+ * waits for other CPUs, which may in turn wait for a lock of the caller's. */
+static inline unsigned scfw_cpu_number(void) {
+#if SCFW_SMP
+    return arch_curr_cpu()->id;
+#else
+    return 0;
+#endif
+}
+
 /* module.c */
 
 extern scfw_console scfw_zephyr_console;
@@ -17,7 +29,25 @@ extern scfw_console scfw_zephyr_console;
 void scfw_begin_command(const struct shell *shell);
 void scfw_end_command(void);
 
+/* smp.c */
+
+#if SCFW_SMP
+/* Gives each other CPU a console like scfw_zephyr_console, which has to be set up. */
+void scfw_add_other_cpus(void);
+scfw_console *scfw_console_of_cpu(unsigned cpu);
+#else
+static inline scfw_console *scfw_console_of_cpu(unsigned cpu) {
+    return &scfw_zephyr_console;
+}
+#endif
+
+/* Has each CPU call scfw_follow_sampler soon. */
+void scfw_alert_cpus(void);
+
 /* timer.c */
+
+/* With SMP, and interrupts locked: starts or stops this CPU's alarm if its sampler has been. */
+void scfw_follow_sampler(void);
 
 void scfw_timer_start(scfw_sampler *sampler, uint32_t period);
 void scfw_timer_stop(scfw_sampler *sampler);
@@ -34,6 +64,16 @@ void scfw_sample_interrupted(scfw_sampler *sampler, uint32_t ticks);
 /* In bytes below the interrupt stack's top, where RISC-V's entry code keeps the pointer to a
  * thread's frame. It takes one aligned slot, and the handlers' frames start below it. */
 enum { SCFW_RISCV_SAVED_SP = 16 };
+
+K_KERNEL_STACK_ARRAY_DECLARE(z_interrupt_stacks, CONFIG_MP_MAX_NUM_CPUS, CONFIG_ISR_STACK_SIZE);
+
+static inline scfw_range scfw_interrupt_stack(unsigned cpu) {
+    const char *start = K_KERNEL_STACK_BUFFER(z_interrupt_stacks[cpu]);
+    size_t size = K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[cpu]);
+    if (IS_ENABLED(CONFIG_RISCV))
+        size -= SCFW_RISCV_SAVED_SP;
+    return (scfw_range){.start = start, .end = start + size};
+}
 
 /* alarm_mtime.c */
 
@@ -87,6 +127,10 @@ bool scfw_is_between_lines(void);
 void scfw_report_timer_error(void);
 
 /* other_output.c */
+
+/* With SMP, these bracket the question below and the sending of a byte. */
+void scfw_begin_sending(void);
+void scfw_end_sending(void);
 
 /* Whether a byte sent now would land inside a line of the application's. */
 bool scfw_must_wait_for_others(void);

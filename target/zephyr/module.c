@@ -33,8 +33,6 @@ enum {
     LONGEST_STEP_US = MIN(BYTE_US + 50, UINT16_MAX),
 };
 
-K_KERNEL_STACK_ARRAY_DECLARE(z_interrupt_stacks, CONFIG_MP_MAX_NUM_CPUS, CONFIG_ISR_STACK_SIZE);
-
 static void describe(scfw_context *context) {
     struct k_thread *thread = k_sched_current_thread_query();
     uintptr_t start = thread->stack_info.start;
@@ -93,13 +91,7 @@ static void add_code(const char *start, const char *end) {
 }
 
 static void find_ranges(void) {
-    const char *stack = K_KERNEL_STACK_BUFFER(z_interrupt_stacks[0]);
-    interrupt_stack.start = stack;
-    interrupt_stack.end = stack + K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[0]);
-#ifdef CONFIG_RISCV
-    interrupt_stack.end =
-        stack + K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[0]) - SCFW_RISCV_SAVED_SP;
-#endif
+    interrupt_stack = scfw_interrupt_stack(0);
     add_code(__text_region_start, __text_region_end);
 #ifdef CONFIG_ARCH_HAS_RAMFUNC_SUPPORT
     add_code(__ramfunc_start, __ramfunc_end);
@@ -131,6 +123,9 @@ static int set_up(void) {
         real_time.slice_thread = scfw;
     }
     console->setup = &setup;
+#if SCFW_SMP
+    scfw_add_other_cpus();
+#endif
     return find_timer();
 }
 

@@ -4,6 +4,7 @@
 
 #include <zephyr/init.h>
 #include <zephyr/logging/log_output.h>
+#include <zephyr/sys/barrier.h>
 #include <zephyr/sys/libc-hooks.h>
 #include <zephyr/sys/printk-hooks.h>
 
@@ -13,6 +14,46 @@ enum { PATIENCE_TICKS = CONFIG_SYS_CLOCK_TICKS_PER_SEC };
 
 static volatile bool console_line_is_open;
 static volatile bool log_line_is_open;
+
+#if SCFW_SMP
+/* A byte at 9600 baud. The wait has a limit, since a handler may have preempted the sender, and
+ * need a lock that the waiting CPU holds. */
+enum { LONGEST_SEND_US = 1100 };
+
+static struct k_thread *volatile sender; /* NULL between bytes */
+
+/* The sender shows itself and then looks for an open line, and the application does the opposite. So at
+ * least one of the two sees the other. */
+void scfw_begin_sending(void) {
+    sender = k_sched_current_thread_query();
+    barrier_dmem_fence_full();
+}
+
+void scfw_end_sending(void) {
+    barrier_dmem_fence_full();
+    sender = NULL;
+}
+
+static bool another_cpu_is_sending(void) {
+    const struct k_thread *thread = sender;
+    if (!thread || thread == k_sched_current_thread_query())
+        return false;
+    return _kernel.cpus[thread->base.cpu].current == thread;
+}
+
+static void wait_for_sender(void) {
+    barrier_dmem_fence_full();
+    for (unsigned waited_us = 0; waited_us < LONGEST_SEND_US; waited_us++) {
+        if (!another_cpu_is_sending())
+            break;
+        k_busy_wait(1);
+    }
+    barrier_dmem_fence_full();
+}
+#else
+static inline void wait_for_sender(void) {
+}
+#endif
 
 #ifdef CONFIG_PRINTK
 static printk_hook_fn_t console_out;
@@ -27,8 +68,9 @@ static void break_own_line(void) {
 }
 
 static int watch_console(int character) {
-    break_own_line();
     console_line_is_open = true;
+    wait_for_sender();
+    break_own_line();
     int result = console_out(character);
     console_line_is_open = character != '\n';
     return result;
@@ -71,6 +113,7 @@ void __wrap_log_output_msg_process(const struct log_output *output, struct log_m
                                    uint32_t flags) {
     bool was_open = log_line_is_open;
     log_line_is_open = true;
+    wait_for_sender();
     break_own_line();
     __real_log_output_msg_process(output, message, flags);
     log_line_is_open = was_open;

@@ -70,7 +70,11 @@ static size_t send_text(const char *text, size_t size) {
 size_t scfw_send(const char *text, size_t size) {
     if (IS_ENABLED(CONFIG_SCFW_LENDS_TO_SHELL) && scfw_is_between_lines() && scfw_loan_is_next())
         return 0;
+    if (SCFW_SMP)
+        scfw_begin_sending();
     size_t sent = send_text(text, size);
+    if (SCFW_SMP)
+        scfw_end_sending();
     is_blocked = sent == 0;
     return sent;
 }

@@ -6,6 +6,8 @@
  * command would arrive. */
 #include "glue.h"
 
+#include <zephyr/sys/barrier.h>
+
 enum {
     LOWEST_PRIORITY = K_LOWEST_APPLICATION_THREAD_PRIO,
     FIRST_SLICE_PRIORITY = MAX(LOWEST_PRIORITY - 1, CONFIG_SCFW_PRIORITY),
@@ -40,6 +42,12 @@ static struct {
     int own_priority;
 } loan;
 
+/* With SMP, the timer's callback and the printer may run at the same time. */
+static void order_for_other_cpus(void) {
+    if (SCFW_SMP)
+        barrier_dmem_fence_full();
+}
+
 /* Without K_USEC, which would link in a division of 64 bits. */
 static uint32_t ticks_of(uint32_t microseconds) {
     enum { TICK_US = MAX(USEC_PER_SEC / CONFIG_SYS_CLOCK_TICKS_PER_SEC, 1) };
@@ -62,14 +70,17 @@ static void lend_to_waiting_shell(void) {
         return;
     loan.own_priority = k_thread_priority_get(shell);
     k_thread_priority_set(shell, slice_priority);
+    order_for_other_cpus();
     loan.borrower = shell;
 }
 
 /* Ends the last loan, and asks for another if it is time. */
 static void watch_shells(void) {
-    if (loan.borrower)
+    if (loan.borrower) {
+        order_for_other_cpus();
         k_thread_priority_set(loan.borrower, loan.own_priority);
-    loan.borrower = NULL;
+        loan.borrower = NULL;
+    }
 
     uint32_t now = sys_clock_tick_get_32();
     uint32_t interval_ms = SHELL_INTERVAL_MS;
@@ -95,8 +106,10 @@ static bool may_change_priorities(void) {
 static void raise_printer(void) {
     if (is_raised && slice_priority > CONFIG_SCFW_PRIORITY)
         slice_priority--;
-    is_raised = true;
+    /* In this order, or a printer on another CPU could end the slice and then be raised for good. */
     k_thread_priority_set(scfw, slice_priority);
+    order_for_other_cpus();
+    is_raised = true;
     k_sem_give(&wake_up);
 }
 
@@ -165,13 +178,14 @@ static void end_slice(void) {
     }
 
     /* Saves the timer an interrupt in which it would find nothing to do. */
-    unsigned key = irq_lock();
+    unsigned key = arch_irq_lock();
     uint32_t rest_us = scfw_console_until_slice(console);
-    irq_unlock(key);
+    arch_irq_unlock(key);
     if (!loan.borrower && rest_us > PATIENCE_US && rest_us != SCFW_UNTIL_COMMAND)
         k_timer_start(&watch_timer, timeout_of(rest_us), K_NO_WAIT);
 
     is_raised = false;
+    order_for_other_cpus();
     k_thread_priority_set(scfw, LOWEST_PRIORITY);
 }
 
