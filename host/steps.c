@@ -4,10 +4,12 @@
 
 /* Zephyr's script has no such options, so its output cannot honour them. */
 static exit_status check_compat(const arguments *given) {
-    static const int reshaping[] = {
-        SCFW_OPTION_KEEP_RECURSION, SCFW_OPTION_INLINE,    SCFW_OPTION_LINES,
-        SCFW_OPTION_FOCUS,          SCFW_OPTION_IGNORE,    SCFW_OPTION_THREAD,
-        SCFW_OPTION_MAX_STACK,      SCFW_OPTION_BY_THREAD, SCFW_OPTION_NO_IDLE};
+    static const int reshaping[] = {SCFW_OPTION_KEEP_RECURSION, SCFW_OPTION_INLINE,
+                                    SCFW_OPTION_LINES,          SCFW_OPTION_FOCUS,
+                                    SCFW_OPTION_IGNORE,         SCFW_OPTION_THREAD,
+                                    SCFW_OPTION_MAX_STACK,      SCFW_OPTION_BY_THREAD,
+                                    SCFW_OPTION_NO_IDLE,        SCFW_OPTION_CPU,
+                                    SCFW_OPTION_BY_CPU};
     if (!has_option(given, SCFW_OPTION_COMPAT))
         return EXIT_DONE;
     const option_spec *conflict = first_option_among(given, reshaping, COUNT_OF(reshaping));

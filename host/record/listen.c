@@ -66,8 +66,8 @@ static void await_dumps(board *target) {
         seen |= line.kind;
         if (!reply_is(line, CLOSES_DUMP))
             continue;
-        /* An end record that came in pieces was not recognised as one. */
-        if ((seen & REPLY_COMPACT_PART) && !(seen & REPLY_COMPACT_END))
+        /* An end record that came in pieces, or is one CPU's of several, does not show as one. */
+        if ((seen & REPLY_ANY_COMPACT) && !(seen & REPLY_COMPACT_END))
             dumps++;
         seen = REPLY_NONE;
     }

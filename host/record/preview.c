@@ -78,6 +78,8 @@ void preview_catch_up(round_preview *preview) {
 }
 
 static bool has_doubt_of_end(const scfw_session *session) {
+    if (scfw_doubt_count(session, "missing-cpu") > 0)
+        return true;
     return scfw_doubt_count(session, "no-end") > 0 || scfw_doubt_count(session, "no-header") > 0;
 }
 

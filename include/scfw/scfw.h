@@ -54,6 +54,7 @@ typedef enum {
     /* No option: reads all that any format needs, so that the session can write any formats in any
      * order. That is slower, and keeps four bytes for each sample, or twenty if it has a weight. */
     SCFW_OPTION_FULL_DETAIL,
+    SCFW_OPTION_BY_CPU,
 
     /* Options with a value, as text. */
     SCFW_OPTION_DUMP = 64,
@@ -81,6 +82,7 @@ typedef enum {
     SCFW_OPTION_TO,
     SCFW_OPTION_PHASE,
     SCFW_OPTION_PER,
+    SCFW_OPTION_CPU,
 } scfw_option;
 
 typedef enum {
@@ -192,7 +194,7 @@ SCFW_API bool scfw_format_by_path(const char *path, scfw_format *format);
 typedef enum {
     SCFW_LINE_OTHER,
     SCFW_LINE_RECORDING,      /* a line of a compact recording */
-    SCFW_LINE_RECORDING_END,  /* the first line of its end record */
+    SCFW_LINE_RECORDING_END,  /* the first line of its end record, unless several CPUs record */
     SCFW_LINE_RECORDING_PART, /* one that is damaged, or that other output has cut short */
 } scfw_line_kind;
 

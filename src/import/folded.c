@@ -264,6 +264,7 @@ static void *open_folded(reader_input *input) {
     folded_reader *reader = malloc(sizeof *reader);
     if (!reader)
         return NULL;
+    input->model->has_input_without_cpus = true;
     *reader = (folded_reader){.input = input,
                               .model = input->model,
                               .frame_of_name = TABLE_OF(cached_frame),

@@ -229,8 +229,8 @@ static bool parse_period(span field, uint64_t *period) {
 /* "[CPU] TIME: PERIOD EVENT:", each part optional. */
 static bool parse_script_fields(span rest, perf_header *out) {
     span field = span_take_field(&rest);
-    bool has_cpu = parse_cpu(field, &out->cpu);
-    if (has_cpu)
+    out->has_cpu = parse_cpu(field, &out->cpu);
+    if (out->has_cpu)
         field = span_take_field(&rest);
     bool has_time = parse_time(field, &out->time_ns);
     if (has_time)
@@ -239,7 +239,7 @@ static bool parse_script_fields(span rest, perf_header *out) {
         field = span_take_field(&rest);
     out->event = span_first(field, span_ends(field, ":") ? field.size - 1 : 0);
     out->rest = rest;
-    return out->event.size || has_time || has_cpu || !field.size;
+    return out->event.size || has_time || out->has_cpu || !field.size;
 }
 
 /* A command may hold spaces and numbers, so the ids are the first number that the rest fits. */

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t period;
     uint64_t time_ns; /* or NO_TIME */
     uint32_t cpu;
+    bool has_cpu;
     bool is_trace; /* from perf trace, and not perf script */
     span rest;     /* without a call chain, the sampled frame stands here */
 } perf_header;

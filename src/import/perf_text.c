@@ -123,6 +123,10 @@ static bool add_frame(perf_reader *reader, perf_frame *found) {
 }
 
 static bool name_process(perf_reader *reader, const perf_header *header) {
+    if (header->has_cpu)
+        reader->input->model->has_input_with_cpus = true;
+    else
+        reader->input->model->has_input_without_cpus = true;
     reader->owner =
         (stack_owner){.thread = NO_ID, .cpu = header->cpu, .flags = STACK_PROCESS, .task = NO_ID};
     if (!header->command.size)

@@ -50,7 +50,10 @@ static bool take_batch(void *self, sample_batch batch) {
 static bool end_dump(void *self, const dump_info *dump) {
     aggregator *adding = self;
     profile *model = adding->model;
-    model->dumps++;
+    if (!dump->is_further_cpu)
+        model->dumps++;
+    if (!dump->identity && dump->sample_count)
+        model->has_input_without_cpus = true;
     timing_add(&model->timing, dump->timing);
     rate_group *recorded = dump_note_find(&adding->recordings, dump);
     if (!recorded)

@@ -47,6 +47,12 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
                              "log from before that dump, or choose a later one with --dump"),
     [DOUBT_NO_END] =
         KIND("no-end", EFFECT_DAMAGE, ALWAYS_WARN, "log until the target has printed everything"),
+    [DOUBT_MISSING_CPU] =
+        KIND("missing-cpu", EFFECT_DAMAGE, ALWAYS_WARN,
+             "log until the target says that it is done, and keep all of its lines"),
+    [DOUBT_STALLED_CPU] =
+        KIND("stalled-cpu", LOSS_AND_DAMAGE, ALWAYS_WARN,
+             "check that this CPU is started, and does not keep its interrupts masked"),
     [DOUBT_WRONG_LENGTH] = KIND("wrong-length", EFFECT_DAMAGE, ALWAYS_WARN, LOG_IT_WHOLE),
     [DOUBT_NO_LENGTH] =
         KIND("no-length", NO_EFFECT, ALWAYS_WARN, "save the log from before the length line"),

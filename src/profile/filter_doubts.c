@@ -6,6 +6,12 @@
 #define LEFT_OUT "left out "
 
 static void put_filters(text *out, const view_options *options) {
+    /* It comes first, where cpus.c looks for it. */
+    if (options->cpus.count) {
+        text_put(out, "--cpu ");
+        put_cpus(out, &options->cpus);
+        text_char(out, ' ');
+    }
     patterns_describe(out, "--focus", &options->focus);
     patterns_describe(out, "--ignore", &options->ignore);
     patterns_describe(out, "--thread", &options->threads);

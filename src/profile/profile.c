@@ -79,6 +79,8 @@ id profile_frame(profile *model, frame added) {
 }
 
 id profile_stack(profile *model, stack_owner owner, const id *frames, size_t depth) {
+    if (owner.cpu)
+        model->has_further_cpus = true;
     id_list *key = &model->scratch;
     if (!VEC_RESERVE(key, OWNER_IDS + depth))
         return NO_ID;

@@ -133,6 +133,9 @@ typedef struct {
     sample_sum total;
     uint64_t heaviest; /* the most periods that one sample stands for; at least 1 */
     uint64_t dumps;
+    bool has_further_cpus; /* some stack's CPU is not 0 */
+    /* As the readers have found; a saved profile does not say. */
+    bool has_input_with_cpus, has_input_without_cpus;
     uint64_t rate_millihertz; /* of the periods; 0 if no capture gave one */
     uint64_t rated_samples;   /* those whose periods have that rate */
     uint64_t longest_period;  /* the slowest capture's, in periods; 1 unless their rates differ */

@@ -55,14 +55,25 @@ static void count_functions(const view *shown, id path_id, const call_path *path
     }
 }
 
+static bool is_in_group(const call_path *path, const thread_share *group) {
+    if (group->cpu != NO_ID && path->cpu != group->cpu)
+        return false;
+    return group->thread == EVERY_THREAD || path->thread == group->thread;
+}
+
 bool function_shares(const view *shown, id thread, share_list *rows) {
+    thread_share group = {.thread = thread, .cpu = NO_ID};
+    return function_shares_in(shown, &group, rows);
+}
+
+bool function_shares_in(const view *shown, const thread_share *group, share_list *rows) {
     if (!start_rows(shown, rows))
         return false;
     if (!rows->count)
         return true;
     for (id i = 0; i < table_count(&shown->paths); i++) {
         call_path path = path_at(shown, i);
-        if (thread == EVERY_THREAD || path.thread == thread)
+        if (is_in_group(&path, group))
             count_functions(shown, i, &path, rows->at);
     }
     drop_empty_rows(rows);
@@ -150,16 +161,25 @@ static int by_periods(const void *left, const void *right) {
     const thread_share *b = right;
     if (a->samples.periods != b->samples.periods)
         return ORDER(b->samples.periods, a->samples.periods);
-    return ORDER(a->thread, b->thread);
+    if (a->thread != b->thread)
+        return ORDER(a->thread, b->thread);
+    return ORDER(a->cpu, b->cpu);
+}
+
+static int by_cpu(const void *left, const void *right) {
+    const thread_share *a = left;
+    const thread_share *b = right;
+    return ORDER(a->cpu, b->cpu);
 }
 
 /* A thread's id in `seen` is the number of its row. */
 static bool count_thread(call_path path, table *seen, thread_list *threads) {
-    id number = table_add(seen, &path.thread, sizeof path.thread);
+    const id key[] = {path.thread, path.cpu};
+    id number = table_add(seen, key, sizeof key);
     if (number == NO_ID)
         return false;
     if (number == threads->count) {
-        thread_share added = {.thread = path.thread};
+        thread_share added = {.thread = path.thread, .cpu = path.cpu};
         if (!VEC_PUSH(threads, added))
             return false;
     }
@@ -173,6 +193,19 @@ bool thread_shares(const view *shown, thread_list *threads) {
     for (id i = 0; ok && i < table_count(&shown->paths); i++)
         ok = count_thread(path_at(shown, i), &seen, threads);
     VEC_SORT(threads, by_periods);
+    table_clear(&seen);
+    return ok;
+}
+
+bool cpu_shares(const view *shown, thread_list *cpus) {
+    table seen = {0};
+    bool ok = true;
+    for (id i = 0; ok && i < table_count(&shown->paths); i++) {
+        call_path path = path_at(shown, i);
+        path.thread = EVERY_THREAD;
+        ok = count_thread(path, &seen, cpus);
+    }
+    VEC_SORT(cpus, by_cpu);
     table_clear(&seen);
     return ok;
 }

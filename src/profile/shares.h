@@ -27,7 +27,8 @@ typedef struct {
 typedef VEC(share) share_list;
 
 typedef struct {
-    id thread;
+    id thread; /* may be EVERY_THREAD */
+    id cpu;    /* as in a call_path */
     sample_sum samples;
 } thread_share;
 
@@ -35,14 +36,18 @@ typedef VEC(thread_share) thread_list;
 
 /* One row for each label that occurs. */
 bool function_shares(const view *shown, id thread, share_list *rows);
+/* The same, for one row of thread_shares or cpu_shares. */
+bool function_shares_in(const view *shown, const thread_share *group, share_list *rows);
 /* The functions next to those that match: `total` counts the samples with that call.
  * `samples` counts those with a matching frame. */
 bool neighbour_shares(const view *shown, const pattern *chosen, neighbour_kind kind,
                       share_list *rows, sample_sum *samples);
 /* The largest first. */
 void sort_shares(share_list *rows, share_kind first_key);
-/* The busiest first. */
+/* The busiest first. Where the view keeps CPUs apart, a thread has a row for each. */
 bool thread_shares(const view *shown, thread_list *threads);
+/* By their numbers. */
+bool cpu_shares(const view *shown, thread_list *cpus);
 
 /* Whether an unknown or a missing frame could be any function. */
 bool is_doubtful_path(const view *shown, const call_path *path);

@@ -1,8 +1,12 @@
 #include "profile/view.h"
 
-/* Besides its frames, a path's key may hold two roots, [truncated] and a thread, and it holds the
- * thread's id. */
-enum { MOST_ADDED_TO_KEY = 3 };
+#include <inttypes.h>
+#include <stdio.h>
+
+/* A path's key is its thread, its CPU, and then its labels from the root. */
+enum { KEY_THREAD, KEY_CPU, KEY_LABELS };
+/* Besides its frames, a path may have three roots: [truncated], a thread and a CPU. */
+enum { MOST_ADDED_TO_KEY = KEY_LABELS + 3 };
 
 view view_empty(const profile *model, const view_options *options, unsigned style) {
     return (view){.model = model,
@@ -232,6 +236,8 @@ static bool passes_filters(const view *shown, const stack *sampled, frames_met m
         return false;
     if (options->focus.count && !met.focused)
         return false;
+    if (options->cpus.count && !cpus_hold(&options->cpus, sampled->owner.cpu))
+        return false;
     if (!options->threads.count)
         return true;
     const char *thread = thread_name(shown->model, sampled->owner);
@@ -295,7 +301,7 @@ static const char *root_thread(const view *shown, const stack *sampled) {
     return thread_name(shown->model, sampled->owner);
 }
 
-bool view_push_roots(view *shown, const stack *sampled, size_t kept_depth) {
+static bool push_roots_within_cpu(view *shown, const stack *sampled, size_t kept_depth) {
     static const label unknown_label = {.function = NO_ID, .is_unknown = true};
     static const label thread_label = {.function = NO_ID};
     if (shows_truncation(shown, sampled, kept_depth)) {
@@ -310,6 +316,28 @@ bool view_push_roots(view *shown, const stack *sampled, size_t kept_depth) {
     return true;
 }
 
+bool view_push_roots(view *shown, const stack *sampled, size_t kept_depth) {
+    static const label cpu_label = {.function = NO_ID};
+    if (!push_roots_within_cpu(shown, sampled, kept_depth))
+        return false;
+    if (!shown->options->by_cpu)
+        return true;
+    char name[sizeof "cpu4294967295"];
+    snprintf(name, sizeof name, "cpu%" PRIu32, sampled->owner.cpu);
+    return push_root(shown, name, cpu_label);
+}
+
+static id cpu_of_path(const view *shown, stack_owner owner) {
+    if (shown->options->by_cpu)
+        return owner.cpu;
+    if (!shown->has_several_cpus)
+        return NO_ID;
+    if (shown->style & VIEW_SPLIT_CPUS)
+        return owner.cpu;
+    bool is_firmware = !(owner.flags & STACK_PROCESS);
+    return (shown->style & VIEW_SPLIT_FIRMWARE_CPUS) && is_firmware ? owner.cpu : NO_ID;
+}
+
 static void reverse(id *items, size_t count) {
     for (size_t low = 0; low < count / 2; low++) {
         size_t high = count - 1 - low;
@@ -319,7 +347,6 @@ static void reverse(id *items, size_t count) {
     }
 }
 
-/* A path's key is its thread, then its labels from the root. */
 static bool add_path(view *shown, const stack *sampled) {
     size_t depth;
     bool kept;
@@ -330,6 +357,7 @@ static bool add_path(view *shown, const stack *sampled) {
     if (!view_push_roots(shown, sampled, depth))
         return false;
     id_list *key = &shown->key;
+    push_key(key, cpu_of_path(shown, sampled->owner));
     push_key(key, (shown->style & VIEW_SPLIT_THREADS) ? thread_of(sampled->owner) : NO_ID);
     reverse(key->at, key->count);
     sample_sum *sum = table_put(&shown->paths, key->at, key->count * sizeof(id));
@@ -341,6 +369,7 @@ static bool add_path(view *shown, const stack *sampled) {
 }
 
 bool view_fill(view *shown) {
+    shown->has_several_cpus = has_several_cpus(shown->model);
     for (id i = 0; i < table_count(&shown->model->stacks); i++) {
         stack sampled = stack_at(shown->model, i);
         if (!sampled.total.count)
@@ -355,6 +384,9 @@ call_path path_at(const view *shown, id index) {
     const id *key = table_key(&shown->paths, index);
     size_t key_count = table_key_size(&shown->paths, index) / sizeof(id);
     const sample_sum *total = table_value(&shown->paths, index);
-    return (call_path){
-        .thread = key[0], .labels = key + 1, .depth = key_count - 1, .total = *total};
+    return (call_path){.thread = key[KEY_THREAD],
+                       .cpu = key[KEY_CPU],
+                       .labels = key + KEY_LABELS,
+                       .depth = key_count - KEY_LABELS,
+                       .total = *total};
 }

@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "profile/cpus.h"
 #include "profile/profile.h"
 
 typedef struct {
@@ -12,11 +13,13 @@ typedef struct {
     bool inlines;        /* inlined frames are shown */
     bool lines;          /* labels end in (file:line) */
     bool by_thread;      /* the thread is the root */
+    bool by_cpu;         /* the CPU is the root, below the thread */
     bool mark_kernel;    /* labels of kernel functions end in _[k] */
     bool no_process;     /* a Linux process is not the root */
     bool no_idle;        /* idle samples are dropped */
     uint64_t max_stack;  /* 0: all */
     pattern_list focus, ignore, threads, idle;
+    cpu_list cpus; /* to keep; empty: all */
 } view_options;
 
 /* The thread of an interrupt that names none. No string has this id. */
@@ -29,11 +32,14 @@ enum {
     VIEW_SPLIT_THREADS = 4, /* equal paths of different threads stay apart */
     VIEW_SPLIT_TASKS = 8,   /* a canonical copy keeps the ids of perf's processes */
     VIEW_WHOLE_STACKS = 16, /* --max-stack cuts nothing off */
+    VIEW_SPLIT_CPUS = 32,   /* equal paths of different CPUs stay apart, if there are several */
+    /* The same, but not those of Linux processes, which wander over dozens. */
+    VIEW_SPLIT_FIRMWARE_CPUS = 64,
 };
 
 /* A frame as it is shown. Frames with the same text share one. */
 typedef struct {
-    id function; /* NO_ID for a thread or the [truncated] root */
+    id function; /* NO_ID for a thread, a CPU or the [truncated] root */
     bool inlined;
     bool is_focused, is_ignored, is_idle; /* it matches that option's patterns */
     bool is_unknown;                      /* [unknown] or [truncated] */
@@ -45,16 +51,18 @@ typedef struct {
     unsigned style;          /* VIEW_ flags */
     const table *qualifiers; /* in a comparison: by name, the FUNCTION_SHOWS_ flags to use */
     table labels;            /* by text */
-    table paths;             /* by thread and labels; the values are sample_sums */
+    table paths;             /* by thread, CPU and labels; the values are sample_sums */
     sample_sum total;
-    sample_sum idle;      /* of the samples that passed the other filters */
-    id_list frame_labels; /* by frame; NO_ID until it is first asked for */
-    id_list key;          /* of the path being built */
-    text scratch;         /* the text of the label being built */
+    bool has_several_cpus; /* the profile has; set by view_fill */
+    sample_sum idle;       /* of the samples that passed the other filters */
+    id_list frame_labels;  /* by frame; NO_ID until it is first asked for */
+    id_list key;           /* of the path being built */
+    text scratch;          /* the text of the label being built */
 } view;
 
 typedef struct {
     id thread;        /* a string, INTERRUPT_THREAD or NO_ID */
+    id cpu;           /* its number, or NO_ID where CPUs are merged */
     const id *labels; /* root first */
     size_t depth;
     sample_sum total;
@@ -67,7 +75,8 @@ void view_free(view *shown);
 
 /* How many of a stack's frames the filters keep, from the leaf. *kept is false for none of it. */
 bool view_select(view *shown, const stack *sampled, size_t *depth, bool *kept);
-/* After view_select: adds the labels that are no frame's, such as a thread, to shown->key. */
+/* After view_select: adds the labels that are no frame's, such as a thread or a CPU, to shown->key.
+ */
 bool view_push_roots(view *shown, const stack *sampled, size_t kept_depth);
 /* The frame's own, or in a comparison the one that stands in for it. */
 const function *view_function_of(const view *shown, const frame *step);

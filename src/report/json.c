@@ -21,6 +21,8 @@ static void put_stack(text *out, const view *shown, call_path path) {
     }
     text_put(out, "],\"thread\":");
     put_json_string(out, path_thread(shown, &path));
+    if (path.cpu != NO_ID)
+        text_format(out, ",\"cpu\":%" PRIu32, path.cpu);
     text_format(out, ",\"count\":%" PRIu64 ",\"weight\":%" PRIu64, path.total.count,
                 path.total.weight);
     put_periods(out, shown, "periods", path.total);

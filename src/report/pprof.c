@@ -3,6 +3,9 @@
 
 #include "profile/canonical.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -53,7 +56,8 @@ typedef struct {
     const profile *model;
     view *shown;
     uint64_t period_ns; /* 0 if the rate is not known */
-    text out;           /* the Profile message; it remembers any failure */
+    bool labels_cpus;
+    text out; /* the Profile message; it remembers any failure */
     /* The messages being built: a Sample, a Location, and one with no message inside it. */
     text sample, location, flat;
     table strings, functions, locations, mappings; /* those written so far */
@@ -129,6 +133,13 @@ static void put_label(encoder *pprof, const char *key, const char *value) {
     put_string(pprof, &pprof->flat, LABEL_KEY, key);
     put_string(pprof, &pprof->flat, LABEL_STR, value);
     put_message(&pprof->sample, SAMPLE_LABEL, &pprof->flat);
+}
+
+/* As text, since pprof takes a numeric label of 0 for none. */
+static void put_cpu_label(encoder *pprof, uint32_t cpu) {
+    char number[sizeof "4294967295"];
+    snprintf(number, sizeof number, "%" PRIu32, cpu);
+    put_label(pprof, "cpu", number);
 }
 
 /* NULL if it is not known. */
@@ -265,6 +276,8 @@ static void put_sample(encoder *pprof, stack sampled) {
     const char *thread = thread_name(pprof->model, sampled.owner);
     if (thread)
         put_label(pprof, "thread", thread);
+    if (pprof->labels_cpus)
+        put_cpu_label(pprof, sampled.owner.cpu);
     put_message(&pprof->out, PROFILE_SAMPLE, &pprof->sample);
 }
 
@@ -347,8 +360,10 @@ static bool write_filtered(const report *job, const profile *filtered) {
     view_options without_lines = *job->shown->options;
     without_lines.lines = false;
     view labels = view_empty(filtered, &without_lines, 0);
-    encoder pprof = {
-        .model = filtered, .shown = &labels, .period_ns = period_in_nanoseconds(job->model)};
+    encoder pprof = {.model = filtered,
+                     .shown = &labels,
+                     .period_ns = period_in_nanoseconds(job->model),
+                     .labels_cpus = job->shown->has_several_cpus || without_lines.by_cpu};
     put_profile(&pprof);
     put_comments(&pprof, job->doubts);
     bool ok = put_gzipped(job->out, &pprof.out);

@@ -16,6 +16,10 @@ int millisecond_places(const profile *model) {
     return model->iterations ? TO_A_MICROSECOND : TO_A_TENTH;
 }
 
+static bool sums_cpus(const view *shown) {
+    return count_timed_cpus(shown->model, &shown->options->cpus) > 1;
+}
+
 void put_run_lengths(const report *job, const char *after) {
     if (!job->baseline)
         return;
@@ -31,6 +35,8 @@ void put_run_lengths(const report *job, const char *after) {
     text *out = job->out;
     text_put(out, job->model->iterations ? "An iteration took " : "The whole run took ");
     put_time(out, old_seconds);
+    if (sums_cpus(job->baseline) || sums_cpus(job->shown))
+        text_put(out, " of CPU time");
     text_put(out, " before and ");
     put_time(out, new_seconds);
     text_format(out, " now (%+.1f%%).", 100 * change);

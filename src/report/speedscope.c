@@ -1,4 +1,4 @@
-/* speedscope's JSON: shared frames, and a sampled profile for each thread. */
+/* speedscope's JSON: shared frames, and a sampled profile for each thread on each CPU. */
 #include "report/escape.h"
 #include "report/health.h"
 
@@ -24,15 +24,26 @@ static void put_labels(text *out, const call_path *path) {
     text_char(out, ']');
 }
 
-static void put_profile(text *out, const view *shown, id thread, double rate) {
+static void put_name(text *out, const view *shown, thread_share group) {
+    text name = {0};
+    text_put(&name, group.thread == NO_ID ? "samples" : thread_text(shown, group.thread));
+    if (group.cpu != NO_ID)
+        text_format(&name, " (cpu%" PRIu32 ")", group.cpu);
+    put_json_string(out, text_string(&name));
+    if (name.failed)
+        out->failed = true;
+    free(name.at);
+}
+
+static void put_profile(text *out, const view *shown, thread_share group, double rate) {
     text weights = {0};
     uint64_t sum = 0;
     text_put(out, "{\"type\":\"sampled\",\"name\":");
-    put_json_string(out, thread == NO_ID ? "samples" : thread_text(shown, thread));
+    put_name(out, shown, group);
     text_put(out, ",\"samples\":[");
     for (id index = 0; index < table_count(&shown->paths); index++) {
         call_path path = path_at(shown, index);
-        if (path.thread != thread)
+        if (path.thread != group.thread || path.cpu != group.cpu)
             continue;
         if (weights.count) {
             text_char(out, ',');
@@ -57,11 +68,11 @@ static bool put_profiles(text *out, const view *shown, double rate) {
     /* Without samples there is still one profile, which is empty. */
     if (!threads.count) {
         text_char(out, '\n');
-        put_profile(out, shown, NO_ID, rate);
+        put_profile(out, shown, (thread_share){.thread = NO_ID, .cpu = NO_ID}, rate);
     }
     for (size_t i = 0; i < threads.count; i++) {
         text_put(out, i ? ",\n" : "\n");
-        put_profile(out, shown, threads.at[i].thread, rate);
+        put_profile(out, shown, threads.at[i], rate);
     }
     free(threads.at);
     return ok;

@@ -91,8 +91,8 @@ static bool put_callers_and_callees(const table_layout *layout, share_list *rows
     return true;
 }
 
-static bool put_functions(const table_layout *layout, id thread, share_list *rows) {
-    if (!function_shares(layout->job->shown, thread, rows))
+static bool put_functions(const table_layout *layout, const thread_share *group, share_list *rows) {
+    if (!function_shares_in(layout->job->shown, group, rows))
         return false;
     put_table(layout, rows);
     return true;
@@ -102,23 +102,37 @@ static double percent_of_time(sample_sum part, sample_sum whole) {
     return fraction(100 * (double)part.periods, (double)whole.periods);
 }
 
-static bool put_thread(const table_layout *layout, thread_share counted, share_list *rows) {
-    const view *shown = layout->job->shown;
-    text *out = layout->job->out;
-    const char *name = thread_text(shown, counted.thread);
-    text_put(out, "\nThread ");
+static void put_group_name(text *out, const view *shown, thread_share group) {
+    if (group.thread == EVERY_THREAD) {
+        text_format(out, "CPU %" PRIu32, group.cpu);
+        return;
+    }
+    const char *name = thread_text(shown, group.thread);
+    text_put(out, "Thread ");
     text_put_printable(out, name ? name : "[no thread]");
-    text_format(out, ": %" PRIu64 " samples, %.1f%% of all\n", counted.samples.count,
-                percent_of_time(counted.samples, shown->total));
-    return put_functions(layout, counted.thread, rows);
+    if (group.cpu != NO_ID)
+        text_format(out, " on CPU %" PRIu32, group.cpu);
 }
 
-static bool put_threads(const table_layout *layout, share_list *rows) {
-    thread_list threads = {0};
-    bool ok = thread_shares(layout->job->shown, &threads);
-    for (size_t i = 0; ok && i < threads.count; i++)
-        ok = put_thread(layout, threads.at[i], rows);
-    free(threads.at);
+static bool put_group(const table_layout *layout, thread_share counted, share_list *rows) {
+    const view *shown = layout->job->shown;
+    text *out = layout->job->out;
+    text_char(out, '\n');
+    put_group_name(out, shown, counted);
+    text_format(out, ": %" PRIu64 " samples, %.1f%% of all\n", counted.samples.count,
+                percent_of_time(counted.samples, shown->total));
+    return put_functions(layout, &counted, rows);
+}
+
+/* A table for each thread, each CPU, or each pair of them. */
+static bool put_groups(const table_layout *layout, share_list *rows) {
+    const view *shown = layout->job->shown;
+    thread_list groups = {0};
+    bool ok =
+        shown->options->by_thread ? thread_shares(shown, &groups) : cpu_shares(shown, &groups);
+    for (size_t i = 0; ok && i < groups.count; i++)
+        ok = put_group(layout, groups.at[i], rows);
+    free(groups.at);
     return ok;
 }
 
@@ -132,13 +146,21 @@ static void put_idle_share(text *out, const view *shown) {
     }
 }
 
+static void put_length(const report *job, double seconds) {
+    size_t cpus = count_timed_cpus(job->model, &job->shown->options->cpus);
+    if (cpus > 1)
+        text_format(job->out, " (%.3f s of CPU time, on %zu CPUs)", seconds, cpus);
+    else
+        text_format(job->out, " (%.3f s)", seconds);
+}
+
 static void put_overview(const table_layout *layout) {
     const report *job = layout->job;
     text_format(job->out, "%" PRIu64 " samples", layout->samples.count);
     if (profile_rate(job->model) > 0)
         text_format(job->out, " at %.1f Hz", layout->rate);
     if (layout->rate > 0)
-        text_format(job->out, " (%.3f s)", (double)layout->samples.periods / layout->rate);
+        put_length(job, (double)layout->samples.periods / layout->rate);
     if (job->model->iterations)
         text_format(job->out, "; times are for one of %" PRIu64 " iterations",
                     job->model->iterations);
@@ -155,10 +177,11 @@ static bool put_tables(const table_layout *layout, share_list *rows) {
     const report *job = layout->job;
     if (job->tables->callers.count || job->tables->callees.count)
         return put_callers_and_callees(layout, rows);
-    if (job->shown->options->by_thread)
-        return put_threads(layout, rows);
+    if (job->shown->options->by_thread || job->shown->options->by_cpu)
+        return put_groups(layout, rows);
     text_put(job->out, "\n");
-    return put_functions(layout, EVERY_THREAD, rows);
+    const thread_share all = {.thread = EVERY_THREAD, .cpu = NO_ID};
+    return put_functions(layout, &all, rows);
 }
 
 bool write_top(const report *job) {

@@ -21,6 +21,8 @@ static bool *switch_of(scfw_session *session, scfw_option option) {
         return &session->viewing.lines;
     case SCFW_OPTION_BY_THREAD:
         return &session->viewing.by_thread;
+    case SCFW_OPTION_BY_CPU:
+        return &session->viewing.by_cpu;
     case SCFW_OPTION_PID:
         return &session->reading.readers.shows_pid;
     case SCFW_OPTION_TID:
@@ -225,6 +227,8 @@ static bool set_value(scfw_session *session, scfw_option option, const char *val
         return patterns_add(&session->viewing.ignore, value, "--ignore", log);
     case SCFW_OPTION_THREAD:
         return patterns_add(&session->viewing.threads, value, "--thread", log);
+    case SCFW_OPTION_CPU:
+        return cpus_add(&session->viewing.cpus, value, log);
     case SCFW_OPTION_MAX_STACK:
         return parse_count(log, "--max-stack", value, "", &session->viewing.max_stack);
     case SCFW_OPTION_IDLE:

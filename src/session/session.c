@@ -34,6 +34,7 @@ static void free_options(scfw_session *session) {
     patterns_free(&session->viewing.idle);
     patterns_free(&session->wanted_time.phases);
     patterns_free(&session->wanted_time.per);
+    free(session->viewing.cpus.at);
     patterns_free(&session->tables.callers);
     patterns_free(&session->tables.callees);
     budgets_free(&session->gating.budgets);

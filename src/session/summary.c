@@ -26,11 +26,13 @@ static uint64_t count_distinct_stacks(const scfw_session *session) {
     return count;
 }
 
-static void put_timing(text *out, sampler_timing timing) {
+static void put_timing(text *out, sampler_timing timing, size_t cpus) {
     const double nanoseconds_in_a_microsecond = 1000;
     if (!timing.recorded_ns)
         return;
     text_format(out, ", %.1f%% overhead", overhead_percent(timing));
+    if (cpus > 1)
+        text_put(out, " (the mean of the CPUs)");
     if (timing.longest_delay_ns)
         text_format(out, ", interrupts masked for up to %.0f us",
                     (double)timing.longest_delay_ns / nanoseconds_in_a_microsecond);
@@ -61,13 +63,16 @@ const char *scfw_summary(scfw_session *session) {
     text_format(out, "%" PRIu64 " sample%s", model->total.count, plural(model->total.count));
     if (model->dumps > 1)
         text_format(out, " in %" PRIu64 " dumps", model->dumps);
+    size_t cpus = count_timed_cpus(model, &(cpu_list){0});
+    if (cpus > 1)
+        text_format(out, " on %zu CPUs", cpus);
     if (profile_rate(model) > 0)
         text_format(out, " at %.1f Hz", profile_rate(model));
     if (has_unlike_rates(model))
         text_put(out, " at unlike rates");
     text_format(out, ", %" PRIu64 " distinct stack%s, %.1f%% unknown frames", stacks,
                 plural(stacks), unknown_frame_percent(quality));
-    put_timing(out, model->timing);
+    put_timing(out, model->timing, cpus);
     put_doubts(out, &model->doubts, quality);
     return text_string(out);
 }

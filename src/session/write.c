@@ -67,7 +67,18 @@ typedef struct {
     report job;
 } output_parts;
 
+static bool require_chosen_cpus(const view *shown, const char *whose) {
+    const view_options *options = shown->options;
+    if (options->cpus.count)
+        return require_cpus(shown->model, &options->cpus, "--cpu", whose);
+    if (options->by_cpu)
+        return require_cpus(shown->model, &options->cpus, "--by-cpu", whose);
+    return true;
+}
+
 static bool fill_shown_view(scfw_session *session, output_parts *parts) {
+    if (!require_chosen_cpus(&parts->shown, "the input"))
+        return false;
     if (!view_fill(&parts->shown))
         return false;
     session->has_written = true;
@@ -81,6 +92,8 @@ static bool fill_shown_view(scfw_session *session, output_parts *parts) {
 static bool fill_baseline_view(scfw_session *session, output_parts *parts) {
     if (!session->baseline_inputs.count)
         return true;
+    if (!require_chosen_cpus(&parts->baseline, "the baseline"))
+        return false;
     parts->job.baseline = &parts->baseline;
     parts->baseline.qualifiers = &parts->qualifiers;
     parts->shown.qualifiers = &parts->qualifiers;

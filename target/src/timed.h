@@ -54,7 +54,8 @@ static inline uint32_t scfw_in_units(const scfw_timed_recorder *recorder, uint64
 extern const scfw_stack_method scfw_timed_stacks;
 
 /* The longest is a description's first. Its 16 numbers take at most 74 bytes with their keys, and 9
- * more go to the record's start and the head of the clock's name. The count of CPUs takes up to 3. */
+ * more go to the record's start and the head of the clock's name. The count of CPUs takes up to 3.
+ */
 enum { SCFW_PIECE_HEAD_SIZE = SCFW_SMP ? 86 : 83 };
 
 /* A record is printed in pieces. Each is some bytes of CBOR, and then a span of other memory. */

@@ -63,11 +63,11 @@ static void start_description(scfw_console *console, unsigned record_type) {
 
     start_record(out, record_type, 1);
     put_byte(out, CBOR_MAP | (reads_timer ? FIXED_KEYS + TIMER_KEYS : FIXED_KEYS));
+#if SCFW_SMP
+    put_number(out, KEY_CPU_COUNT, scfw_count_cpus(console)); /* the format wants it first */
+#endif
     put_number(out, KEY_TIME_UNIT, timed->recorder.unit_shift);
     put_number(out, KEY_MISSES_SLEEP, misses_sleep);
-#if SCFW_SMP
-    put_number(out, KEY_CPU_COUNT, scfw_count_cpus(console));
-#endif
     if (reads_timer)
         put_timer_readings(out, timed);
     put_counts_and_clock(out, &console->sampler, FORMAT_VERSION);

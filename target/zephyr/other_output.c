@@ -22,8 +22,8 @@ enum { LONGEST_SEND_US = 1100 };
 
 static struct k_thread *volatile sender; /* NULL between bytes */
 
-/* The sender shows itself and then looks for an open line, and the application does the opposite. So at
- * least one of the two sees the other. */
+/* The sender shows itself and then looks for an open line, and the application does the opposite.
+ * So at least one of the two sees the other. */
 void scfw_begin_sending(void) {
     sender = k_sched_current_thread_query();
     barrier_dmem_fence_full();

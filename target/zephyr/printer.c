@@ -106,7 +106,8 @@ static bool may_change_priorities(void) {
 static void raise_printer(void) {
     if (is_raised && slice_priority > CONFIG_SCFW_PRIORITY)
         slice_priority--;
-    /* In this order, or a printer on another CPU could end the slice and then be raised for good. */
+    /* In this order, or a printer on another CPU could end the slice and then be raised for good.
+     */
     k_thread_priority_set(scfw, slice_priority);
     order_for_other_cpus();
     is_raised = true;

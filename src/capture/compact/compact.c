@@ -1,5 +1,7 @@
 #include "capture/compact/compact.h"
 
+#include "capture/compact/cpu_set.h"
+
 enum {
     OPEN_LIMIT = 64, /* recordings whose lines are mixed; more than any chip has CPUs */
     /* A header, a group and an end record take more lines. A single one is rather the damaged copy
@@ -12,7 +14,7 @@ static void free_stream(line_stream *stream) {
     free(stream);
 }
 
-static bool close_stream(compact_reader *reader, line_stream *stream) {
+static void remove_stream(compact_reader *reader, line_stream *stream) {
     size_t kept = 0;
     for (size_t i = 0; i < reader->streams.count; i++) {
         if (reader->streams.at[i] == stream)
@@ -21,8 +23,31 @@ static bool close_stream(compact_reader *reader, line_stream *stream) {
         kept++;
     }
     reader->streams.count = kept;
-    bool ok = line_stream_end(stream, &reader->store);
     free_stream(stream);
+}
+
+static bool end_cpu_set(compact_reader *reader, const cpu_set *set) {
+    const compact_dump *wanted = NULL;
+    for (size_t cpu = 0; cpu < set->count; cpu++) {
+        line_stream *stream = set->streams[cpu];
+        if (!stream)
+            continue;
+        if (!line_stream_end(stream, &reader->store))
+            return false;
+        if (!wanted && stream->dump.is_wanted)
+            wanted = &stream->dump;
+    }
+    return wanted ? doubt_cpu_set(set, wanted) : true;
+}
+
+/* With it end the recordings of the run's other CPUs. */
+static bool close_stream(compact_reader *reader, line_stream *stream) {
+    cpu_set set;
+    find_cpu_set(stream, reader->streams.at, reader->streams.count, &set);
+    bool ok = end_cpu_set(reader, &set);
+    for (size_t cpu = 0; cpu < set.count; cpu++)
+        if (set.streams[cpu])
+            remove_stream(reader, set.streams[cpu]);
     return ok;
 }
 
@@ -35,19 +60,20 @@ static void number_lost_recording(compact_reader *reader) {
 }
 
 static bool take_in_new_stream(compact_reader *reader, found_line first) {
+    if (reader->streams.count == OPEN_LIMIT && !close_stream(reader, reader->streams.at[0]))
+        return false;
+    const compact_dump *other_cpu = dump_awaiting(first, reader->streams.at, reader->streams.count);
     /* The lines that this recording lacks at its start may be among the stray ones. */
     if (reader->stray_lines >= first.line->number + FEWEST_LINES_OF_LOST_RECORDING)
         number_lost_recording(reader);
     reader->stray_lines = 0;
 
-    if (reader->streams.count == OPEN_LIMIT && !close_stream(reader, reader->streams.at[0]))
-        return false;
     line_stream *stream = calloc(1, sizeof *stream);
     if (!stream || !VEC_PUSH(&reader->streams, stream)) {
         free(stream);
         return false;
     }
-    line_stream_init(stream, reader->input, first);
+    line_stream_init(stream, reader->input, first, other_cpu);
     return line_stream_take(stream, first);
 }
 

@@ -15,9 +15,18 @@ enum {
     BATCH_WORDS = 1 << 16,
 };
 
-void compact_dump_init(compact_dump *dump, reader_input *input, uint64_t line) {
+void compact_dump_init(compact_dump *dump, reader_input *input, uint64_t line,
+                       const compact_dump *other_cpu) {
     dump->input = input;
-    dump->is_wanted = number_next_dump(input, line, &dump->info);
+    if (other_cpu) {
+        dump->is_wanted = other_cpu->is_wanted;
+        dump->info = (dump_info){.file = input->file,
+                                 .number = other_cpu->info.number,
+                                 .line = line,
+                                 .is_further_cpu = true};
+    } else {
+        dump->is_wanted = number_next_dump(input, line, &dump->info);
+    }
     dump->info.identity = &dump->described.identity;
 }
 

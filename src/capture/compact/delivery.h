@@ -34,8 +34,9 @@ typedef struct {
     double estimated_period_ns; /* in version 1; 0 if the rate is not known */
 } compact_dump;
 
-/* `dump` starts zeroed. */
-void compact_dump_init(compact_dump *dump, reader_input *input, uint64_t line);
+/* `dump` starts zeroed. It shares the number of `other_cpu`, or with NULL gets the next. */
+void compact_dump_init(compact_dump *dump, reader_input *input, uint64_t line,
+                       const compact_dump *other_cpu);
 /* Takes nothing, and clears *is_whole, while the record's end has not come. */
 bool compact_dump_take_record(compact_dump *dump, span bytes, bool *is_whole);
 /* `store` is scratch space for both. */

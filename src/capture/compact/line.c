@@ -1,5 +1,7 @@
 #include "capture/compact/line.h"
 
+#include "capture/compact/recording.h"
+
 #include "base/cursor.h"
 
 #include <limits.h>
@@ -125,16 +127,26 @@ bool is_compact_line_char(char c) {
     return base64_digits[(uint8_t)c].is_digit || c == '@' || c == ':';
 }
 
-scfw_line_kind scfw_kind_of_line(const char *line, size_t size) {
-    /* CBOR for an array of two items, the first of which is the record's type, 3. */
+/* Where several CPUs record, no single line shows that all have ended. */
+static bool starts_only_end_record(const compact_line *line) {
+    /* CBOR for an array of two items, the first of which is the record's type, 3. The head of a map
+     * of fewer than 24 keys follows, and then its first key. */
     static const char end_record_start[] = "\x82\x03";
+    enum { FIRST_KEY = 3 };
+    span payload = line->payload;
+    if (line->continues_record || !span_starts(payload, end_record_start))
+        return false;
+    return payload.size <= FIRST_KEY || payload.at[FIRST_KEY] != FIELD_CPU_COUNT;
+}
+
+scfw_line_kind scfw_kind_of_line(const char *line, size_t size) {
     span rest = {.at = line, .size = line ? size : 0};
     if (!span_take_through(&rest, COMPACT_MARKER))
         return SCFW_LINE_OTHER;
     compact_line decoded;
     if (!decode_compact_line(rest, &decoded))
         return SCFW_LINE_RECORDING_PART;
-    if (!decoded.continues_record && span_starts(decoded.payload, end_record_start))
+    if (starts_only_end_record(&decoded))
         return SCFW_LINE_RECORDING_END;
     return SCFW_LINE_RECORDING;
 }

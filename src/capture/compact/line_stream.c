@@ -7,11 +7,12 @@ enum {
     LONGEST_DELAY_LINES = 16,
 };
 
-void line_stream_init(line_stream *stream, reader_input *input, found_line first) {
+void line_stream_init(line_stream *stream, reader_input *input, found_line first,
+                      const compact_dump *other_cpu) {
     stream->recording_id = first.line->recording_id;
     stream->label = *first.label;
     stream->skips_record = true;
-    compact_dump_init(&stream->dump, input, first.log_line);
+    compact_dump_init(&stream->dump, input, first.log_line, other_cpu);
 }
 
 void line_stream_free(line_stream *stream) {

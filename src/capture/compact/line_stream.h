@@ -38,8 +38,10 @@ typedef struct {
     compact_dump dump;
 } line_stream;
 
-/* `stream` starts zeroed. This does not take the line yet. */
-void line_stream_init(line_stream *stream, reader_input *input, found_line first);
+/* `stream` starts zeroed. This does not take the line yet. `other_cpu` is as for compact_dump_init.
+ */
+void line_stream_init(line_stream *stream, reader_input *input, found_line first,
+                      const compact_dump *other_cpu);
 /* False if the line, though it has the same id, is of another run or another board. */
 bool line_stream_fits(const line_stream *stream, found_line found);
 bool line_stream_is_copied_by(const line_stream *stream, const line_label *label);

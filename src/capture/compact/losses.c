@@ -185,6 +185,9 @@ static bool doubt_overhead(compact_dump *dump) {
 static bool doubt_silence(compact_dump *dump) {
     if (dump->received.count || dump->info.is_damaged)
         return true;
+    /* One empty CPU among others shows as stalled. */
+    if (dump->info.is_further_cpu)
+        return true;
     return doubt_emptiness(dump->input->doubts, &dump->info,
                            "check that the timer's interrupt reaches the sampler");
 }

@@ -14,6 +14,13 @@ bool recording_has_time(const recording *described) {
     return described->numbers[FIELD_VERSION] >= FIRST_VERSION_WITH_TIME;
 }
 
+size_t recording_cpu_count(const recording *described) {
+    uint64_t count = described->numbers[FIELD_CPU_COUNT];
+    if (count > RECORDING_CPU_LIMIT || described->numbers[FIELD_CPU] >= count)
+        return 1;
+    return (size_t)count;
+}
+
 uint64_t recording_rate(const recording *described) {
     const double millihertz_in_a_hertz = 1000;
     const uint64_t *numbers = described->numbers;

@@ -12,6 +12,7 @@ enum {
     RECORDING_THREAD_LIMIT = 256, /* and as many marks */
     THREAD_NAME_SIZE = 64,
     CODE_PART_LIMIT = 4096,
+    RECORDING_CPU_LIMIT = 256, /* the target numbers them in a byte */
 };
 
 /* The keys of the map in a header or an end record. */
@@ -35,6 +36,7 @@ typedef enum {
     FIELD_LONGEST_DELAY,
     FIELD_SAMPLING_TICKS,
     FIELD_SLEEP_IS_UNSEEN,
+    FIELD_CPU_COUNT,
     FIELD_COUNT,
 } recording_field;
 
@@ -52,6 +54,8 @@ typedef struct {
  * the recording. NULL when memory runs out. */
 const char *recording_thread_name(recording *described, size_t number);
 bool recording_has_time(const recording *described);
+/* Of the run that it is a part of. 1 if it does not say, or its own CPU is not among them. */
+size_t recording_cpu_count(const recording *described);
 /* 0 if the target did not give its clock's rate. */
 uint64_t recording_nanoseconds(const recording *described, double ticks);
 /* The period that the target was asked for; 0 if it did not give its clock's rate. */
