@@ -6,8 +6,20 @@
 /* A shorter period has too few whole ticks to dither. */
 enum { SHORTEST_DITHERED = 16 };
 
+/* Zephyr runs QEMU's SMP boards without -icount, and so on the host's clock. Nearly every interrupt
+ * then comes late, which must not pass for masked time. */
+#if SCFW_SMP && defined(CONFIG_QEMU_TARGET) && !defined(CONFIG_QEMU_ICOUNT)
+#define HAS_HOST_JITTER 1
+#else
+#define HAS_HOST_JITTER 0
+#endif
+
 typedef struct {
     uint32_t previous_due, due;
+#if HAS_HOST_JITTER
+    bool knows_jitter;
+    uint32_t jitter; /* ticks by which the sample at hand is late, and that do not count */
+#endif
 #if SCFW_SMP
     volatile bool is_current; /* the due times are those of the recording that is running */
     bool has_alarm;
@@ -52,6 +64,9 @@ static uint32_t next_period(void) {
 
 static void schedule_sample(void) {
     sample_schedule *schedule = own_schedule();
+#if HAS_HOST_JITTER
+    schedule->knows_jitter = false;
+#endif
     schedule->previous_due = schedule->due;
     schedule->due += next_period();
     uint32_t now = scfw_alarm_now();
@@ -73,11 +88,24 @@ static void sample_if_due(void) {
         schedule_sample();
 }
 
+static uint32_t without_jitter(uint32_t since_due) {
+#if HAS_HOST_JITTER
+    sample_schedule *schedule = own_schedule();
+    /* A longer delay may have passed the next due time, and then has to be counted. */
+    uint32_t shortest_period = own_sampler()->period / 2;
+    if (!schedule->knows_jitter)
+        schedule->jitter = since_due < shortest_period ? since_due : 0;
+    schedule->knows_jitter = true;
+    since_due -= schedule->jitter;
+#endif
+    return since_due;
+}
+
 /* The kernel's cycle counter can step back for a moment as SysTick wraps. That must not pass for a
  * delay of nearly 2^32 ticks. */
 uint32_t scfw_ticks_since_due(void) {
     int32_t until_due = ticks_until_due(scfw_alarm_now());
-    return until_due < 0 ? (uint32_t)-until_due : 0;
+    return without_jitter(until_due < 0 ? (uint32_t)-until_due : 0);
 }
 
 static void start_alarm(void) {
