@@ -33,6 +33,12 @@ endfunction()
 add_unwinder_program(cortex_m thumbv7m-none-eabi)
 add_unwinder_program(riscv32 riscv32-unknown-elf)
 
+file(GLOB sampler_sources CONFIGURE_DEPENDS ../target/src/*.c)
+add_executable(several_cpus host/several_cpus.c ${sampler_sources})
+target_include_directories(several_cpus PRIVATE ../target/include)
+target_compile_definitions(several_cpus PRIVATE SCFW_SMP=1 _DEFAULT_SOURCE)
+target_link_libraries(several_cpus PRIVATE -pthread)
+
 add_executable(list_instructions arch/list_instructions.c)
 target_link_libraries(list_instructions PRIVATE scfw_objects)
 
