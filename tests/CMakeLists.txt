@@ -36,7 +36,7 @@ add_unwinder_program(riscv32 riscv32-unknown-elf)
 file(GLOB sampler_sources CONFIGURE_DEPENDS ../target/src/*.c)
 add_executable(several_cpus host/several_cpus.c ${sampler_sources})
 target_include_directories(several_cpus PRIVATE ../target/include)
-target_compile_definitions(several_cpus PRIVATE SCFW_SMP=1 _DEFAULT_SOURCE)
+target_compile_definitions(several_cpus PRIVATE SCFW_SMP=1 _XOPEN_SOURCE=700)
 target_link_libraries(several_cpus PRIVATE -pthread)
 
 add_executable(list_instructions arch/list_instructions.c)

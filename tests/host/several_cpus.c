@@ -3,15 +3,17 @@
  *
  *     several_cpus BUFFER_BYTES WORKING_CPUS [COMMAND]
  */
+#define SCFW_SMP 1
 #include "scfw_console.h"
 
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { CPU_COUNT = 3, CLOCK_HZ = 1000000, LARGEST_BUFFER = 65536, PAUSE_US = 50 };
+enum { CPU_COUNT = 3, CLOCK_HZ = 1000000, LARGEST_BUFFER = 65536, PAUSE_NS = 50000 };
 enum { TOY_FUNCTION_SIZE = 0x100, TOY_OFFSET = 0x10 };
 #define TOY_BASE 0x80000000U
 
@@ -61,7 +63,7 @@ static void interrupt(cpu *own) {
 static void *run_cpu(void *own) {
     for (;;) {
         pthread_barrier_wait(&next_period);
-        usleep(PAUSE_US);
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
         pthread_rwlock_rdlock(&starting);
         interrupt(own);
         pthread_rwlock_unlock(&starting);

@@ -1,4 +1,4 @@
-"""`record` against the sampler's own console, built with SCFW_SMP. Its CPUs run at the same time."""
+"""`record` against the real console, built with SCFW_SMP. Its CPUs run at the same time."""
 
 import base64
 import json
