@@ -8,9 +8,9 @@ from pathlib import Path
 from support.variants import SETUPS, Outcome, make_builds, measure
 
 WORKLOADS = ["controller", "parser", "library", "jump"]
-# The seed of each part, and its builds for each set-up and workload. Choose thresholds by the first
-# part only, or the second no longer says how they do on other firmware.
-PARTS = {"tune": 16, "held-out": 32}
+# The seed of each part, and its builds for each set-up and workload. The rules were chosen with the
+# first two in view. A part that has led to a change no longer says how they do on other firmware.
+PARTS = {"tune": 16, "held-out": 32, "fresh": 10}
 
 
 def measure_setup(name, seed):

@@ -26,12 +26,51 @@ static inline bool note_result(chain_check *check, test_result result) {
     return check->results ? check->results->take(check->results->self, result) : true;
 }
 
-static inline bool note_fit(chain_check *check, const place *at, address_fit fit) {
-    const place *root = &check->frames->at[check->frames->count - 1];
+/* Whether the frames on both sides of `index` have just one call between them. */
+static bool stands_for_one_call(const chain *frames, size_t index, bool *answer) {
+    *answer = false;
+    const place *outer = &frames->at[index + 1];
+    const place *inner = &frames->at[index - 1];
+    if (!inner->symbol)
+        return true;
+    reach directly;
+    if (!caller_reach(outer, inner, NO_MISSING_FRAMES, &directly))
+        return false;
+    const unsigned one_missing_frame = 1;
+    reach by_one_call;
+    if (!caller_reach(outer, inner, one_missing_frame, &by_one_call))
+        return false;
+    *answer = directly != REACH_YES && by_one_call == REACH_YES;
+    return true;
+}
+
+static bool note_misfit_return(chain_check *check, size_t index) {
+    const chain *frames = check->frames;
+    test_result result = {.kind = TEST_RETURN_ADDRESS,
+                          .address = frames->at[index].raw,
+                          .failed = true,
+                          .is_about_root = index + 1 == frames->count};
+    if (!result.is_about_root) {
+        if (!stands_for_one_call(frames, index, &result.is_displaced))
+            return false;
+        return note_result(check, result);
+    }
+    /* A walk by the table can go astray in more ways than the code shows, and then ends. */
+    bool is_by_table;
+    if (!is_walked_by_table(frames, &is_by_table))
+        return false;
+    if (is_by_table)
+        result.kind = TEST_AFTER_SLIP;
+    return note_result(check, result);
+}
+
+static inline bool note_fit(chain_check *check, size_t index, address_fit fit) {
+    const place *at = &check->frames->at[index];
+    if (at->is_return && fit == FIT_BAD)
+        return note_misfit_return(check, index);
     test_result result = {.kind = at->is_return ? TEST_RETURN_ADDRESS : TEST_PC,
                           .address = at->raw,
-                          .failed = fit == FIT_BAD,
-                          .is_about_root = at->is_return && at == root};
+                          .failed = fit == FIT_BAD};
     return note_result(check, result);
 }
 
@@ -109,7 +148,7 @@ static bool test_address(chain_check *check, size_t index, address_fit *fit) {
     if (!note_result(check, inside))
         return false;
     if (!at->program)
-        return is_just_past_code(check->images, at->raw) ? note_fit(check, at, FIT_BAD) : true;
+        return is_just_past_code(check->images, at->raw) ? note_fit(check, index, FIT_BAD) : true;
 
     if (!frame_fit(at, fit))
         return false;
@@ -122,7 +161,7 @@ static bool test_address(chain_check *check, size_t index, address_fit *fit) {
         if (is_excused)
             return true;
     }
-    return note_fit(check, at, *fit);
+    return note_fit(check, index, *fit);
 }
 
 /* Whether a frame from `first` outwards surely calls the leaf. */

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t callee;  /* for a call, where the function below it starts */
     bool failed;
     bool is_about_root; /* where walks run into stray words, and kernels put words of their own */
+    bool is_displaced;  /* the frames on both sides need a call here, so that call has moved */
 } test_result;
 
 typedef struct {

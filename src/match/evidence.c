@@ -13,6 +13,7 @@ enum { LEAST_FREQUENT_REPEATS = 4, LEAST_FREQUENT_PERCENT = 1 };
 typedef struct {
     uint64_t repeats;     /* the most samples in which it has failed with any one callee */
     bool is_inside_chain; /* in some sample it is not the root */
+    bool is_displaced;    /* in some sample */
 } failure;
 
 /* It is a table's key, so it has no padding. */
@@ -67,6 +68,8 @@ static bool count_failure(evidence *totals, test_result result, uint64_t samples
     known->repeats = MAX(known->repeats, *repeats);
     if (!result.is_about_root)
         known->is_inside_chain = true;
+    if (result.is_displaced)
+        known->is_displaced = true;
     return true;
 }
 
@@ -88,6 +91,7 @@ static void classify_failures(evidence *totals) {
     for (test_kind kind = 0; kind < TEST_KIND_COUNT; kind++) {
         count_of(totals, kind)->rare = 0;
         count_of(totals, kind)->frequent = 0;
+        count_of(totals, kind)->displaced = 0;
     }
     uint64_t most_rare = MOST_RARE_REPEATS + totals->samples / SAMPLES_PER_FURTHER_REPEAT;
     uint64_t least_frequent =
@@ -98,8 +102,11 @@ static void classify_failures(evidence *totals) {
         test_count *count = count_of(totals, (test_kind)key->kind);
         if (known->repeats <= most_rare)
             count->rare++;
-        else if (known->repeats >= least_frequent && known->is_inside_chain)
-            count->frequent++;
+        if (known->repeats < least_frequent || !known->is_inside_chain)
+            continue;
+        count->frequent++;
+        if (known->is_displaced)
+            count->displaced++;
     }
 }
 
@@ -189,7 +196,7 @@ void describe_evidence(const evidence *totals, const char *separator, text *out)
     } rows[] = {
         {.count = totals->return_addresses, .finding = "distinct return addresses follow no call"},
         {.count = totals->after_slip,
-         .finding = "distinct words above prologues and epilogues follow no call"},
+         .finding = "distinct words after possible slips of the unwinder follow no call"},
         {.count = totals->pcs, .finding = "distinct PCs start no instruction"},
         {.count = calls, .finding = "direct calls cannot lead to the frame below them"},
         {.count = totals->inside, .finding = "distinct addresses lie outside its code"},

@@ -10,7 +10,8 @@
 typedef struct {
     uint64_t tested, failed;
     uint64_t rare; /* the failures that show in so few samples that line noise may have made them */
-    uint64_t frequent; /* those that show in too many for that, and not only as a root */
+    uint64_t frequent;  /* those that show in too many for that, and not only as a root */
+    uint64_t displaced; /* the frequent ones that stand where a call belongs */
 } test_count;
 
 /* Starts from evidence_new. */

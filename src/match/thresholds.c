@@ -35,7 +35,8 @@ enum { MOVED_CODE_MISSES = 4 };
 static const threshold WRONG_AFTER_SLIP = {.failures = 3, .percent = 25};
 
 /* An edit late in the code moves few addresses, but those then fail in many samples. One such
- * address may be an oddity of the right code, and stale return addresses fail only as calls. */
+ * address may be an oddity of the right code, unless it stands where a call belongs. Stale return
+ * addresses fail only as calls, so those alone decide nothing here. */
 enum { FREQUENT_MISSES_OF_MOVED_CODE = 2 };
 
 /* A scan that is not marked as one keeps stale return addresses. Many calls then lead elsewhere,
@@ -87,6 +88,8 @@ uint64_t evidence_misses(const evidence *totals) {
 }
 
 static bool has_frequent_misses(const evidence *totals) {
+    if (totals->return_addresses.displaced)
+        return true;
     uint64_t addresses = totals->return_addresses.frequent + totals->pcs.frequent;
     uint64_t calls = totals->leaf_calls.frequent + totals->outer_calls.frequent;
     if (looks_scanned(totals))

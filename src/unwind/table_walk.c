@@ -88,6 +88,18 @@ static bool may_be_in_table(const place *at) {
     return at->symbol && at->program->rules->has_exception_index;
 }
 
+bool is_walked_by_table(const chain *frames, bool *answer) {
+    *answer = false;
+    const place *leaf = &frames->at[0];
+    if (frames->flags & SAMPLE_SCANNED || !may_be_in_table(leaf))
+        return true;
+    const routine *function = routine_of(leaf->program, leaf->symbol);
+    if (!function)
+        return false;
+    *answer = function->index_entry == INDEX_HAS_RULE;
+    return true;
+}
+
 bool table_walk_slips_at(const place *leaf, bool *slips) {
     *slips = false;
     if (!may_be_in_table(leaf))

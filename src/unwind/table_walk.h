@@ -5,6 +5,9 @@
 
 #include "unwind/chain.h"
 
+/* The chain must not be empty. */
+bool is_walked_by_table(const chain *frames, bool *answer);
+
 /* Whether the PC lies in a prologue or an epilogue. The table's rule does not hold there, so the
  * walk reads the wrong word: that of a frame further out, a stale one, or no address at all. */
 bool table_walk_slips_at(const place *leaf, bool *slips);

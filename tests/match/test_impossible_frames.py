@@ -118,6 +118,13 @@ def test_a_link_register_that_is_left_from_the_leafs_own_calls(thumb):
     assert "match" not in collapse(samples * 9, elf).errors
 
 
+def test_stray_words_that_end_a_walk_do_not_speak_against_the_elf(thumb):
+    elf, at = thumb
+    astray = [stack(at, f"work_body top{n}_body") for n in range(3)]
+    good = [stack(at, f"work_body top{n}_work app_top{n} main_app root_main") for n in TOPS]
+    assert quietly(astray * 3 + good * 20, elf)["[truncated];work"] == 9
+
+
 def test_moved_code_still_shows_in_a_walk_by_the_table(thumb, tmp_path):
     _, at = thumb
     samples = [stack(at, f"work_body top{n}_work app_top{n} main_app root_main") for n in TOPS]

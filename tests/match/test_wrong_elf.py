@@ -122,3 +122,10 @@ def test_a_late_edit_shows_by_few_addresses_in_many_samples():
     chain = [moved.get(address, address) for address in samples[-1]]
     assert "match" not in collapse(samples * 9 + [chain], elf).errors
     assert "2 of 11 distinct return" in collapse(samples * 9 + [chain] * 9, elf, status=4).errors
+
+
+def test_one_return_address_that_keeps_missing_its_call():
+    elf, samples = ladder("aarch64")
+    back = symbols(elf)["back4"]
+    chains = [[address - 8 if address == back else address for address in each] for each in samples]
+    assert "1 of 9 distinct return" in collapse(chains * 9, elf, status=4).errors
