@@ -81,6 +81,8 @@ static bool examine_sampler(const image *program, build_findings *found) {
     if (is_read) {
         found->sampler = linked_sampler_of(&setup);
         found->frame_pointers = frame_pointers_of(&setup, found);
+        found->only_walks = has_option(&setup, "SCFW") && !records_sparse_stacks(&setup) &&
+                            function_share_is_enough(found->with_frame_pointer);
         check_setup(&setup, &found->setup);
     }
     setup_free(&setup);

@@ -25,6 +25,7 @@ typedef struct {
     bool has_code;    /* that we can decode */
     debug_gap debug_info;
     function_share with_cfi;
+    bool only_walks; /* the sampler has only walked stacks, and the frame pointers for them */
     frame_pointer_finding frame_pointers;
     function_share with_frame_pointer; /* of the functions that make calls */
     linked_sampler sampler;

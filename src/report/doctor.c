@@ -111,6 +111,9 @@ static void put_cfi(text *out, const image *program, const build_findings *found
         put_finding(out, "unknown", cfi_words.topic, "not supported in an object file");
     else if (is_unreadable)
         put_finding(out, "unknown", cfi_words.topic, "it is compressed in the same way");
+    else if (found->only_walks && !function_share_is_enough(found->with_cfi))
+        put_finding(out, "note", cfi_words.topic,
+                    "little or none, but this sampler walks frame pointers");
     else
         put_share(out, found->with_cfi, cfi_words);
 }

@@ -330,6 +330,12 @@ def test_sparse_stacks_need_no_frame_pointers_where_there_is_cfi(has_cfi, status
     assert has(findings(elf), f"{status} frame pointers")
 
 
+def test_the_module_on_aarch64_needs_no_cfi():
+    code = function("scfw_sample", "mov x29, sp\nbl main\nret") + function("main", "ret")
+    elf = assemble(code + linked_options(f"{GOOD} ARM64=y"), target="aarch64")
+    assert has(findings(elf), "note CFI", "walks frame pointers")
+
+
 @pytest.mark.parametrize("flag, status", [("-fno-omit", "ok"), ("-fomit", "missing")])
 def test_frame_pointers_in_compiled_x86_64_code(flag, status):
     source = "int g(int); int f(int x) { return g(x) + 1; } int g(int x) { return f(x) * 3; }"
