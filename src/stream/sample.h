@@ -34,10 +34,13 @@ typedef struct {
 } snapshot_registers;
 
 /* What the sparse sampler keeps for the host to unwind. */
-typedef struct {
+typedef struct stack_snapshot {
     snapshot_registers registers;
     const stack_word *words; /* by address, from SP up */
     size_t word_count;
+    /* With SAMPLE_IN_SYSTEM_CALL: the code that made the call, and the flags of its stack. */
+    const struct stack_snapshot *caller;
+    uint32_t caller_flags;
 } stack_snapshot;
 
 enum {
@@ -68,6 +71,8 @@ enum {
     SAMPLE_SLIPPED = 1 << 14, /* at a place where unwinders are known to go wrong */
     SAMPLE_GARBLED = 1 << 15, /* elsewhere, as line noise would do it */
     SAMPLE_FINDINGS = SAMPLE_FLAWED | SAMPLE_SLIPPED | SAMPLE_GARBLED,
+
+    SAMPLE_IN_SYSTEM_CALL = 1 << 16, /* from a reader: it has two stacks (system_call.h) */
 };
 
 /* A capture's reader gives addresses, a snapshot or a flag that says why it has neither, and the

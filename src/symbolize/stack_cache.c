@@ -2,6 +2,7 @@
 
 #include "image/inlined_calls.h"
 #include "match/chain_tests.h"
+#include "stream/system_call.h"
 #include "symbolize/pseudo_frames.h"
 #include "unwind/repair.h"
 
@@ -52,7 +53,8 @@ static uint32_t stack_flags_of(uint32_t sample_flags) {
     return flags;
 }
 
-static bool resolve(stack_cache *cache, const sample *walked, id thread, cached_stack *entry) {
+/* Appends to the frame ids, and leaves the stack's flags in cache->frames. */
+static bool name_stack(stack_cache *cache, const sample *walked) {
     const image_list *images = cache->names.images;
     chain *frames = &cache->frames;
     if (!locate_chain(images, walked, frames))
@@ -64,18 +66,33 @@ static bool resolve(stack_cache *cache, const sample *walked, id thread, cached_
         return false;
     if (is_flawed)
         frames->flags |= SAMPLE_FLAWED;
+    return cache->like_script ? name_like_script(cache, walked) : repair_and_name(cache);
+}
 
+static bool name_stacks(stack_cache *cache, const sample *walked, uint32_t *flags) {
+    sample_parts parts = split_at_system_call(walked);
+    if (!name_stack(cache, &parts.kernel))
+        return false;
+    *flags = cache->frames.flags;
+    /* After a kernel's stack that is cut short, the caller would seem to have called the cut. */
+    if (!parts.caller.depth || *flags & SAMPLE_TRUNCATED)
+        return true;
+    if (!name_stack(cache, &parts.caller))
+        return false;
+    *flags |= cache->frames.flags;
+    return true;
+}
+
+static bool resolve(stack_cache *cache, const sample *walked, id thread, cached_stack *entry) {
     cache->frame_ids.count = 0;
     if (!add_masked_frame(cache->names.model, walked->flags, &cache->frame_ids))
         return false;
-    bool is_named = cache->like_script ? name_like_script(cache, walked) : repair_and_name(cache);
-    if (!is_named)
+    uint32_t flags;
+    if (!name_stacks(cache, walked, &flags))
         return false;
-    entry->findings = (uint16_t)(frames->flags & SAMPLE_FINDINGS);
-    stack_owner owner = {.thread = thread,
-                         .cpu = walked->cpu,
-                         .flags = stack_flags_of(frames->flags),
-                         .task = NO_ID};
+    entry->findings = (uint16_t)(flags & SAMPLE_FINDINGS);
+    stack_owner owner = {
+        .thread = thread, .cpu = walked->cpu, .flags = stack_flags_of(flags), .task = NO_ID};
     entry->stack =
         profile_stack(cache->names.model, owner, cache->frame_ids.at, cache->frame_ids.count);
     entry->is_filled = entry->stack != NO_ID;

@@ -1,6 +1,7 @@
 #include "unwind/chain.h"
 
 #include "image/routine.h"
+#include "stream/system_call.h"
 
 bool chain_init(chain *frames) {
     *frames = (chain){.at = malloc(DEPTH_LIMIT * sizeof *frames->at)};
@@ -84,6 +85,8 @@ static bool settle_root(const image_list *images, chain *frames) {
 bool locate_chain(const image_list *images, const sample *walked, chain *out) {
     const uint64_t *words = walked->addresses;
     size_t count = walked->depth;
+    if (walked->flags & SAMPLE_IN_SYSTEM_CALL)
+        count = split_at_system_call(walked).kernel.depth;
     if (walked->flags & SAMPLE_MARKED)
         count--;
     while (count > 1 && is_stack_fill(words[count - 1]))

@@ -1,5 +1,6 @@
 #include "unwind/unwind.h"
 
+#include "stream/system_call.h"
 #include "unwind/step.h"
 
 unwinder unwinder_new(const image_list *images) {
@@ -58,10 +59,30 @@ static bool images_have_cfi(const image_list *images) {
     return false;
 }
 
-bool unwind_sample(unwinder *unwinding, const sample *raw, uint64_t buffer[DEPTH_LIMIT],
-                   sample *walked) {
+static bool unwind_stack(unwinder *unwinding, const sample *raw, uint64_t buffer[DEPTH_LIMIT],
+                         sample *walked) {
     if (raw->snapshot && images_have_cfi(unwinding->cache.images))
         return unwind_snapshot(&unwinding->cache, raw, buffer, walked);
     *walked = scan_sample(raw, buffer);
     return true;
+}
+
+static bool unwind_system_call(unwinder *unwinding, const sample *raw, uint64_t buffer[DEPTH_LIMIT],
+                               sample *walked) {
+    sample_parts snapshots = split_at_system_call(raw);
+    sample_parts chains;
+    uint64_t caller_buffer[DEPTH_LIMIT];
+    if (!unwind_stack(unwinding, &snapshots.kernel, buffer, &chains.kernel))
+        return false;
+    if (!unwind_stack(unwinding, &snapshots.caller, caller_buffer, &chains.caller))
+        return false;
+    *walked = join_at_system_call(&chains, buffer);
+    return true;
+}
+
+bool unwind_sample(unwinder *unwinding, const sample *raw, uint64_t buffer[DEPTH_LIMIT],
+                   sample *walked) {
+    if (raw->snapshot && raw->snapshot->caller)
+        return unwind_system_call(unwinding, raw, buffer, walked);
+    return unwind_stack(unwinding, raw, buffer, walked);
 }

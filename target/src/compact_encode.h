@@ -3,9 +3,26 @@
 #define SCFW_TARGET_SRC_COMPACT_ENCODE_H
 
 #include "compact.h"
+#include "scfw_system_call.h"
 
 /* No entry starts with this byte. */
 enum { END_OF_ENTRIES = 0 };
+
+/* In a kind, above the thread's 8 bits: this stack made a system call, and the kernel's follows. */
+enum { SCFW_KIND_CALLER = 1 << 13 };
+
+/* As scfw_stack_method.encode, for one stack. */
+typedef uint8_t *scfw_stack_encoder(const scfw_sampler *sampler, const scfw_context *context,
+                                    unsigned kind, uint8_t *out, const uint8_t *limit);
+
+/* Calls `put_stack` for each of the sample's stacks, of which a system call has two. */
+#if SCFW_SYSTEM_CALLS
+uint8_t *scfw_put_stacks(scfw_stack_encoder *put_stack, const scfw_sampler *sampler,
+                         const scfw_context *context, unsigned kind, uint8_t *out,
+                         const uint8_t *limit);
+#else
+#define scfw_put_stacks(put_stack, ...) put_stack(__VA_ARGS__)
+#endif
 
 static inline uint8_t *put_byte(uint8_t *out, uintptr_t byte) {
     *out = (uint8_t)byte;

@@ -238,4 +238,9 @@ static uint8_t *put_sparse(const scfw_sampler *sampler, const scfw_context *cont
     return put_registers(sampler->config, context, out, last.code, last.slot, (uintptr_t)top);
 }
 
-const scfw_stack_method scfw_sparse_stacks = {.encode = put_sparse};
+static uint8_t *put_sparse_sample(const scfw_sampler *sampler, const scfw_context *context,
+                                  unsigned kind, uint8_t *out, const uint8_t *limit) {
+    return scfw_put_stacks(put_sparse, sampler, context, kind, out, limit);
+}
+
+const scfw_stack_method scfw_sparse_stacks = {.encode = put_sparse_sample};

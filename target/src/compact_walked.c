@@ -43,4 +43,9 @@ static uint8_t *put_walked(const scfw_sampler *sampler, const scfw_context *cont
     return put_byte(out, END_OF_ENTRIES);
 }
 
-const scfw_stack_method scfw_walked_stacks = {.encode = put_walked};
+static uint8_t *put_walked_sample(const scfw_sampler *sampler, const scfw_context *context,
+                                  unsigned kind, uint8_t *out, const uint8_t *limit) {
+    return scfw_put_stacks(put_walked, sampler, context, kind, out, limit);
+}
+
+const scfw_stack_method scfw_walked_stacks = {.encode = put_walked_sample};

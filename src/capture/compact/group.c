@@ -2,11 +2,16 @@
 #include "capture/compact/group.h"
 
 #include "capture/compact/timing.h"
+#include "stream/system_call.h"
+
+#include <string.h>
 
 /* A sample's first byte: twice the entries kept from the sample before, plus this. */
 enum { HEAD_HAS_KIND = 1, HEAD_KEPT_SHIFT = 1 };
 /* Its kind: SAMPLE_TARGET_FLAGS, this bit, and the thread's number above them. */
 enum { KIND_SPARSE = 1 << 4, KIND_THREAD_SHIFT = 5 };
+/* Above that number: this stack made a system call, and the kernel's follows. */
+enum { KIND_CALLER = 1 << 13 };
 /* In version 2, each of a group's first whole samples has a head by which later ones repeat it. */
 enum { FIRST_REPEAT_HEAD = 224, ORIGINAL_LIMIT = FIRST_ITEM_HEAD - FIRST_REPEAT_HEAD };
 /* A sparse entry's key: its type, and above that the words down from the entry before. */
@@ -128,7 +133,7 @@ static snapshot_registers read_registers(group_decoder *decoder) {
     return registers;
 }
 
-static bool store_snapshot(group_decoder *decoder, sample_store *store) {
+static bool store_snapshot(group_decoder *decoder, uint32_t caller_flags, sample_store *store) {
     /* One to spare, so that an empty stack too has an array to point into. */
     if (!VEC_RESERVE(&store->stack_words, decoder->count + 1))
         return false;
@@ -139,18 +144,23 @@ static bool store_snapshot(group_decoder *decoder, sample_store *store) {
             (stack_word){.address = stack_address(decoder, kept->depth), .value = kept->value};
     }
     store->stack_words.count += decoder->count;
-    stack_snapshot snapshot = {.registers = read_registers(decoder), .word_count = decoder->count};
+    stack_snapshot snapshot = {.registers = read_registers(decoder),
+                               .word_count = decoder->count,
+                               .caller_flags = caller_flags};
     return VEC_PUSH(&store->snapshots, snapshot);
 }
 
-static bool store_addresses(group_decoder *decoder, sample_store *store) {
-    if (!decoder->count) {
+/* Puts them before the store's last `outer_count` addresses, which are of the same sample. */
+static bool store_addresses(group_decoder *decoder, size_t outer_count, sample_store *store) {
+    if (!decoder->count || decoder->count + outer_count > DEPTH_LIMIT) {
         decoder->in.overrun = true;
         return true;
     }
     if (!VEC_RESERVE(&store->addresses, decoder->count))
         return false;
-    uint64_t *addresses = store->addresses.at + store->addresses.count;
+    uint64_t *addresses = store->addresses.at + store->addresses.count - outer_count;
+    if (outer_count)
+        memmove(addresses + decoder->count, addresses, outer_count * sizeof *addresses);
     for (size_t i = 0; i < decoder->count; i++)
         addresses[i] = decoder->entries[decoder->count - 1 - i].value;
     store->addresses.count += decoder->count;
@@ -162,7 +172,8 @@ static void read_kind(group_decoder *decoder, unsigned head) {
     size_t kept = (size_t)(head >> HEAD_KEPT_SHIFT);
     bool changes_method = (kind & KIND_SPARSE) != (decoder->kind & KIND_SPARSE);
     size_t available = changes_method ? 0 : decoder->count;
-    if (kept > available || kind >> KIND_THREAD_SHIFT >= RECORDING_THREAD_LIMIT) {
+    uint64_t thread = (kind & ~(uint64_t)KIND_CALLER) >> KIND_THREAD_SHIFT;
+    if (kept > available || thread >= RECORDING_THREAD_LIMIT) {
         decoder->in.overrun = true;
         return;
     }
@@ -170,9 +181,43 @@ static void read_kind(group_decoder *decoder, unsigned head) {
     decoder->count = kept;
 }
 
+/* The stack that made a system call. All is 0 in any other sample. */
+typedef struct {
+    uint32_t flags;
+    size_t address_count; /* with the word that divides them from the kernel's */
+} stored_caller;
+
+static bool store_caller(group_decoder *decoder, sample_store *store, stored_caller *caller) {
+    caller->flags = decoder->kind & SAMPLE_TARGET_FLAGS;
+    if (decoder->kind & KIND_SPARSE)
+        return store_snapshot(decoder, 0, store);
+    caller->address_count = 1 + decoder->count;
+    if (!VEC_PUSH(&store->addresses, CALLER_FOLLOWS | caller->flags))
+        return false;
+    return store_addresses(decoder, 0, store);
+}
+
+/* Goes on to the entries of the kernel's stack, which has the caller's method and no caller. */
+static bool decode_caller(group_decoder *decoder, sample_store *store, stored_caller *caller) {
+    uint64_t method = decoder->kind & KIND_SPARSE;
+    read_entries(decoder);
+    if (!store_caller(decoder, store, caller))
+        return false;
+    read_kind(decoder, (unsigned)cursor_uint(&decoder->in, 1));
+    if ((decoder->kind & (KIND_SPARSE | KIND_CALLER)) != method)
+        decoder->in.overrun = true;
+    return true;
+}
+
 /* `decoded` comes with what all of the group's samples share. */
 static bool decode_sample(group_decoder *decoder, recording *described, sample decoded,
                           sample_store *store, group_summary *summary) {
+    stored_caller caller = {0};
+    bool is_in_system_call = decoder->kind & KIND_CALLER;
+    if (is_in_system_call && !decode_caller(decoder, store, &caller))
+        return false;
+    if (decoder->in.overrun)
+        return true;
     read_entries(decoder);
     size_t thread = (size_t)(decoder->kind >> KIND_THREAD_SHIFT);
     if (thread) {
@@ -183,9 +228,12 @@ static bool decode_sample(group_decoder *decoder, recording *described, sample d
             summary->lacks_name = true;
     }
     decoded.flags = decoder->kind & SAMPLE_TARGET_FLAGS;
+    if (is_in_system_call)
+        decoded.flags |= SAMPLE_IN_SYSTEM_CALL;
     bool is_sparse = decoder->kind & KIND_SPARSE;
-    decoded.depth = is_sparse ? 0 : (uint32_t)decoder->count;
-    bool is_stored = is_sparse ? store_snapshot(decoder, store) : store_addresses(decoder, store);
+    decoded.depth = is_sparse ? 0 : (uint32_t)(decoder->count + caller.address_count);
+    bool is_stored = is_sparse ? store_snapshot(decoder, caller.flags, store)
+                               : store_addresses(decoder, caller.address_count, store);
     if (!is_stored)
         return false;
     if (decoder->has_time)

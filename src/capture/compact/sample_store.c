@@ -18,6 +18,14 @@ void store_roll_back(sample_store *store, store_level level) {
     store->events.count = level.events;
 }
 
+static stack_snapshot *next_snapshot(sample_store *store, store_level *used) {
+    stack_snapshot *snapshot = &store->snapshots.at[used->snapshots];
+    snapshot->words = store->stack_words.at + used->stack_words;
+    used->snapshots++;
+    used->stack_words += snapshot->word_count;
+    return snapshot;
+}
+
 sample_batch store_as_batch(sample_store *store, const dump_info *dump) {
     store_level used = {0};
     for (size_t i = 0; i < store->samples.count; i++) {
@@ -29,11 +37,12 @@ sample_batch store_as_batch(sample_store *store, const dump_info *dump) {
             used.addresses += current->depth;
             continue;
         }
-        stack_snapshot *snapshot = &store->snapshots.at[used.snapshots];
-        snapshot->words = store->stack_words.at + used.stack_words;
+        const stack_snapshot *caller = NULL;
+        if (current->flags & SAMPLE_IN_SYSTEM_CALL)
+            caller = next_snapshot(store, &used);
+        stack_snapshot *snapshot = next_snapshot(store, &used);
+        snapshot->caller = caller;
         current->snapshot = snapshot;
-        used.snapshots++;
-        used.stack_words += snapshot->word_count;
     }
     return (sample_batch){.samples = store->samples.at,
                           .count = store->samples.count,

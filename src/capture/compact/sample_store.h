@@ -12,7 +12,7 @@ typedef struct {
 
 /* Starts zeroed. The arrays move as they grow, so the samples get their pointers at the end. A
  * sample with a depth owns the next addresses, and any other with a stack the next snapshot and its
- * words. */
+ * words. In a system call it owns two snapshots, the caller's first. */
 typedef struct {
     VEC(sample) samples;
     word_list addresses;
