@@ -209,9 +209,34 @@ static bool mark_early_end(chain *frames) {
     return true;
 }
 
+/* A kernel drops to user mode by a return from a trap, which leaves its link register as it is. The
+ * thread's first function saves that as if it had been called, but never returns. */
+static bool drop_link_from_before_user_mode(chain *frames) {
+    if (frames->count < 2)
+        return true;
+    const place *last = &frames->at[frames->count - 1];
+    const place *first_function = last - 1;
+    if (!last->symbol || !first_function->symbol)
+        return true;
+    const routine *kernel = routine_of(last->program, last->symbol);
+    const routine *thread = routine_of(first_function->program, first_function->symbol);
+    if (!kernel || !thread)
+        return false;
+    if (!kernel->returns_from_trap || thread->returns || thread->jumps_to.count)
+        return true;
+    reach answer;
+    if (!caller_reach(last, first_function, NO_MISSING_FRAMES, &answer))
+        return false;
+    if (answer == REACH_NO)
+        chain_remove(frames, frames->count - 1);
+    return true;
+}
+
 bool remove_impossible_frames(chain *frames) {
     if (frames->count == 0)
         return true;
+    if (!drop_link_from_before_user_mode(frames))
+        return false;
     size_t index = 1;
     while (index < frames->count) {
         if (!check_frame(frames, &index))
