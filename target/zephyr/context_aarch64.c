@@ -1,5 +1,6 @@
 /* The linker puts a stub before the kernel's handler, which notes where each level's frame is. */
 #include "glue.h"
+#include "user_mode.h"
 
 #include <zephyr/kernel.h>
 
@@ -24,6 +25,8 @@ __asm__(".pushsection .text.__wrap__isr_wrapper, \"ax\"\n"
         /* SP points at the frame. */
         "mov x0, sp\n"
         "bl scfw_note_frame\n"
+        /* A handler's chain of frames ends here. The frame has the interrupted code's x29. */
+        "mov x29, #0\n"
         /* The kernel's handler returns through the frame, and not through x30. */
         "b __real__isr_wrapper\n"
         ".popsection");
@@ -41,5 +44,7 @@ void scfw_sample_interrupted(scfw_sampler *sampler, uint32_t ticks) {
                             .sp = (uintptr_t)(frame + 1),
                             .frame = frame->fp,
                             .in_interrupt = handlers > 1};
+    if (IS_ENABLED(CONFIG_USERSPACE))
+        scfw_take_user_sp(frame, &context);
     scfw_sample(sampler, &context, ticks);
 }

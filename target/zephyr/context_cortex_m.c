@@ -1,6 +1,7 @@
 /* The linker puts a stub before the kernel's handler, where r7 and EXC_RETURN can still be read. */
 #include "glue.h"
 #include "scfw_cortex_m.h"
+#include "user_mode.h"
 
 #include <zephyr/kernel.h>
 
@@ -13,6 +14,11 @@
 #define KERNEL_HANDLER __real__isr_wrapper
 #endif
 
+#if DT_NODE_HAS_COMPAT(DT_CHOSEN(scfw_counter), silabs_gecko_rtcc) ||                              \
+    DT_NODE_HAS_COMPAT(DT_CHOSEN(scfw_counter), silabs_gecko_stimer)
+#error "Choose another scfw,counter: this one has a direct interrupt, which bypasses the sampler"
+#endif
+
 void KERNEL_HANDLER(void);
 
 /* Of the handler that runs now; NULL outside the wrapped ones. */
@@ -20,6 +26,9 @@ static const scfw_cortex_m_entry *volatile innermost;
 
 __used void scfw_enter_interrupt(const scfw_cortex_m_entry *entry) {
     const scfw_cortex_m_entry *outer = innermost;
+    /* This function is too small for the compiler to have used r8. */
+    if (IS_ENABLED(CONFIG_USERSPACE) && !outer)
+        __asm__ volatile("mov %0, r8" : "=r"(scfw_thread_r8));
     innermost = entry;
     KERNEL_HANDLER();
     innermost = outer;

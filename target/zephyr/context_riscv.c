@@ -1,5 +1,6 @@
 /* Finds the frame in which the kernel has saved the interrupted code's registers. */
 #include "glue.h"
+#include "user_mode.h"
 
 #ifdef CONFIG_SCFW_MTIME
 /* Of each CPU's latest interrupt, if that came in a handler. */
@@ -34,5 +35,7 @@ void scfw_sample_interrupted(scfw_sampler *sampler, uint32_t ticks) {
                             .frame = frame->s0,
                             .second_link = frame->t0,
                             .in_interrupt = cpu->nested > 1};
+    if (IS_ENABLED(CONFIG_USERSPACE))
+        scfw_take_user_sp(frame, &context);
     scfw_sample(sampler, &context, ticks);
 }

@@ -44,6 +44,11 @@ static inline scfw_console *scfw_console_of_cpu(unsigned cpu) {
 /* Has each CPU call scfw_follow_sampler soon. */
 void scfw_alert_cpus(void);
 
+/* code_ranges.c */
+
+/* Sets the code ranges. Call it once. */
+void scfw_find_code(scfw_config *config);
+
 /* timer.c */
 
 /* With SMP, and interrupts locked: starts or stops this CPU's alarm if its sampler has been. */

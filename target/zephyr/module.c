@@ -2,9 +2,9 @@
 #include "alarm.h"
 #include "glue.h"
 #include "scfw_zephyr.h"
+#include "user_mode.h"
 
 #include <zephyr/init.h>
-#include <zephyr/linker/linker-defs.h>
 
 #if defined(CONFIG_SCFW_OWN_UART)
 #define OUTPUT_UART DT_CHOSEN(scfw_uart)
@@ -15,7 +15,6 @@
 #endif
 
 enum {
-    CODE_RANGE_LIMIT = 3, /* the text, functions in RAM, and ITCM */
     /* Twelve times the core's default, so that less of the budget goes to switching. A slice delays
      * only the lowest threads that run. */
     SLICE_US = 600,
@@ -35,22 +34,17 @@ enum {
 
 static void describe(scfw_context *context) {
     struct k_thread *thread = k_sched_current_thread_query();
-    uintptr_t start = thread->stack_info.start;
-    /* `delta` is what the kernel keeps above the first frame, such as thread-local storage. */
-    uintptr_t top = start + thread->stack_info.size - thread->stack_info.delta;
     context->thread = thread;
     context->thread_name = k_thread_name_get(thread);
-    context->stack = (scfw_range){.start = (void *)start, .end = (void *)top};
+    context->stack = scfw_stack_in_use(thread, context->sp);
 }
 
 static uint32_t read_kernel_clock(void) {
     return k_cycle_get_32();
 }
 
-static scfw_range code[CODE_RANGE_LIMIT];
 static scfw_range interrupt_stack;
-static scfw_config config = {.code = code,
-                             .stacks = &interrupt_stack,
+static scfw_config config = {.stacks = &interrupt_stack,
                              .stack_count = 1,
                              .write = IS_ENABLED(CONFIG_SCFW_REAL_TIME) ? NULL : scfw_write,
                              .describe = describe,
@@ -83,22 +77,9 @@ scfw_console scfw_zephyr_console;
 
 static scfw_console *const console = &scfw_zephyr_console;
 
-static void add_code(const char *start, const char *end) {
-    if (start == end)
-        return;
-    code[config.code_count] = (scfw_range){.start = start, .end = end};
-    config.code_count++;
-}
-
 static void find_ranges(void) {
     interrupt_stack = scfw_interrupt_stack(0);
-    add_code(__text_region_start, __text_region_end);
-#ifdef CONFIG_ARCH_HAS_RAMFUNC_SUPPORT
-    add_code(__ramfunc_start, __ramfunc_end);
-#endif
-#if DT_NODE_HAS_STATUS(DT_CHOSEN(zephyr_itcm), okay)
-    add_code(__itcm_start, __itcm_end);
-#endif
+    scfw_find_code(&config);
 }
 
 /* A counter's driver may start at either of two init levels, so this runs after both. */
