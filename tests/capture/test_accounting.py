@@ -89,6 +89,12 @@ def test_a_recording_without_a_whole_line_keeps_its_number(toy_elf):
     assert "unknown-loss" in sizes(log, toy_elf)
 
 
+def test_a_reboot_is_not_taken_for_the_late_lines_of_a_cut_recording(toy_elf):
+    log = log_of(compact_lines(FIRST)[-1:], compact_lines(SECOND))
+    assert run(log, toy_elf).stacks == toy.folded(SECOND)
+    assert sizes(log, toy_elf)["missing-lines"] == len(FIRST)
+
+
 def test_a_log_that_starts_inside_a_dump_cannot_pass(toy_elf):
     log = log_of(dump_lines(FIRST)[50:], dump_lines(SECOND))
     assert "cut-start" in sizes(log, toy_elf)

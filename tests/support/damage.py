@@ -133,8 +133,8 @@ CHANGE_ADDRESSES = {"swapped lines", "swapped bytes", "garbled byte"}
 FEWEST_LINES_OF_A_TRACE = 3
 # The end of a printbuf is told from foreign hex numbers by its samples, of up to 9 words each.
 FEWEST_LINES_OF_A_TAIL = 36
-# Only a log with less than this may be refused. Three damaged places can spoil three lines.
-FEWEST_LINES_TO_READ = {"printbuf": FEWEST_LINES_OF_A_TAIL, "compact": 4}
+# Only a log with less than this may be refused. A few cut lines may each be doubled.
+FEWEST_LINES_TO_READ = {"printbuf": FEWEST_LINES_OF_A_TAIL, "compact": 8}
 
 
 def damaged_log(chance, format, kinds):

@@ -113,7 +113,7 @@ static bool take_in(compact_reader *reader, line_stream *stream, found_line foun
     if (!take_in_new_stream(reader, found))
         return false;
     line_stream *added = reader->streams.at[reader->streams.count - 1];
-    added->dump.may_be_repeated_lines = found.line->number > 0;
+    added->dump.reuses_id = true;
     return true;
 }
 

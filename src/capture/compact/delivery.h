@@ -25,7 +25,7 @@ typedef struct {
     bool is_wanted, has_begun, began_without_checksum, has_end;
     /* The caller sets these two. */
     bool has_lost_lines;
-    bool may_be_repeated_lines; /* it lacks its start, and an earlier one had the same id */
+    bool reuses_id; /* of an earlier recording in the log */
     text held_bytes;
     VEC(held_group) held;
     uint64_t profiler_periods;  /* that the profiler took from the application */

@@ -10,6 +10,7 @@ enum {
 void line_stream_init(line_stream *stream, reader_input *input, found_line first,
                       const compact_dump *other_cpu) {
     stream->recording_id = first.line->recording_id;
+    stream->first_number = first.line->number;
     stream->label = *first.label;
     stream->skips_record = true;
     compact_dump_init(&stream->dump, input, first.log_line, other_cpu);
@@ -45,7 +46,7 @@ bool line_stream_fits(const line_stream *stream, found_line found) {
         return true;
     size_t slot = number % REMEMBERED_LINES;
     if (stream->taken[slot].number_after != number + 1) {
-        if (stream->next_number - number <= LONGEST_DELAY_LINES)
+        if (number > stream->first_number && stream->next_number - number <= LONGEST_DELAY_LINES)
             return true;
         return line_stream_is_copied_by(stream, found.label) &&
                comes_from_second_logger(stream, found.label);

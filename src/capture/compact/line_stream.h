@@ -18,7 +18,7 @@ typedef struct {
 /* It must not move once it is in use. */
 typedef struct {
     uint32_t recording_id;
-    uint64_t next_number;
+    uint64_t first_number, next_number;
     struct {
         uint64_t number_after; /* the line's number plus 1, so that 0 is no line */
         uint32_t crc;

@@ -53,9 +53,12 @@ static bool doubt_unmarked_gaps(compact_dump *dump) {
     return true;
 }
 
+static bool lacks_start(const compact_dump *dump) {
+    return !dump->received.count || dump->received.at[0].first > 0;
+}
+
 static const char *remedy_for_missing_lines(const compact_dump *dump) {
-    bool lacks_start = !dump->received.count || dump->received.at[0].first > 0;
-    if (lacks_start)
+    if (lacks_start(dump))
         return "its start is missing, so log from before it, and give rotated files oldest first";
     if (dump->described.numbers[FIELD_STREAMED])
         return "log from the start, with other output off";
@@ -75,7 +78,7 @@ static bool doubt_missing_lines(compact_dump *dump) {
     if (received == recorded)
         return true;
     dump->info.is_damaged = true;
-    if (dump->may_be_repeated_lines)
+    if (dump->reuses_id && lacks_start(dump))
         note_unknown_loss(dump->input, &dump->info, "its lines may be repeats of an earlier run's");
     doubt found = {.kind = DOUBT_MISSING_LINES,
                    .samples = recorded - received,
