@@ -29,13 +29,19 @@ enum {
     SHORTEST_ALARM_COUNTS = 2,
     /* Ten samples at the default rate, so that a task that is still busy is seen again. */
     GIVE_WAY_US = 100000,
-    /* The kernel's time around a slice. With this value, a busy Cortex-M3 at 15.6 million
-     * instructions a second lost up to 2.1% of its time, within the console's budget of 2.5%. */
-    SWITCH_US = 60,
     /* A polled byte at 115200 baud takes 87 us. A step that takes longer than this was preempted.
      */
     LONGEST_STEP_US = 150,
 };
+
+/* The kernel's time around a slice, chosen so that a busy CPU at 15.6 million instructions a second
+ * keeps within the console's budget of 2.5%. With 60, a Cortex-M3 lost up to 2.1% of its time, but
+ * a Cortex-M0 lost 3.5% and RV32 3.1%. */
+#if defined(__ARM_ARCH_ISA_THUMB) && __ARM_ARCH_ISA_THUMB == 2
+enum { SWITCH_US = 60 };
+#else
+enum { SWITCH_US = 140 };
+#endif
 
 typedef enum { STEP_TASK, SLICE_TASK, TASK_COUNT } task_index;
 
