@@ -13,8 +13,7 @@
 #error "scfw samples one CPU under FreeRTOS, and not SMP: profile a build for one core"
 #endif
 #if portUSING_MPU_WRAPPERS
-#error                                                                                             \
-    "scfw cannot find the MPU ports' stacks: set configENABLE_MPU to 0, or use a port without _MPU"
+#error "scfw cannot find an MPU port's stacks: set configENABLE_MPU to 0, or use a plain port"
 #endif
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'

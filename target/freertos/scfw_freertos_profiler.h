@@ -85,16 +85,14 @@ void scfw_freertos_trap_handler(void);
 void scfw_freertos_on_alarm(void);
 
 /* SCFW_FREERTOS_MTIME is an scfw_freertos_timer that shares the machine timer with the tick. */
+/* clang-format off */
 #if configMTIME_BASE_ADDRESS == 0
-#define SCFW_FREERTOS_MTIME                                                                        \
-    _Pragma("GCC error \"the kernel's tick is not on mtime: give scfw a spare timer\"") {          \
-        0                                                                                          \
-    }
+#define SCFW_FREERTOS_MTIME \
+    _Pragma("GCC error \"the kernel's tick is not on mtime: give scfw a spare timer\"") {0}
 #elif configUSE_TICKLESS_IDLE
-#define SCFW_FREERTOS_MTIME                                                                        \
-    _Pragma("GCC error \"tickless idle needs mtime for itself: give scfw a spare timer\"") {       \
-        0                                                                                          \
-    }
+#define SCFW_FREERTOS_MTIME \
+    _Pragma("GCC error \"tickless idle needs mtime for itself: give scfw a spare timer\"") {0}
+/* clang-format on */
 #else
 #define SCFW_FREERTOS_CAN_SHARE_MTIME
 /* In this port, configCPU_CLOCK_HZ is the rate of mtime. */
