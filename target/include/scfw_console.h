@@ -24,6 +24,9 @@ typedef struct {
     void (*stop_timer)(scfw_sampler *sampler);
 } scfw_console_config;
 
+/* Private: the bytes of a struct scfw_timed, which has 10 pointers and sizes. */
+#define SCFW_TIMED_SIZE (576 + 10 * sizeof(void *))
+
 /* Starts zeroed but for the first two fields. The others are private. */
 typedef struct scfw_console {
     const scfw_console_config *setup;
@@ -38,7 +41,7 @@ typedef struct scfw_console {
     uint8_t typed_count;       /* the size of `typed` marks a line that is too long */
     char typed[48];
 #if SCFW_REAL_TIME
-    struct scfw_timed *timed; /* in the buffer; NULL before the first recording */
+    struct scfw_timed *timed; /* in timed_room; NULL before the first recording */
 
     /* Sets of replies: to send next, and to send once all is printed. */
     volatile uint16_t replies, closing_replies;
@@ -59,6 +62,9 @@ typedef struct scfw_console {
     uint32_t idle_steps_seen, sampling_time_seen;
     /* How many sends a slice may make beyond the fewest, and how many slices did so in time. */
     uint8_t more_sends, quick_slices;
+
+    /* Not in the buffer, so that a small one is all for the samples. */
+    uint64_t timed_room[SCFW_TIMED_SIZE / sizeof(uint64_t)];
 #endif
 #if SCFW_SMP
     struct scfw_console *first_cpu; /* NULL in the first itself */

@@ -8,10 +8,12 @@
 extern "C" {
 #endif
 
-/* Put this in SysTick's vector. To see other handlers, give SysTick the highest priority. */
+/* Put this in SysTick's vector. To see other handlers, give SysTick the highest priority.
+ * Outside a recording it does nothing. */
 void scfw_systick_handler(void);
 
-/* Takes over SysTick. `period` is in CPU cycles, and is capped at 12,582,912. */
+/* Takes over SysTick. `period` is in CPU cycles. On Cortex-M0, M0+ and M23 it is capped at
+ * 12,582,912. */
 void scfw_systick_start(scfw_sampler *sampler, uint32_t period);
 void scfw_systick_stop(scfw_sampler *sampler);
 
@@ -43,6 +45,22 @@ typedef struct {
             "pop {pc}\n");                                                                         \
     }
 /* clang-format on */
+
+/* For firmware that has its own tick on SysTick: defines the handler `name`, which calls `void
+ * tick(void)` at the firmware's rate before, during and after a recording. */
+#define SCFW_SHARED_SYSTICK_HANDLER(name, tick)                                                    \
+    void tick(void);                                                                               \
+    void scfw_enter_##name(const scfw_cortex_m_entry *entry);                                      \
+    __attribute__((used)) void scfw_enter_##name(const scfw_cortex_m_entry *entry) {               \
+        scfw_on_shared_systick(entry, tick);                                                       \
+    }                                                                                              \
+    SCFW_CORTEX_M_HANDLER(name, scfw_enter_##name)
+void scfw_on_shared_systick(const scfw_cortex_m_entry *entry, void (*tick)(void));
+
+/* With that handler, these take the place of scfw_systick_start and scfw_systick_stop. `period` is
+ * in ticks of the clock that the firmware has chosen for SysTick, and may be of any length. */
+void scfw_shared_systick_start(scfw_sampler *sampler, uint32_t period);
+void scfw_shared_systick_stop(scfw_sampler *sampler);
 
 /* scfw_sample for the code that the exception interrupted. */
 void scfw_cortex_m_sample(scfw_sampler *sampler, const scfw_cortex_m_entry *entry, uint32_t ticks);

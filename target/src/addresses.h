@@ -2,6 +2,7 @@
 #ifndef SCFW_TARGET_SRC_ADDRESSES_H
 #define SCFW_TARGET_SRC_ADDRESSES_H
 
+#include "code_reads.h"
 #include "scfw_sampler.h"
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
@@ -13,7 +14,9 @@
 enum {
     /* Bit 0 of a return address: set in Thumb code, and clear everywhere else. */
     SCFW_THUMB_BIT = SCFW_CORTEX_M ? 1 : 0,
-    SCFW_LONGEST_CALL = 4, /* in bytes */
+    /* In bytes. */
+    SCFW_SHORTEST_CALL = 2,
+    SCFW_LONGEST_CALL = 4,
 };
 
 /* On Cortex-M a handler starts with EXC_RETURN in LR. Bits 7 to 31 are set, and the others say
@@ -49,24 +52,26 @@ static inline bool scfw_is_code(const scfw_config *config, uintptr_t address, ui
     return false;
 }
 
-/* Whether two half-words of code are a long call, or end in a short one. */
+/* Whether a call ends at this address: a long one of two half-words, or a short one. */
 #if SCFW_CORTEX_M
 
-static inline bool scfw_ends_in_call(const uint16_t *code) {
+static inline bool scfw_follows_call(uintptr_t address) {
     enum {
         BL_FIRST_5_BITS = 0x1e, /* bl label    11110... ........ */
         BL_SECOND_2_BITS = 0x3, /*             11...... ........ */
         BLX_9_BITS = 0x8f,      /* blx rN      01000111 1NNNN000 */
     };
+    uint16_t first = scfw_code_halfword(address - SCFW_LONGEST_CALL);
+    uint16_t second = scfw_code_halfword(address - SCFW_SHORTEST_CALL);
     /* Shifts, since Thumb-1 would have to load each mask from flash. */
-    if (code[0] >> (16 - 5) == BL_FIRST_5_BITS && code[1] >> (16 - 2) == BL_SECOND_2_BITS)
+    if (first >> (16 - 5) == BL_FIRST_5_BITS && second >> (16 - 2) == BL_SECOND_2_BITS)
         return true;
-    return code[1] >> (16 - 9) == BLX_9_BITS;
+    return second >> (16 - 9) == BLX_9_BITS;
 }
 
 #elif defined(__riscv)
 
-static inline bool scfw_ends_in_call(const uint16_t *code) {
+static inline bool scfw_follows_call(uintptr_t address) {
     enum {
         /* jal rd, label; jalr rd, rs    ........ .110.111 */
         JAL_MASK = 0x0077,
@@ -78,16 +83,18 @@ static inline bool scfw_ends_in_call(const uint16_t *code) {
         C_JALR_MASK = 0xf07f,
         C_JALR = 0x9002,
     };
-    if ((code[0] & JAL_MASK) == JAL_OR_JALR)
+    uint16_t first = scfw_code_halfword(address - SCFW_LONGEST_CALL);
+    if ((first & JAL_MASK) == JAL_OR_JALR)
         return true;
-    return (code[1] & C_JAL_MASK) == C_JAL || (code[1] & C_JALR_MASK) == C_JALR;
+    uint16_t second = scfw_code_halfword(address - SCFW_SHORTEST_CALL);
+    return (second & C_JAL_MASK) == C_JAL || (second & C_JALR_MASK) == C_JALR;
 }
 
 #else
 
 /* AArch64 is walked by frame pointers alone, so only a test on a PC gets here. */
-static inline bool scfw_ends_in_call(const uint16_t *code) {
-    (void)code;
+static inline bool scfw_follows_call(uintptr_t address) {
+    (void)address;
     return true;
 }
 
@@ -100,7 +107,7 @@ static inline bool scfw_is_return_address(const scfw_config *config, uintptr_t w
     uintptr_t address = word - SCFW_THUMB_BIT;
     if (!scfw_is_code(config, address, SCFW_LONGEST_CALL))
         return false;
-    return scfw_ends_in_call((const uint16_t *)(address - SCFW_LONGEST_CALL));
+    return scfw_follows_call(address);
 }
 
 #endif

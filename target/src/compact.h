@@ -1,8 +1,8 @@
 /* A compact recording, which the interrupt fills and the printer empties.
  *
- * The caller's buffer holds an scfw_compact, the threads, the code's checksums, and then a ring of
- * groups. A group is a header and some samples, each encoded as its difference from the one before.
- * docs/compact-format.md specifies the samples. */
+ * The caller's buffer holds an scfw_compact, hashes, the threads, the code's checksums, and then a
+ * ring of groups. A group is a header and some samples, each encoded as its difference from the one
+ * before. docs/compact-format.md specifies the samples. */
 #ifndef SCFW_TARGET_SRC_COMPACT_H
 #define SCFW_TARGET_SRC_COMPACT_H
 
@@ -55,8 +55,14 @@ struct scfw_stack_method {
 
 /* Neither side needs a lock: only the interrupt moves `ready`, and only the printer `oldest`. */
 typedef struct {
+#if SCFW_HASHED_BLOCKS
+    /* The blocks of the stack of the sample before, from its top (stack_hash.h). */
+    uint16_t hashed_blocks; /* a bit for each that has a hash */
+    uint8_t hash_limit;     /* 0 in a small buffer, which has no hashes */
+#endif
+
     /* The printer's. */
-    bool has_streamed; /* first, since Thumb-1 reaches only 32 bytes with a load of a byte */
+    bool has_streamed; /* early, since Thumb-1 reaches only 32 bytes with a load of a byte */
     uint32_t recording_id;
     uint32_t lines_printed, samples_streamed, groups_streamed;
     unsigned threads_printed; /* since the last header */
@@ -80,14 +86,12 @@ typedef struct {
     uintptr_t code_start, code_end; /* one span around all return addresses, both included */
     const scfw_stack_method *method;
 
-#if SCFW_HASHED_BLOCKS
-    /* Of the stack of the sample before, from its top (stack_hash.h). */
-    uint32_t hashed_blocks; /* a bit for each that has a hash */
-    uint32_t hashes[SCFW_HASHED_BLOCKS];
-#endif
-
     uintptr_t scratch[SCFW_SCRATCH_WORDS]; /* the method's; starts with the sample before */
 } scfw_compact;
+
+static inline uint32_t *scfw_hashes_of(scfw_compact *recording) {
+    return (uint32_t *)(recording + 1);
+}
 
 /* Keeps the compiler from moving the ring's bytes past the pointer that publishes them. Where
  * another CPU prints, it keeps the hardware from that too. */

@@ -152,18 +152,28 @@ static void find_code_span(scfw_compact *recording, const scfw_config *config) {
     recording->code_end = highest + 1;
 }
 
+/* The hashes follow the recording, unless the ring needs their room more. Returns their end. */
+static void *place_hashes(scfw_compact *recording, size_t spare_bytes) {
+    uint8_t count = spare_bytes >= SCFW_GROUP_BYTES ? SCFW_HASHED_BLOCKS : 0;
+#if SCFW_HASHED_BLOCKS
+    recording->hash_limit = count;
+#endif
+    return scfw_hashes_of(recording) + count;
+}
+
 bool scfw_lay_out_recording(scfw_sampler *sampler, const scfw_config *config,
                             const scfw_stack_method *method, uintptr_t *buffer, size_t size) {
     size_t checksum_count = (size_t)config->code_count * SCFW_CHECKSUM_PARTS;
-    size_t ring_offset = sizeof(scfw_compact) + config->thread_limit * sizeof(scfw_thread) +
-                         checksum_count * sizeof(uint32_t);
+    size_t tables_size =
+        config->thread_limit * sizeof(scfw_thread) + checksum_count * sizeof(uint32_t);
+    size_t smallest_size = sizeof(scfw_compact) + tables_size + SMALLEST_RING;
     sampler->running = false;
-    if (size < ring_offset + SMALLEST_RING)
+    if (size < smallest_size)
         return false;
 
     scfw_compact *recording = (scfw_compact *)buffer;
     scfw_clear((uint8_t *)recording, offsetof(scfw_compact, scratch));
-    recording->threads = (scfw_thread *)(recording + 1);
+    recording->threads = place_hashes(recording, size - smallest_size);
     recording->checksums = (uint32_t *)(recording->threads + config->thread_limit);
     recording->ring = (uint8_t *)(recording->checksums + checksum_count);
     recording->ring_end = (uint8_t *)buffer + size;
@@ -185,12 +195,11 @@ bool scfw_lay_out_recording(scfw_sampler *sampler, const scfw_config *config,
     return true;
 }
 
-/* The CRC of up to `size` bytes from *address, which it advances, though not past `end`. `volatile`
- * lets it read code at address 0. */
+/* The CRC of up to `size` bytes from *address, which it advances, though not past `end`. */
 static uint32_t crc_of_part(uintptr_t *address, uintptr_t end, size_t size) {
     uint32_t crc = SCFW_CRC_START;
     for (size_t left = size; left > 0 && *address < end; left--) {
-        crc = scfw_crc_byte(crc, *(const volatile uint8_t *)*address);
+        crc = scfw_crc_byte(crc, scfw_code_byte(*address));
         *address += 1;
     }
     return crc;

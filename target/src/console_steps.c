@@ -133,28 +133,18 @@ void scfw_dump_recording(scfw_console *console) {
     finish_command(console);
 }
 
-static uintptr_t aligned_up(uintptr_t address) {
-    uintptr_t alignment = sizeof(uint64_t);
-    return (address + alignment - 1) / alignment * alignment;
-}
-
 bool scfw_prepare_recording(scfw_console *console, const scfw_stack_method *method) {
     const scfw_console_config *setup = console->setup;
-    uintptr_t end = (uintptr_t)setup->buffer + setup->size;
-    uintptr_t timed = aligned_up((uintptr_t)setup->buffer);
-    uintptr_t compact = aligned_up(timed + sizeof(scfw_timed) + line_length_of(setup->config) + 1);
-    if (compact >= end)
-        return false;
-    if (!scfw_lay_out_recording(&console->sampler, setup->config, method, (uintptr_t *)compact,
-                                end - compact))
+    if (!scfw_lay_out_recording(&console->sampler, setup->config, method, setup->buffer,
+                                setup->size))
         return false;
 
     /* The checksums are not there yet to tell two firmwares' first recordings apart. */
     scfw_compact *recording = console->sampler.storage;
     recording->recording_id ^= (uint32_t)recording->code_end;
 
-    console->timed = (scfw_timed *)timed;
-    scfw_clear((uint8_t *)timed, offsetof(scfw_timed, printer));
+    console->timed = (scfw_timed *)console->timed_room;
+    scfw_clear((uint8_t *)console->timed, offsetof(scfw_timed, printer));
     scfw_start_timed_recorder(console);
     scfw_rewind_printer(console);
     scfw_check_kept_checksums(console);

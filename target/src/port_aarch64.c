@@ -52,6 +52,11 @@ void scfw_aarch64_stop(scfw_sampler *sampler) {
 
 void scfw_aarch64_timer_interrupt(scfw_sampler *sampler, uintptr_t pc, uintptr_t sp, uintptr_t x29,
                                   uintptr_t x30) {
+    /* Outside a recording, nothing else would ever clear the interrupt. */
+    if (!sampler->running) {
+        set_control(TIMER_OFF);
+        return;
+    }
     /* Every field is named, since leaving some to be zeroed may call memset. */
     scfw_context context = {
         .pc = pc,

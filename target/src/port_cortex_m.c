@@ -18,15 +18,25 @@ enum {
 #define FPCCR (*(volatile uint32_t *)0xe000ef34)
 enum { FPCCR_TREAT_AS_SECURE = 1 << 26 };
 
-/* A frame of the other security state is out of reach, and none of our business. */
-static bool is_own_frame(uintptr_t exception_return) {
+/* What secure code's frame starts with, if a non-secure exception has been on the way in. */
+typedef struct {
+    uintptr_t signature, reserved, r4, r5, r6, r7, r8, r9, r10, r11;
+} extra_frame;
+
+/* The PCs that stand for all code of the other security state. No code can lie there. */
+#define PC_IN_SECURE_WORLD 0xfefffffeU
+#define PC_IN_NON_SECURE_WORLD 0xfefffffcU
+
+static bool is_in_other_world(uintptr_t exception_return) {
     if (__ARM_ARCH < 8)
-        return true;
-    if (!(exception_return & SCFW_EXC_RETURN_PLAIN_STACKING))
         return false;
     bool frame_is_secure = exception_return & SCFW_EXC_RETURN_SECURE_STACK;
     bool handler_is_secure = exception_return & SCFW_EXC_RETURN_SECURE_HANDLER;
-    return frame_is_secure == handler_is_secure;
+    return frame_is_secure != handler_is_secure;
+}
+
+static bool has_extra_frame(uintptr_t exception_return) {
+    return __ARM_ARCH >= 8 && !(exception_return & SCFW_EXC_RETURN_PLAIN_STACKING);
 }
 
 static bool saves_upper_fpu_registers(uintptr_t exception_return) {
@@ -43,29 +53,64 @@ static size_t frame_size(uintptr_t exception_return) {
     return sizeof(exception_frame) + FPU_LOWER_SIZE;
 }
 
-static const exception_frame *find_frame(const scfw_cortex_m_entry *entry) {
+/* In the handler's own security state. A handler of the other state leaves the choice of the
+ * process stack as it was, but runs with the main one. */
+static uintptr_t find_stack_pointer(const scfw_cortex_m_entry *entry) {
+    if (__ARM_ARCH >= 8 && !(entry->exception_return & SCFW_EXC_RETURN_THREAD_MODE))
+        return entry->main_stack;
     if (entry->exception_return & SCFW_EXC_RETURN_PROCESS_STACK)
-        return (const exception_frame *)entry->process_stack;
-    return (const exception_frame *)entry->main_stack;
+        return entry->process_stack;
+    return entry->main_stack;
 }
 
 static size_t padding_size(const exception_frame *frame) {
     return (frame->xpsr & XPSR_PADDED) ? SCFW_WORD : 0;
 }
 
+/* The registers are on the other state's stack. Ours still holds the calls that led there. */
+static void describe_other_world(const scfw_config *config, scfw_context *context,
+                                 uintptr_t exception_return) {
+    bool is_secure = exception_return & SCFW_EXC_RETURN_SECURE_STACK;
+    context->pc = is_secure ? PC_IN_SECURE_WORLD : PC_IN_NON_SECURE_WORLD;
+    context->link = 0;
+    context->frame = 0;
+    if (!scfw_find_stack(config, context, 0)) {
+        context->stack.start = NULL;
+        context->stack.end = (const void *)context->sp;
+    }
+}
+
+/* Takes the registers from the frame at context->sp. False if that is in no known stack. */
+static bool read_frame(const scfw_config *config, scfw_context *context,
+                       uintptr_t exception_return) {
+    size_t extra_size = has_extra_frame(exception_return) ? sizeof(extra_frame) : 0;
+    size_t size = extra_size + frame_size(exception_return);
+    const extra_frame *extra = (const extra_frame *)context->sp;
+    const exception_frame *frame = (const exception_frame *)(context->sp + extra_size);
+    if (!scfw_find_stack(config, context, size))
+        return false;
+
+    if (extra_size > 0)
+        context->frame = extra->r7;
+    context->pc = frame->pc;
+    context->link = frame->lr;
+    context->sp += size;
+    if (context->sp + SCFW_WORD <= (uintptr_t)context->stack.end)
+        context->sp += padding_size(frame);
+    return true;
+}
+
 /* This takes the place of scfw_sample, which needs the PC first. Here the PC is on the stack, and
  * may be read only once the frame is known to lie in one. */
 void scfw_cortex_m_sample(scfw_sampler *sampler, const scfw_cortex_m_entry *entry, uint32_t ticks) {
     uintptr_t exception_return = entry->exception_return;
-    const exception_frame *frame = find_frame(entry);
-    size_t size = frame_size(exception_return);
     if (!sampler->running)
         return;
     sampler->ticks += ticks;
 
     /* Assigned one by one, since an initializer may call memset. */
     scfw_context context;
-    context.sp = (uintptr_t)frame;
+    context.sp = find_stack_pointer(entry);
     context.frame = entry->r7;
     context.second_link = 0;
     context.in_interrupt = !(exception_return & SCFW_EXC_RETURN_THREAD_MODE);
@@ -73,16 +118,12 @@ void scfw_cortex_m_sample(scfw_sampler *sampler, const scfw_cortex_m_entry *entr
     context.thread_name = NULL;
     context.stack.start = NULL;
     context.stack.end = NULL;
-    if (!is_own_frame(exception_return) || !scfw_find_stack(sampler->config, &context, size)) {
+    if (is_in_other_world(exception_return)) {
+        describe_other_world(sampler->config, &context, exception_return);
+    } else if (!read_frame(sampler->config, &context, exception_return)) {
         sampler->dropped++;
         return;
     }
-
-    context.pc = frame->pc;
-    context.link = frame->lr;
-    context.sp += size;
-    if (context.sp + SCFW_WORD <= (uintptr_t)context.stack.end)
-        context.sp += padding_size(frame);
     sampler->record(sampler, &context);
 }
 

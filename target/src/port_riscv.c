@@ -25,9 +25,14 @@ typedef struct {
 } timer_register;
 
 typedef struct {
-    scfw_sampler *sampler;
+    scfw_sampler *sampler; /* NULL unless it has been started */
     volatile timer_register *time, *compare;
-    uint64_t due; /* of the next interrupt */
+    uint64_t due; /* of the next sample */
+
+    /* Where the firmware uses the timer too. */
+    void (*tick)(void);
+    uint64_t tick_due; /* what the firmware has last put into mtimecmp */
+    uint64_t last_set; /* what the sampler has */
 } hart_timer;
 
 static hart_timer timers[SCFW_RISCV_HARTS];
@@ -50,30 +55,94 @@ static uint64_t read_time(const hart_timer *timer) {
     return (uint64_t)high << 32 | low;
 }
 
-/* Sets the next interrupt to a period after `start`, or to as many periods as reach the future. */
-static void set_next_interrupt(hart_timer *timer, uint64_t start) {
-    uint64_t due = scfw_next_due_time(timer->sampler, start, read_time(timer));
-    timer->due = due;
+static uint64_t read_compare(const hart_timer *timer) {
+    return (uint64_t)timer->compare->high << 32 | timer->compare->low;
+}
+
+static void set_compare(hart_timer *timer, uint64_t time) {
+    timer->last_set = time;
     timer->compare->high = UINT32_MAX; /* so that no half-written time is due */
-    timer->compare->low = (uint32_t)due;
-    timer->compare->high = (uint32_t)(due >> 32);
+    timer->compare->low = (uint32_t)time;
+    timer->compare->high = (uint32_t)(time >> 32);
+}
+
+/* Has the next sample fall due a period after `start`, or as many periods as reach the future. */
+static void plan_sample(hart_timer *timer, uint64_t start) {
+    timer->due = scfw_next_due_time(timer->sampler, start, read_time(timer));
+}
+
+static void set_next_interrupt(hart_timer *timer) {
+    bool tick_is_first = timer->tick && timer->tick_due < timer->due;
+    set_compare(timer, tick_is_first ? timer->tick_due : timer->due);
+}
+
+/* Puts the firmware's time back into mtimecmp, unless the firmware has written a new one there. */
+static void restore_compare(hart_timer *timer) {
+    if (read_compare(timer) == timer->last_set)
+        set_compare(timer, timer->tick_due);
+    else
+        timer->tick_due = read_compare(timer);
+}
+
+static void mask_timer(void) {
+    __asm__ volatile(CSRC(MIE, "%0") : : "r"(MIE_MACHINE_TIMER) : "memory");
+}
+
+static void unmask_timer(void) {
+    __asm__ volatile(CSRS(MIE, "%0") : : "r"(MIE_MACHINE_TIMER) : "memory");
+}
+
+void scfw_riscv_share_timer(void (*tick)(void)) {
+    own_timer()->tick = tick;
 }
 
 void scfw_riscv_start(scfw_sampler *sampler, uint32_t period, uintptr_t mtime, uintptr_t mtimecmp) {
     hart_timer *timer = own_timer();
+    mask_timer();
+    if (timer->sampler && timer->tick)
+        restore_compare(timer);
     timer->sampler = sampler;
     timer->time = (volatile timer_register *)mtime;
     timer->compare = (volatile timer_register *)mtimecmp;
+    timer->tick_due = read_compare(timer);
     scfw_start(sampler, period, "mtime");
     uint64_t now = read_time(timer);
     sampler->last_due = (uint32_t)now;
-    set_next_interrupt(timer, now);
-    __asm__ volatile(CSRS(MIE, "%0") : : "r"(MIE_MACHINE_TIMER) : "memory");
+    plan_sample(timer, now);
+    set_next_interrupt(timer);
+    unmask_timer();
 }
 
 void scfw_riscv_stop(scfw_sampler *sampler) {
-    __asm__ volatile(CSRC(MIE, "%0") : : "r"(MIE_MACHINE_TIMER) : "memory");
+    hart_timer *timer = own_timer();
+    mask_timer();
     scfw_stop(sampler);
+    if (timer->sampler && timer->tick)
+        restore_compare(timer);
+    timer->sampler = NULL;
+    if (timer->tick)
+        unmask_timer();
+}
+
+static void take_sample(hart_timer *timer, scfw_context *context) {
+    uint32_t ticks = (uint32_t)timer->due - timer->sampler->last_due;
+    timer->sampler->last_due = (uint32_t)timer->due;
+    plan_sample(timer, timer->due);
+    scfw_sample(timer->sampler, context, ticks);
+
+    /* A sample that outlasts the period must not starve the firmware. */
+    uint64_t now = read_time(timer);
+    if (now >= timer->due)
+        plan_sample(timer, now);
+}
+
+/* The firmware's function finds mtimecmp as it left it, and so may add to it. */
+static void tick_if_due(hart_timer *timer) {
+    restore_compare(timer);
+    if (read_time(timer) < timer->tick_due)
+        return;
+    timer->tick();
+    timer->tick_due = read_compare(timer);
 }
 
 /* Not static, since the handler's assembly calls it by name. */
@@ -82,6 +151,13 @@ void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintptr_t sp, uintptr_t s0,
 __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintptr_t sp,
                                                uintptr_t s0, uintptr_t t0) {
     hart_timer *timer = own_timer();
+    if (!timer->sampler) {
+        if (timer->tick)
+            timer->tick();
+        else
+            mask_timer(); /* nothing else would ever clear the interrupt */
+        return;
+    }
     /* Every field is named, since leaving some to be zeroed may call memset. */
     scfw_context context = {
         .pc = pc,
@@ -94,15 +170,11 @@ __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintp
         .thread_name = NULL,
         .stack = {.start = NULL, .end = NULL},
     };
-    uint32_t ticks = (uint32_t)timer->due - timer->sampler->last_due;
-    timer->sampler->last_due = (uint32_t)timer->due;
-    set_next_interrupt(timer, timer->due);
-    scfw_sample(timer->sampler, &context, ticks);
-
-    /* A sample that outlasts the period must not starve the firmware. */
-    uint64_t now = read_time(timer);
-    if (now >= timer->due)
-        set_next_interrupt(timer, now);
+    if (read_time(timer) >= timer->due)
+        take_sample(timer, &context);
+    if (timer->tick)
+        tick_if_due(timer);
+    set_next_interrupt(timer);
 }
 
 bool scfw_read_port_timer(const scfw_sampler *sampler, scfw_timer_reading *reading) {

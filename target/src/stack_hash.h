@@ -44,19 +44,20 @@ __attribute__((noinline)) static scfw_block_set
 scfw_find_unchanged_blocks(scfw_compact *recording, const uintptr_t *top, const uintptr_t *bottom) {
     size_t count = (size_t)(top - bottom) / SCFW_BLOCK_WORDS;
     count = count > SCFW_INNER_BLOCKS ? count - SCFW_INNER_BLOCKS : 0;
-    if (count > SCFW_HASHED_BLOCKS)
-        count = SCFW_HASHED_BLOCKS;
+    if (count > recording->hash_limit)
+        count = recording->hash_limit;
 
+    uint32_t *hashes = scfw_hashes_of(recording);
     scfw_block_set unchanged = 0;
     for (size_t left = count; left > 0; left--) {
         uint32_t hash = scfw_hash_block(top - left * SCFW_BLOCK_WORDS);
         unchanged <<= 1;
-        if (hash == recording->hashes[left - 1])
+        if (hash == hashes[left - 1])
             unchanged |= 1;
-        recording->hashes[left - 1] = hash;
+        hashes[left - 1] = hash;
     }
     unchanged &= recording->hashed_blocks;
-    recording->hashed_blocks = (1U << count) - 1;
+    recording->hashed_blocks = (uint16_t)((1U << count) - 1);
     return unchanged;
 }
 

@@ -1,6 +1,6 @@
 /* A recording of version 2, as the real-time console makes it.
  *
- * The console's buffer holds an scfw_timed, the text of one line, and then a compact recording. */
+ * The console holds an scfw_timed, and its buffer a compact recording. */
 #ifndef SCFW_TARGET_SRC_TIMED_H
 #define SCFW_TARGET_SRC_TIMED_H
 
@@ -46,9 +46,7 @@ typedef struct {
     unsigned own_item;    /* its head, if it is in the profiler; otherwise 0 */
 } scfw_timed_recorder;
 
-static inline uint32_t scfw_in_units(const scfw_timed_recorder *recorder, uint64_t ticks) {
-    return (uint32_t)(ticks >> recorder->unit_shift);
-}
+uint32_t scfw_in_units(const scfw_timed_recorder *recorder, uint64_t ticks);
 
 /* Adds the items to the samples of scfw_timed_recorder.method. */
 extern const scfw_stack_method scfw_timed_stacks;
@@ -83,7 +81,11 @@ typedef struct scfw_timed {
     scfw_weigher weigher;
     scfw_delay_meter delays;
     struct printer printer;
+    char line_text[LONGEST_LINE + 1];
 } scfw_timed;
+
+/* Does not compile unless scfw_console.timed_room is large enough. */
+typedef char scfw_timed_fits[sizeof(scfw_timed) <= SCFW_TIMED_SIZE ? 1 : -1];
 
 /* What a step has come to. */
 typedef enum { SCFW_WORKED, SCFW_LINK_IS_FULL, SCFW_NOTHING_TO_DO } scfw_step_result;

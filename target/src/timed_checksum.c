@@ -45,13 +45,13 @@ void scfw_checksum_step(scfw_console *console) {
     if (end > (uintptr_t)range->end)
         end = (uintptr_t)range->end;
 
-    /* The checksum of no bytes is 0. `volatile` lets this read code at address 0. */
+    /* The checksum of no bytes is 0. */
     uint32_t *checksum = &checksums_of(console)[part];
     uint32_t before = console->checksum_offset > 0 ? *checksum : 0;
     uint32_t crc = ~before;
     uintptr_t address = start + console->checksum_offset;
     for (unsigned i = 0; i < BYTES_PER_STEP && address < end; i++) {
-        crc = scfw_crc_byte(crc, *(const volatile uint8_t *)address);
+        crc = scfw_crc_byte(crc, scfw_code_byte(address));
         address++;
     }
     *checksum = ~crc;

@@ -8,7 +8,13 @@
 
 enum { LONGEST_INTERVAL = 5 }; /* a varint of 32 bits, in bytes */
 
-static uint8_t *put_item(uint8_t *out, unsigned head, uint32_t value) {
+/* Not inlined, since a 32-bit core takes seven instructions for the shift. */
+__attribute__((noinline)) uint32_t scfw_in_units(const scfw_timed_recorder *recorder,
+                                                 uint64_t ticks) {
+    return (uint32_t)(ticks >> recorder->unit_shift);
+}
+
+__attribute__((noinline)) static uint8_t *put_item(uint8_t *out, unsigned head, uint32_t value) {
     return put_varint(put_byte(out, head), value);
 }
 

@@ -33,7 +33,8 @@ static void prepare_for_record(printer *out) {
     out->line.continues_record = false;
 }
 
-static void put_number(printer *out, unsigned key, uint64_t value) {
+/* Not inlined, which saves flash. */
+__attribute__((noinline)) static void put_number(printer *out, unsigned key, uint64_t value) {
     put_byte(out, key);
     put_uint64(out, value);
 }
@@ -255,7 +256,7 @@ void scfw_rewind_printer(scfw_console *console) {
     printer *out = &timed->printer;
     const scfw_compact *recording = console->sampler.storage;
     scfw_clear((uint8_t *)out, offsetof(printer, line));
-    start_encoding(&out->line, &console->sampler, (char *)(timed + 1));
+    start_encoding(&out->line, &console->sampler, timed->line_text);
     out->group = recording->oldest;
     out->sample_index = recording->samples_streamed;
 }

@@ -190,7 +190,7 @@ static void on_interrupt(scfw_sampler *sampler, const scfw_context *context) {
 /* How many bytes the weights should let wait in the ring. */
 static uint32_t usable_room(const scfw_console *console) {
     const scfw_compact *recording = console->sampler.storage;
-    uint32_t size = scfw_at_most((uint64_t)(recording->ring_end - recording->ring), UINT32_MAX);
+    uint32_t size = scfw_at_most((size_t)(recording->ring_end - recording->ring), UINT32_MAX);
     uint32_t room = size - size / RING_PARTS;
     /* A group's room is free only once all of it is printed. */
     if (console->streams)

@@ -181,7 +181,7 @@ TEST(corrupt_registers_and_full_buffers_lose_no_count) {
     scfw_range range = {.start = stack, .end = stack + STACK_WORDS};
     scfw_config config = config_for(&range);
     /* From nearly the smallest buffer. The odd step varies the alignment and the method. */
-    for (size_t size = 1200; size < 3000; size += 97) {
+    for (size_t size = 1103; size < 3000; size += 97) {
         uintptr_t *buffer = malloc(size);
         scfw_sampler sampler = {0};
         scfw_printbuf_init(&sampler, &config, buffer, size);
@@ -224,7 +224,7 @@ TEST(the_console_accounts_for_every_period) {
     scfw_config config = config_for(&range);
     config.clock_hz = CLOCK_HZ;
     /* From nearly the smallest buffer. The odd step varies the alignment and the line's length. */
-    for (size_t size = 1900; size < 9000; size += 397) {
+    for (size_t size = 1106; size < 9000; size += 397) {
         config.line_length = (uint8_t)size;
         scfw_console_config setup = {.config = &config,
                                      .buffer = malloc(size),
