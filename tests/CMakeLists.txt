@@ -15,7 +15,7 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 
 add_subdirectory(../target sampler)
-foreach(name IN ITEMS test_sampler test_console test_repeat test_slowing)
+foreach(name IN ITEMS test_sampler test_console test_counter test_repeat test_slowing)
   target_link_libraries(${name} PRIVATE scfw::sampler)
 endforeach()
 target_link_options(test_allocation PRIVATE

@@ -5,7 +5,7 @@
 static const char *const names_as_printed[] = {
     /* Our own frames and threads, and those of perf. */
     "[interrupt]", "[interrupts masked]", "[unknown]", "[truncated]", "[idle]", "[profiler]",
-    "[asleep]", "[kernel.kallsyms]", "[vdso]",
+    "[asleep]", "[secure world]", "[non-secure world]", "[kernel.kallsyms]", "[vdso]",
     /* C++. Where one starts like another, the longer comes first. */
     "operator()", "operator[]", "operator new[]", "operator delete[]", "operator++", "operator+",
     "operator*", "operator->*", "operator^", "operator||", "operator|="};

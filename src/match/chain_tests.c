@@ -1,6 +1,7 @@
 #include "match/chain_tests.h"
 
 #include "unwind/link_worth.h"
+#include "unwind/other_world.h"
 #include "unwind/table_walk.h"
 
 enum {
@@ -319,6 +320,9 @@ static bool test_words_after_slip(chain_check *check, const chain *whole) {
 
 bool test_chain(const image_list *images, const chain *frames, const result_sink *results,
                 bool *is_flawed) {
+    *is_flawed = false;
+    if (is_in_other_world(frames->at[0].raw))
+        return true;
     /* What an unwinder finds after it has slipped says little about the ELF. */
     chain reliable = *frames;
     if (!count_reliable_frames(frames, &reliable.count))

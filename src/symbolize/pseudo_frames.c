@@ -1,6 +1,7 @@
 #include "symbolize/pseudo_frames.h"
 
 #include "image/names.h"
+#include "unwind/other_world.h"
 
 typedef struct {
     const char *function, *thread;
@@ -28,6 +29,11 @@ bool add_masked_frame(profile *model, uint32_t sample_flags, id_list *frames) {
     if (!(sample_flags & SAMPLE_MASKED))
         return true;
     return add_named_frame(model, "[interrupts masked]", frames);
+}
+
+bool add_world_frame(profile *model, uint64_t pc, id_list *frames) {
+    const char *name = pc == PC_IN_SECURE_WORLD ? "[secure world]" : "[non-secure world]";
+    return add_named_frame(model, name, frames);
 }
 
 bool is_root_of_idle_time(const char *name) {

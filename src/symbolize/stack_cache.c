@@ -4,6 +4,7 @@
 #include "match/chain_tests.h"
 #include "stream/system_call.h"
 #include "symbolize/pseudo_frames.h"
+#include "unwind/other_world.h"
 #include "unwind/repair.h"
 
 bool stack_cache_init(stack_cache *cache, namer names, bool like_script) {
@@ -34,6 +35,14 @@ static bool name_like_script(stack_cache *cache, const sample *walked) {
 
 static bool repair_and_name(stack_cache *cache) {
     chain *frames = &cache->frames;
+    if (is_in_other_world(frames->at[0].raw)) {
+        if (!add_world_frame(cache->names.model, frames->at[0].raw, &cache->frame_ids))
+            return false;
+        if (!keep_callers_of_other_world(cache->names.images, frames))
+            return false;
+        if (frames->count == 0)
+            return true;
+    }
     if (!repair_chain(frames))
         return false;
     for (size_t i = 0; i < frames->count; i++)

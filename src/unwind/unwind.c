@@ -1,6 +1,7 @@
 #include "unwind/unwind.h"
 
 #include "stream/system_call.h"
+#include "unwind/other_world.h"
 #include "unwind/step.h"
 
 unwinder unwinder_new(const image_list *images) {
@@ -52,6 +53,63 @@ static bool unwind_snapshot(site_cache *cache, const sample *raw, uint64_t *addr
     return true;
 }
 
+/* Unwinds as if the sample had been taken with these registers, and puts the stand-in for the other
+ * state before the result. */
+static bool unwind_from(site_cache *cache, const sample *raw, snapshot_registers registers,
+                        uint64_t *addresses, sample *walked) {
+    stack_snapshot moved = *raw->snapshot;
+    moved.registers = registers;
+    sample supposed = *raw;
+    supposed.snapshot = &moved;
+    if (!unwind_snapshot(cache, &supposed, addresses, walked))
+        return false;
+    walked->depth = MIN(walked->depth + 1, DEPTH_LIMIT);
+    memmove(addresses + 1, addresses, (walked->depth - 1) * sizeof *addresses);
+    addresses[0] = raw->snapshot->registers.pc;
+    return true;
+}
+
+/* Takes each word for the return address of the function that has called secure code. The right
+ * one is where that function's frame ends, and rules then lead all the way to the root. */
+static bool unwind_secure_world(site_cache *cache, const sample *raw, uint64_t *addresses,
+                                sample *walked) {
+    const stack_snapshot *snapshot = raw->snapshot;
+    for (size_t i = 0; i < MIN(snapshot->word_count, MOST_STALE_WORDS); i++) {
+        uint64_t word = snapshot->words[i].value;
+        world_call call;
+        if (!find_call_to_secure_world(cache->images, word, &call))
+            return false;
+        if (!call.address)
+            continue;
+        snapshot_registers registers = snapshot->registers;
+        registers.pc = call.address;
+        if (!unwind_from(cache, raw, registers, addresses, walked))
+            return false;
+        bool has_used_word = walked->depth > 2 && addresses[2] == word;
+        if (!has_used_word || walked->flags & (SAMPLE_GUESSED | SAMPLE_TRUNCATED))
+            continue;
+        addresses[1] = call.return_address;
+        if (call.is_one_of_several)
+            walked->flags |= SAMPLE_GUESSED;
+        return true;
+    }
+    *walked = scan_sample(raw, addresses);
+    return true;
+}
+
+/* A call of non-secure code pushes its return address and a status word. */
+static bool unwind_non_secure_world(site_cache *cache, const sample *raw, uint64_t *addresses,
+                                    sample *walked) {
+    snapshot_registers registers = raw->snapshot->registers;
+    registers.pc = read_stack_word(stack_of(raw->snapshot), registers.sp);
+    registers.sp += 2 * sizeof(uint32_t);
+    if (is_code_word(registers.pc))
+        return unwind_from(cache, raw, registers, addresses, walked);
+    addresses[0] = PC_IN_NON_SECURE_WORLD;
+    *walked = with_addresses(raw, addresses, 1, raw->flags | SAMPLE_UNWOUND);
+    return true;
+}
+
 static bool images_have_cfi(const image_list *images) {
     for (size_t i = 0; i < images->count; i++)
         if (image_has_cfi(images->at[i]))
@@ -61,10 +119,15 @@ static bool images_have_cfi(const image_list *images) {
 
 static bool unwind_stack(unwinder *unwinding, const sample *raw, uint64_t buffer[DEPTH_LIMIT],
                          sample *walked) {
-    if (raw->snapshot && images_have_cfi(unwinding->cache.images))
-        return unwind_snapshot(&unwinding->cache, raw, buffer, walked);
-    *walked = scan_sample(raw, buffer);
-    return true;
+    if (!raw->snapshot || !images_have_cfi(unwinding->cache.images)) {
+        *walked = scan_sample(raw, buffer);
+        return true;
+    }
+    if (raw->snapshot->registers.pc == PC_IN_SECURE_WORLD)
+        return unwind_secure_world(&unwinding->cache, raw, buffer, walked);
+    if (raw->snapshot->registers.pc == PC_IN_NON_SECURE_WORLD)
+        return unwind_non_secure_world(&unwinding->cache, raw, buffer, walked);
+    return unwind_snapshot(&unwinding->cache, raw, buffer, walked);
 }
 
 static bool unwind_system_call(unwinder *unwinding, const sample *raw, uint64_t buffer[DEPTH_LIMIT],

@@ -17,7 +17,7 @@ typedef struct {
 scfw_alarm_properties scfw_alarm_describe(void);
 
 /* Call the following with interrupts locked, or from scfw_on_alarm. With SMP they concern the
- * calling CPU's own alarm. Those that return an int give 0, or the driver's negative errno. */
+ * calling CPU's own alarm. Those that return an int give 0, or a counter's error. */
 int scfw_alarm_start(void);
 void scfw_alarm_stop(void);
 

@@ -1,7 +1,10 @@
-/* The devicetree's "scfw,counter". Some counters have alarms, and the others only a top value at
- * which they interrupt and start again. */
+/* The devicetree's "scfw,counter", as a driver for the core's counter. Its errors are
+ * scfw_counter_result values. */
+#include "../src/counter.h"
 #include "alarm.h"
+#include "glue.h"
 
+#include <string.h>
 #include <zephyr/drivers/counter.h>
 #include <zephyr/kernel.h>
 
@@ -12,78 +15,96 @@ BUILD_ASSERT(!DT_PROP_OR(NODE, zli, 0),
 
 enum { ALARM_CHANNEL = 0 };
 
-static const struct device *const counter = DEVICE_DT_GET(NODE);
+static const struct device *const device = DEVICE_DT_GET(NODE);
+static scfw_counter counter;
 
-/* The clock, which has 32 bits even if the counter has fewer, and the position when it was read. */
-static uint32_t clock_ticks;
-static uint32_t last_position;
-
-static bool has_alarms(void) {
-    return counter_get_num_of_channels(counter) > 0;
+static int start(void) {
+    int error = counter_start(device);
+    return error == -EALREADY ? 0 : error;
 }
 
-/* The ticks since the counter last started again, whichever way it counts. */
-static uint32_t position(void) {
-    uint32_t value = 0;
-    counter_get_value(counter, &value);
-    if (counter_is_counting_up(counter))
-        return value;
-    return counter_get_top_value(counter) - value;
+static void stop(void) {
+    counter_stop(device);
 }
+
+static int read_value(uint32_t *value) {
+    return counter_get_value(device, value);
+}
+
+static uint32_t read_top(void) {
+    return counter_get_top_value(device);
+}
+
+static void on_alarm(const struct device *source, uint8_t channel, uint32_t now, void *unused) {
+    scfw_on_alarm();
+}
+
+static int set_alarm(uint32_t delay) {
+    struct counter_alarm_cfg alarm = {.callback = on_alarm, .ticks = delay};
+    int error = counter_set_channel_alarm(device, ALARM_CHANNEL, &alarm);
+    return error == -ETIME ? SCFW_ALARM_MISSED : error;
+}
+
+static void on_top(const struct device *source, void *unused) {
+    scfw_counter_on_top(&counter);
+    scfw_on_alarm();
+}
+
+static int set_top(uint32_t ticks) {
+    struct counter_top_cfg top = {.callback = on_top, .ticks = ticks};
+    return counter_set_top_value(device, &top);
+}
+
+static const scfw_counter_driver driver = {.start = start,
+                                           .stop = stop,
+                                           .read = read_value,
+                                           .top = read_top,
+                                           .set_alarm = set_alarm,
+                                           .set_top = set_top};
 
 scfw_alarm_properties scfw_alarm_describe(void) {
-    if (!device_is_ready(counter))
-        return (scfw_alarm_properties){.name = counter->name};
-    /* Half a turn leaves the other half for a late sample, before the clock loses a turn. */
-    return (scfw_alarm_properties){.name = counter->name,
-                                   .hz = counter_get_frequency(counter),
-                                   .longest_delay = counter_get_max_top_value(counter) / 2};
+    /* Once every driver has had its turn, any rate lets a recording get as far as saying why. */
+    if (!device_is_ready(device))
+        return (scfw_alarm_properties){.name = device->name, .hz = k_is_pre_kernel() ? 0 : 1};
+    counter.driver = &driver;
+    counter.hz = counter_get_frequency(device);
+    counter.largest_top = counter_get_max_top_value(device);
+    counter.counts_up = counter_is_counting_up(device);
+    counter.has_alarms = counter_get_num_of_channels(device) > 0;
+    return (scfw_alarm_properties){.name = device->name,
+                                   .hz = counter.hz,
+                                   .longest_delay = scfw_counter_longest_delay(&counter)};
 }
 
 int scfw_alarm_start(void) {
-    /* This sets a Raspberry Pi's counter to 0. Its driver refuses alarms after 71 minutes. */
-    counter_stop(counter);
-    int error = counter_start(counter);
-    if (error && error != -EALREADY)
-        return error;
-    /* Without a value there is no clock. position() need not ask again. */
-    uint32_t value;
-    return counter_get_value(counter, &value);
+    return scfw_counter_start(&counter, scfw_zephyr_console.sampler.period);
 }
 
 void scfw_alarm_stop(void) {
-    if (has_alarms())
-        counter_cancel_channel_alarm(counter, ALARM_CHANNEL);
-    counter_stop(counter);
+    if (!counter.driver)
+        return;
+    if (counter.has_alarms)
+        counter_cancel_channel_alarm(device, ALARM_CHANNEL);
+    stop();
 }
 
 uint32_t scfw_alarm_now(void) {
-    uint32_t now = position();
-    if (now < last_position)
-        clock_ticks += counter_get_top_value(counter) + 1;
-    clock_ticks += now - last_position;
-    last_position = now;
-    return clock_ticks;
-}
-
-static void on_alarm(const struct device *device, uint8_t channel, uint32_t now, void *unused) {
-    scfw_on_alarm();
-}
-
-static void on_top(const struct device *device, void *unused) {
-    clock_ticks += counter_get_top_value(counter) - last_position;
-    last_position = 0;
-    scfw_on_alarm();
+    return scfw_counter_now(&counter);
 }
 
 int scfw_alarm_set(uint32_t delay) {
-    if (has_alarms()) {
-        struct counter_alarm_cfg alarm = {.callback = on_alarm, .ticks = delay};
-        return counter_set_channel_alarm(counter, ALARM_CHANNEL, &alarm);
-    }
-    /* A new top value starts the counter again, so the clock takes what it has counted. */
-    struct counter_top_cfg top = {.callback = on_top, .ticks = delay};
-    scfw_alarm_now();
-    last_position = 0;
-    return counter_set_top_value(counter, &top);
+    return scfw_counter_set_alarm(&counter, delay);
+}
+
+static void write_text(const char *text) {
+    scfw_write(text, strlen(text));
+}
+
+void scfw_write_counter_error(int error) {
+    char ending[sizeof " (error -2147483648)\n"] = "\n";
+    if (counter.driver_error)
+        snprintk(ending, sizeof ending, " (error %d)\n", counter.driver_error);
+    write_text("scfw: error: scfw,counter ");
+    write_text(scfw_counter_failure(error));
+    write_text(ending);
 }

@@ -58,8 +58,13 @@ void scfw_timer_start(scfw_sampler *sampler, uint32_t period);
 void scfw_timer_stop(scfw_sampler *sampler);
 uint32_t scfw_ticks_since_due(void);
 
-/* The driver's negative errno if it has ended a recording since the last call, else 0. */
+/* The counter's error if it has ended a recording since the last call, else 0. */
 int scfw_take_timer_error(void);
+
+/* alarm_counter.c */
+
+/* Prints a line with the cause of that error. */
+void scfw_write_counter_error(int error);
 
 /* context_*.c, of which the build picks one */
 

@@ -4,8 +4,6 @@
 
 #include <zephyr/drivers/uart.h>
 
-#define TIMER_ERROR "scfw: error: the driver of scfw,counter failed with "
-
 static const struct shell *asking_shell; /* NULL if none did */
 
 static char line_start; /* the first character of the line being sent; 0 between lines */
@@ -97,9 +95,6 @@ void scfw_report_timer_error(void) {
     if (!IS_ENABLED(CONFIG_SCFW_COUNTER) || !scfw_is_between_lines())
         return;
     int error = scfw_take_timer_error();
-    if (error == 0)
-        return;
-    char line[sizeof TIMER_ERROR "-2147483648\n"];
-    int length = snprintk(line, sizeof line, TIMER_ERROR "%d\n", error);
-    scfw_write(line, (size_t)length);
+    if (error != 0)
+        scfw_write_counter_error(error);
 }

@@ -1,6 +1,8 @@
 """What vendors' firmware and real chips ask of the sampler."""
 
+import dataclasses
 import re
+import subprocess
 
 import pytest
 
@@ -58,3 +60,51 @@ def test_code_is_read_only_in_aligned_words(tmp_path):
     # The host accepts the checksums, and the calls were recognised.
     result = run("--strict", log, elf)
     assert share(result, tuple(controller.SHARES)) > 0.5
+
+
+@pytest.fixture(scope="module")
+def trustzone(tmp_path_factory):
+    """The log of trustzone_non_secure.c, its ELF, and the secure one."""
+    folder = tmp_path_factory.mktemp("trustzone")
+    secure_board = dataclasses.replace(firmware.BOARDS["m33"], uart=0x40200000)
+    board = dataclasses.replace(secure_board, flash=0x28200000, ram=0x28300000)
+    platform = firmware.compile_objects(board, firmware.platform_sources(board), folder, "-O2")
+
+    def compile_image(name, flags):
+        return platform + firmware.compile_objects(board, [workloads.FOLDER / name], folder, flags)
+
+    entries = folder / "entries.o"
+    flags = f"-Wl,--section-start=.gnu.sgstubs=0x10100000,--cmse-implib,--out-implib={entries}"
+    objects = compile_image("trustzone_secure.c", "-O2 -mcmse")
+    secure = firmware.link(secure_board, objects, folder / "secure.elf", flags)
+    objects = compile_image("trustzone_non_secure.c", "-O2")
+    elf = firmware.link(board, [*objects, entries], folder / "non_secure.elf")
+
+    log = folder / "uart.log"
+    command = firmware.qemu_command(board, secure, f"file:{log}")
+    firmware.call(*command, "-device", f"loader,file={elf}", stdin=subprocess.DEVNULL, timeout=60)
+    return log, elf, secure
+
+
+@pytest.mark.parametrize("dump", [1, 2, 3], ids=["compact", "console", "printbuf"])
+def test_secure_time_is_named_under_its_non_secure_caller(trustzone, dump):
+    log, elf, _ = trustzone
+    result = run("--strict", f"--dump={dump}", log, elf)
+    truth = {
+        "run_rounds;own_work": 0.5,
+        "run_rounds;send_message;encrypt;[secure world]": 0.3,
+        "run_rounds;sign;[secure world]": 0.2,
+    }
+    shares = {stack: share(result, stack) for stack in truth}
+    assert shares == pytest.approx(truth, abs=0.06), result.stacks
+    assert sum(shares.values()) > 0.99 and all(
+        stack.startswith("reset;") for stack in result.stacks
+    )
+
+
+def test_non_secure_time_is_named_under_its_secure_caller(trustzone):
+    log, _, secure = trustzone
+    result = run("--dump=4", log, secure)
+    ending = "secure_profile;call_back;__gnu_cmse_nonsecure_call;[non-secure world]"
+    assert share(result, ending) == pytest.approx(0.4, abs=0.06), result.stacks
+    assert share(result, "secure_profile;own_work") == pytest.approx(0.6, abs=0.06)

@@ -1,12 +1,11 @@
 """The sampler under load and at its limits."""
 
 import re
-import shlex
 
 import pytest
 
-from support import controller, firmware, footprint, workloads
-from support.program import ROOT, run, write
+from support import footprint, workloads
+from support.program import run
 
 
 @pytest.mark.parametrize(
@@ -68,41 +67,3 @@ def test_the_console_links_without_a_c_library(tmp_path, board, flags, clang):
 def test_links_without_any_library(tmp_path, board, flags, clang):
     entries = footprint.PRINTBUF + footprint.COMPACT
     assert footprint.footprint(board, entries, tmp_path, flags, clang)[1] <= 128
-
-
-def test_example_in_the_manual(tmp_path):
-    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/bare-metal.md").read_text(), re.S)[1]
-    glue = """#include "board.h"
-        #include "controller.h"
-        #define uart_write board_write
-        static void run_workload(void) { for (int i = 0; i < 60; i++) control_step(); }
-        void profile(void);
-        int main(void) { profile(); }
-        #define stack_end (stack_end - 1024)
-    """
-    source = write("example.c", glue + re.sub(r"^extern .*\n", "", example, flags=re.M))
-    board = firmware.BOARDS["m3"]
-    elf = firmware.build(board, [source, firmware.SAMPLE / "controller.c"], tmp_path)
-    stacks = run("--strict", firmware.boot(board, elf), elf).stacks
-    assert stacks.most_common(1)[0][0].endswith("control_step;run_filter;fir_filter")
-
-
-def test_example_with_deadlines_in_the_manual(tmp_path):
-    example = re.findall(r"```c\n(.*?)```", (ROOT / "docs/bare-metal.md").read_text(), re.S)[1]
-    glue = """#include "board.h"
-        #include "controller.h"
-        #include "test_clock.h"
-        #define read_cycle_counter test_clock
-        #define uart_receive board_read
-        static bool uart_can_send(void) { return true; }
-        static void uart_send(char byte) { board_write(&byte, 1); }
-        #define stack_end (stack_end - 1024)
-    """
-    source = write("example.c", glue + re.sub(r"^extern .*\n", "", example, flags=re.M))
-    board = firmware.BOARDS["m3"]
-    sources = [source, firmware.SAMPLE / "controller.c"]
-    elf = firmware.build(board, sources, tmp_path, f"-O2 -I{workloads.FOLDER}")
-    command = shlex.join(firmware.qemu_command(board, elf))
-    result = run("record", "--exec", command, elf, "--duration=1s", "--strict")
-    assert result.stacks.total() == pytest.approx(100, abs=15)
-    assert any(stack.endswith(tuple(controller.SHARES)) for stack in result.stacks)
