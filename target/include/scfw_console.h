@@ -25,7 +25,7 @@ typedef struct {
 } scfw_console_config;
 
 /* Private: the bytes of a struct scfw_timed, which has 10 pointers and sizes. */
-#define SCFW_TIMED_SIZE (576 + 10 * sizeof(void *))
+#define SCFW_TIMED_SIZE ((SCFW_SMP ? 584 : 576) + 10 * sizeof(void *))
 
 /* Starts zeroed but for the first two fields. The others are private. */
 typedef struct scfw_console {

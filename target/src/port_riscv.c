@@ -130,6 +130,9 @@ static void take_sample(hart_timer *timer, scfw_context *context) {
     plan_sample(timer, timer->due);
     scfw_sample(timer->sampler, context, ticks);
 
+    /* scfw_config.describe may have stopped the recording. */
+    if (!timer->sampler)
+        return;
     /* A sample that outlasts the period must not starve the firmware. */
     uint64_t now = read_time(timer);
     if (now >= timer->due)
@@ -172,6 +175,8 @@ __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintp
     };
     if (read_time(timer) >= timer->due)
         take_sample(timer, &context);
+    if (!timer->sampler)
+        return;
     if (timer->tick)
         tick_if_due(timer);
     set_next_interrupt(timer);
