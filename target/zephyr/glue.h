@@ -10,6 +10,14 @@ struct shell;
 
 enum { SCFW_CPU_LIMIT = SCFW_SMP ? CONFIG_MP_MAX_NUM_CPUS : 1 };
 
+/* Zephyr runs QEMU's SMP boards without -icount, so their CPUs stand still whenever the host has
+ * other work, and their clock does not. */
+#if SCFW_SMP && defined(CONFIG_QEMU_TARGET) && !defined(CONFIG_QEMU_ICOUNT)
+#define SCFW_HOST_JITTER 1
+#else
+#define SCFW_HOST_JITTER 0
+#endif
+
 /* Needs interrupts locked, or a handler. Lock them with arch_irq_lock: with SMP, irq_lock also
  * waits for other CPUs, which may in turn wait for a lock of the caller's. */
 static inline unsigned scfw_cpu_number(void) {

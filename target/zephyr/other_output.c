@@ -16,9 +16,9 @@ static volatile bool console_line_is_open;
 static volatile bool log_line_is_open;
 
 #if SCFW_SMP
-/* A byte at 9600 baud. The wait has a limit, since a handler may have preempted the sender, and
- * need a lock that the waiting CPU holds. */
-enum { LONGEST_SEND_US = 1100 };
+/* A byte at 9600 baud, or several of a host's time slices. The wait has a limit, since a handler
+ * may have preempted the sender, and need a lock that the waiting CPU holds. */
+enum { LONGEST_SEND_US = SCFW_HOST_JITTER ? 100000 : 1100 };
 
 static struct k_thread *volatile sender; /* NULL between bytes */
 

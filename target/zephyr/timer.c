@@ -6,17 +6,9 @@
 /* A shorter period has too few whole ticks to dither. */
 enum { SHORTEST_DITHERED = 16 };
 
-/* Zephyr runs QEMU's SMP boards without -icount, and so on the host's clock. Nearly every interrupt
- * then comes late, which must not pass for masked time. */
-#if SCFW_SMP && defined(CONFIG_QEMU_TARGET) && !defined(CONFIG_QEMU_ICOUNT)
-#define HAS_HOST_JITTER 1
-#else
-#define HAS_HOST_JITTER 0
-#endif
-
 typedef struct {
     uint32_t previous_due, due;
-#if HAS_HOST_JITTER
+#if SCFW_HOST_JITTER
     bool knows_jitter;
     uint32_t jitter; /* ticks by which the sample at hand is late, and that do not count */
 #endif
@@ -64,7 +56,7 @@ static uint32_t next_period(void) {
 
 static void schedule_sample(void) {
     sample_schedule *schedule = own_schedule();
-#if HAS_HOST_JITTER
+#if SCFW_HOST_JITTER
     schedule->knows_jitter = false;
 #endif
     schedule->previous_due = schedule->due;
@@ -88,8 +80,9 @@ static void sample_if_due(void) {
         schedule_sample();
 }
 
+/* Nearly every interrupt comes late with that jitter, which must not pass for masked time. */
 static uint32_t without_jitter(uint32_t since_due) {
-#if HAS_HOST_JITTER
+#if SCFW_HOST_JITTER
     sample_schedule *schedule = own_schedule();
     /* A longer delay may have passed the next due time, and then has to be counted. */
     uint32_t shortest_period = own_sampler()->period / 2;
