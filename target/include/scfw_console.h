@@ -70,6 +70,8 @@ typedef struct scfw_console {
     struct scfw_console *first_cpu; /* NULL in the first itself */
     struct scfw_console *next_cpu;
     struct scfw_console *printing_cpu; /* the first's: whose turn it is */
+    bool awaits_other_cpus; /* the first's: one has finished, at this time of the clock */
+    uint32_t first_finish;
     volatile uint32_t interrupt_edges; /* how often the interrupt has been entered or left */
 #endif
 } scfw_console;

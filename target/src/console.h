@@ -53,8 +53,8 @@ void scfw_dump_recording(scfw_console *console);
 /* As scfw_prepare_recording, which the first CPU has done. */
 bool scfw_prepare_other_cpus(scfw_console *console, const scfw_stack_method *method);
 void scfw_start_other_cpus(scfw_console *console, uint32_t period);
-/* One is enough, or a CPU that takes no interrupts would keep the recording from ending. */
-bool scfw_time_is_up_on_a_cpu(const scfw_console *console);
+/* On all, or on one for a while: a CPU that takes no interrupts must not hold up the end. */
+bool scfw_time_is_up_on_cpus(scfw_console *console);
 /* Waits for samples that are being taken, and has each CPU's printer finish. */
 void scfw_stop_cpus(scfw_console *console);
 /* For a dump. */

@@ -12,6 +12,10 @@
  * would all be interrupted at the same moments. */
 #define SEED_STEP 0x9e3779b9U
 
+/* Once one CPU has finished, the others get half a second. That is more than a late start or masked
+ * interrupts delay them, and less than `record` waits for an answer. */
+enum { WAITS_PER_SECOND = 2 };
+
 void scfw_console_add_cpu(scfw_console *console, scfw_console *other) {
     scfw_console *last = console;
     while (last->next_cpu)
@@ -49,6 +53,7 @@ static bool is_in_interrupt(uint32_t interrupt_edges) {
 bool scfw_prepare_other_cpus(scfw_console *console, const scfw_stack_method *method) {
     const scfw_compact *first_recording = console->sampler.storage;
     console->printing_cpu = console;
+    console->awaits_other_cpus = false;
     for (scfw_console *cpu = console->next_cpu; cpu; cpu = cpu->next_cpu) {
         cpu->streams = console->streams;
         cpu->tick_limit = console->tick_limit;
@@ -78,12 +83,28 @@ static bool has_reached_limit(const scfw_console *cpu) {
     return is_up && !is_in_interrupt(edges) && edges == cpu->interrupt_edges;
 }
 
-bool scfw_time_is_up_on_a_cpu(const scfw_console *console) {
+static bool has_waited_for_other_cpus(scfw_console *console) {
+    const scfw_real_time_config *real_time = scfw_real_time_of(console);
+    if (!real_time->clock)
+        return true;
+    uint32_t now = real_time->clock();
+    if (!console->awaits_other_cpus)
+        console->first_finish = now;
+    console->awaits_other_cpus = true;
+    return now - console->first_finish >= real_time->clock_hz / WAITS_PER_SECOND;
+}
+
+bool scfw_time_is_up_on_cpus(scfw_console *console) {
+    unsigned finished = 0;
     for (const scfw_console *cpu = console; cpu; cpu = cpu->next_cpu) {
         if (has_reached_limit(cpu))
-            return true;
+            finished++;
     }
-    return false;
+    if (finished == 0)
+        return false;
+    if (finished == scfw_count_cpus(console))
+        return true;
+    return has_waited_for_other_cpus(console);
 }
 
 void scfw_stop_cpus(scfw_console *console) {
@@ -94,6 +115,10 @@ void scfw_stop_cpus(scfw_console *console) {
         while (is_in_interrupt(cpu->interrupt_edges)) {
         }
         SCFW_BARRIER();
+        /* The host compares the CPUs' times, and a late last sample must not make the others short.
+         */
+        if (cpu->sampler.ticks > cpu->tick_limit)
+            cpu->sampler.ticks = cpu->tick_limit;
         scfw_close_group(cpu->sampler.storage);
         cpu->timed->printer.is_finishing = true;
     }

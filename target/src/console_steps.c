@@ -55,7 +55,7 @@ static bool is_recording(const scfw_console *console) {
 
 #if SCFW_SMP
 #define print_step scfw_print_step_of_a_cpu
-#define time_is_up scfw_time_is_up_on_a_cpu
+#define time_is_up scfw_time_is_up_on_cpus
 #define stop_sampling scfw_stop_cpus
 #else
 #define print_step scfw_print_step

@@ -38,7 +38,15 @@ static size_t send_bytes(const char *text, size_t size) {
     return fwrite(text, 1, size, stdout);
 }
 
-static const scfw_real_time_config real_time = {.send = send_bytes};
+static uint32_t read_clock(void) {
+    enum { NANOSECONDS_PER_TICK = 1000 };
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint32_t)(now.tv_sec * CLOCK_HZ + now.tv_nsec / NANOSECONDS_PER_TICK);
+}
+
+static const scfw_real_time_config real_time = {
+    .send = send_bytes, .clock = read_clock, .clock_hz = CLOCK_HZ};
 
 static void start_timer(scfw_sampler *sampler, uint32_t period) {
     if (sampler->config->cpu == 0)

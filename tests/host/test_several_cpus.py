@@ -38,7 +38,7 @@ def recordings():
 
 
 def assert_whole(result, periods, rounds=1):
-    """The first CPU to finish stops the others, which are at most a period behind."""
+    """On a host that stalls, the first CPU may stop the others, which are a period behind."""
     assert set(result.stacks) == EACH_IN_ITS_FUNCTION
     assert all(periods - 2 * rounds <= count <= periods for count in result.stacks.values())
 

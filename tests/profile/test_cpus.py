@@ -180,3 +180,15 @@ def test_two_boards_with_the_same_ids_keep_their_cpus(toy_elf):
     lines = [label + line for line in run_of() for label in (b"left: ", b"right: ")]
     inputs = [toy_elf, log_with(lines)]
     assert run(*inputs).stacks.total() == 400 and not doubts(*inputs)
+
+
+def test_a_loss_names_its_cpu(toy_elf):
+    second = lines_of(1)
+    del second[len(second) // 2]
+    warnings = run(toy_elf, log_with(lines_of(0) + second)).warnings
+    assert any("dump 1 (CPU 1) lost 32 of its 100 samples" in line for line in warnings)
+
+
+def test_a_span_of_time_is_taken_from_each_cpu(both):
+    stacks = run(*both, "--by-cpu", "--from=505ms").stacks
+    assert stacks == {"cpu0;f1": 20, "cpu0;f2": 30, "cpu1;f3": 50}

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 enum {
-    /* The first CPU to reach the end stops all. Its last sample may lie a period and a half beyond
-     * the end, and another's as far before it. */
+    /* A stop finds each CPU up to a period and a half after its last sample. Twice that also allows
+     * for one that it finds in the middle of taking the next. */
     PERIODS_OF_UNEVEN_END = 3,
     /* A fiftieth of the run. It allows for the CPUs' unequal starts, and for interrupts that happen
      * to be masked at the end, against a shift of one point in the shares of two CPUs. */

@@ -5,11 +5,26 @@
 #include "image/names.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* The sampler aims at 3%. Well above that, the profiled system is no longer the one that ships. */
 enum { LARGE_OVERHEAD_PERCENT = 5 };
 /* A sample or two are always still due when a recording ends. */
 enum { PERIODS_DUE_AT_END = 2 };
+
+typedef struct {
+    char text[sizeof "dump 18446744073709551615 (CPU 255)"];
+} dump_name;
+
+static dump_name name_of(const compact_dump *dump) {
+    dump_name name;
+    uint8_t cpu = (uint8_t)dump->described.numbers[FIELD_CPU];
+    if (recording_cpu_count(&dump->described) > 1)
+        snprintf(name.text, sizeof name.text, "dump %" PRIu64 " (CPU %u)", dump->info.number, cpu);
+    else
+        snprintf(name.text, sizeof name.text, "dump %" PRIu64, dump->info.number);
+    return name;
+}
 
 static double seconds_of(const recording *described, uint64_t units) {
     return ticks_of_units(described, units) / (double)described->numbers[FIELD_CLOCK_HZ];
@@ -23,9 +38,8 @@ bool doubt_gap(const compact_dump *dump, time_span gap) {
     doubt found = {
         .kind = DOUBT_GAP, .samples = whole_periods_in(described, length), .file = dump->info.file};
     return doubts_add(dump->input->doubts, found,
-                      "dump %" PRIu64 " has a gap of %.3f s, from %.3f s after its start",
-                      dump->info.number, seconds_of(described, length),
-                      seconds_of(described, gap.start));
+                      "%s has a gap of %.3f s, from %.3f s after its start", name_of(dump).text,
+                      seconds_of(described, length), seconds_of(described, gap.start));
 }
 
 /* The gaps that the target cannot mark: where lines were lost, and after its last sample. */
@@ -86,9 +100,8 @@ static bool doubt_missing_lines(compact_dump *dump) {
                    .line = dump->info.line,
                    .remedy = remedy_for_missing_lines(dump)};
     return doubts_add(dump->input->doubts, found,
-                      "dump %" PRIu64 " lost %" PRIu64 " of its %" PRIu64
-                      " samples in missing or damaged lines",
-                      dump->info.number, found.samples, recorded);
+                      "%s lost %" PRIu64 " of its %" PRIu64 " samples in missing or damaged lines",
+                      name_of(dump).text, found.samples, recorded);
 }
 
 static bool doubt_dropped(compact_dump *dump, doubt_kind kind, uint64_t samples, const char *why) {
@@ -97,9 +110,8 @@ static bool doubt_dropped(compact_dump *dump, doubt_kind kind, uint64_t samples,
     dump->info.is_damaged = true;
     doubt found = {.kind = kind, .samples = samples, .file = dump->info.file};
     found.remedy = doubt_remedy(&found);
-    return doubts_add(dump->input->doubts, found,
-                      "the target dropped %" PRIu64 " samples of dump %" PRIu64 " %s", samples,
-                      dump->info.number, why);
+    return doubts_add(dump->input->doubts, found, "the target dropped %" PRIu64 " samples of %s %s",
+                      samples, name_of(dump).text, why);
 }
 
 /* A stream's full buffer leaves holes anywhere. A buffered recording's merely ends it early. */
@@ -126,8 +138,7 @@ static bool doubt_end(compact_dump *dump) {
     doubt found = {.kind = DOUBT_NO_END, .file = dump->info.file, .line = dump->info.line};
     found.remedy = doubt_remedy(&found);
     return doubts_add(dump->input->doubts, found,
-                      "dump %" PRIu64 " has no end record, so more samples may be lost",
-                      dump->info.number);
+                      "%s has no end record, so more samples may be lost", name_of(dump).text);
 }
 
 static bool is_freertos(const image_list *images, bool *answer) {
@@ -181,8 +192,8 @@ static bool doubt_overhead(compact_dump *dump) {
     doubt found = {.kind = DOUBT_OVERHEAD, .file = dump->info.file};
     found.remedy = doubt_remedy(&found);
     return doubts_add(dump->input->doubts, found,
-                      "the profiler took %.0f%% of the CPU from the application in dump %" PRIu64,
-                      percent, dump->info.number);
+                      "the profiler took %.0f%% of the CPU from the application in %s", percent,
+                      name_of(dump).text);
 }
 
 static bool doubt_silence(compact_dump *dump) {
