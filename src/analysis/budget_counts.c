@@ -60,13 +60,20 @@ static id visible_frame(const view *probe, const stack *sampled, size_t depth) {
     return sampled->frames[depth];
 }
 
+/* Masked time may be a handler's, or that of a function called in a critical section. */
+static bool could_be_any_function(const profile *model, id frame_id) {
+    const function *owner = function_at(model, frame_at(model, frame_id)->function);
+    if (owner->flags & FUNCTION_UNKNOWN)
+        return true;
+    return strcmp(string_at(model, owner->name), MASKED_FRAME_NAME) == 0;
+}
+
 static bool fill_frame_entry(budget_batch *batch, const stack *sampled, size_t depth) {
     const profile *model = batch->probe->model;
     id frame_id = sampled->frames[depth];
     frame_entry *entry = &batch->frames[frame_id];
     entry->is_matched = true;
-    entry->is_unknown =
-        function_at(model, frame_at(model, frame_id)->function)->flags & FUNCTION_UNKNOWN;
+    entry->is_unknown = could_be_any_function(model, frame_id);
 
     pattern_set own = {0};
     budget_match match;
@@ -163,8 +170,8 @@ static bool count_stack(budget_batch *batch, const stack *sampled) {
 /* A budget may be about a frame of our own, which a healthy capture lacks. But only our sampler,
  * which keeps time, could have given the last three. */
 static void name_own_frames(budget_batch *batch) {
-    static const char *const names[] = {"[unknown]", "[truncated]", "[profiler]", "[asleep]",
-                                        "[interrupts masked]"};
+    static const char *const names[] = {"[unknown]", TRUNCATED_FRAME_NAME, "[profiler]", "[asleep]",
+                                        MASKED_FRAME_NAME};
     enum { OF_ANY_CAPTURE = 2 };
     size_t count = batch->probe->model->timing.recorded_ns ? COUNT_OF(names) : OF_ANY_CAPTURE;
     for (size_t i = 0; i < batch->count; i++)

@@ -22,6 +22,8 @@ enum {
 #define IDLE_FRAME_NAME "[idle]"
 /* Stands for the frames that a stack lacks towards its root. */
 #define TRUNCATED_FRAME_NAME "[truncated]"
+/* Stands for whatever ran while a sample was due and could not be taken. */
+#define MASKED_FRAME_NAME "[interrupts masked]"
 
 /* What a profile can hold beyond function names. Each costs time and memory, so a session reads
  * only what it is asked for. */

@@ -28,7 +28,7 @@ static bool add_named_frame(profile *model, const char *name, id_list *frames) {
 bool add_masked_frame(profile *model, uint32_t sample_flags, id_list *frames) {
     if (!(sample_flags & SAMPLE_MASKED))
         return true;
-    return add_named_frame(model, "[interrupts masked]", frames);
+    return add_named_frame(model, MASKED_FRAME_NAME, frames);
 }
 
 bool add_world_frame(profile *model, uint64_t pc, id_list *frames) {

@@ -73,6 +73,17 @@ def test_a_gap_counts_even_if_no_loss_explains_it(toy_elf):
     run("check", "--max=^f1$=25%", log, toy_elf)
 
 
+def test_masked_time_may_be_any_functions(toy_elf):
+    """A tenth of the time is masked, and the handler f1 may have taken all of it."""
+    timed = compact.TimedRecording()
+    for number in range(1000):
+        timed.sample([toy.inside(2), toy.inside(0)], late=1 if number % 10 == 0 else 0)
+    inputs = [write("uart.log", compact.log_of(timed.finish())), toy_elf]
+    run("check", "--max=^f1$=5%", *inputs, status=UNDECIDED)
+    run("check", "--max=^f1$=13%", *inputs)
+    run("check", "--max=[interrupts masked]=5%", *inputs, status=FAIL)
+
+
 @pytest.mark.parametrize("hidden", ["[truncated];crc", "main;[unknown];crc", "net;[truncated];crc"])
 def test_missing_frames_of_a_baseline_fail_nothing(hidden):
     before = write("before", f"{hidden} 300\nmain;other 700\n")
