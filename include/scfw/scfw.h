@@ -83,6 +83,7 @@ typedef enum {
     SCFW_OPTION_PHASE,
     SCFW_OPTION_PER,
     SCFW_OPTION_CPU,
+    SCFW_OPTION_SOURCE_PATH,
 } scfw_option;
 
 typedef enum {

@@ -10,6 +10,7 @@ enum { INLINE_DEPTH_LIMIT = 64 };
 /* The strings belong to the image, and may be NULL. */
 typedef struct {
     const char *function, *file;
+    const char *build_folder; /* where the compiler ran, and a relative `file` starts */
     uint32_t line;
 } source_position;
 

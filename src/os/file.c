@@ -10,7 +10,8 @@ static os_file_info info_of(const struct stat *status) {
     os_file_info info = {.kind = OS_FILE_SPECIAL,
                          .size = (uint64_t)status->st_size,
                          .device = (uint64_t)status->st_dev,
-                         .number = (uint64_t)status->st_ino};
+                         .number = (uint64_t)status->st_ino,
+                         .modified_s = (int64_t)status->st_mtime};
     if (S_ISREG(status->st_mode))
         info.kind = OS_FILE_REGULAR;
     if (S_ISDIR(status->st_mode))

@@ -24,6 +24,7 @@ typedef struct {
     os_file_kind kind;
     uint64_t size;
     uint64_t device, number; /* together they identify the file, whatever its path */
+    int64_t modified_s;      /* when it was last written, in seconds since 1970 */
 } os_file_info;
 
 /* Follows symbolic links. */

@@ -4,6 +4,7 @@
 
 #include "analysis/gate.h"
 #include "image/image.h"
+#include "source/source_text.h"
 
 typedef struct {
     uint64_t limit; /* rows; 0: all */
@@ -23,6 +24,7 @@ typedef struct {
     const table_options *tables;
     const gate_options *gating;
     const image_list *images;
+    source_finder *sources; /* reads no file until it is asked for one */
     text *out;
     diag *log;
 } report;

@@ -37,6 +37,7 @@ static void free_options(scfw_session *session) {
     free(session->viewing.cpus.at);
     patterns_free(&session->tables.callers);
     patterns_free(&session->tables.callees);
+    source_rules_free(&session->source_rules);
     budgets_free(&session->gating.budgets);
 }
 

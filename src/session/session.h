@@ -35,6 +35,7 @@ struct scfw_session {
     view_options viewing;
     table_options tables;
     gate_options gating;
+    path_list source_rules;
 
     catalog symbols;
     input_list inputs, baseline_inputs;

@@ -64,6 +64,7 @@ typedef struct {
     table qualifiers;
     doubt_list doubts, baseline_doubts;
     gate_result checked;
+    source_finder sources;
     report job;
 } output_parts;
 
@@ -162,11 +163,13 @@ static bool write_examination(scfw_session *session, const report *job) {
 static void init_parts(output_parts *parts, scfw_session *session, unsigned style) {
     *parts = (output_parts){.shown = view_empty(&session->model, &session->viewing, style),
                             .baseline = view_empty(&session->baseline, &session->viewing, style)};
+    parts->sources = source_finder_new(&session->model, &session->symbols, &session->source_rules);
     parts->job = (report){.model = &session->model,
                           .shown = &parts->shown,
                           .doubts = &parts->doubts,
                           .baseline_doubts = &parts->baseline_doubts,
                           .images = &session->symbols.given,
+                          .sources = &parts->sources,
                           .tables = &session->tables,
                           .gating = &session->gating,
                           .out = &parts->out,
@@ -175,6 +178,7 @@ static void init_parts(output_parts *parts, scfw_session *session, unsigned styl
 
 static void free_parts(output_parts *parts) {
     free(parts->checked.findings.at);
+    source_finder_free(&parts->sources);
     doubts_free(&parts->doubts);
     doubts_free(&parts->baseline_doubts);
     table_clear(&parts->qualifiers);

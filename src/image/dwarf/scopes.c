@@ -141,6 +141,11 @@ static const char *file_name(debug_info *debug, id unit, uint64_t index) {
     return index < count ? dwarf_filesrc(files, (size_t)index, NULL, NULL) : NULL;
 }
 
+static const char *build_folder(debug_info *debug, id unit) {
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr(&debug->units.at[unit], DW_AT_comp_dir, &attribute));
+}
+
 const char *name_of_function(Dwarf_Die *die) {
     static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -161,12 +166,15 @@ static uint64_t number_of(Dwarf_Die *die, unsigned kind, uint64_t otherwise) {
 }
 
 static source_position position_of_row(debug_info *debug, const line_row *row) {
-    return (source_position){.file = file_name(debug, row->unit, row->file), .line = row->line};
+    return (source_position){.file = file_name(debug, row->unit, row->file),
+                             .build_folder = build_folder(debug, row->unit),
+                             .line = row->line};
 }
 
 static source_position position_of_call(debug_info *debug, scope *inlined) {
     uint64_t file = number_of(&inlined->die, DW_AT_call_file, UINT64_MAX);
     return (source_position){.file = file_name(debug, inlined->unit, file),
+                             .build_folder = build_folder(debug, inlined->unit),
                              .line = (uint32_t)number_of(&inlined->die, DW_AT_call_line, 0)};
 }
 
