@@ -69,11 +69,19 @@ static bool unwind_from(site_cache *cache, const sample *raw, snapshot_registers
     return true;
 }
 
+static bool leave_without_callers(const sample *raw, uint64_t *addresses, sample *walked) {
+    addresses[0] = raw->snapshot->registers.pc;
+    *walked = with_addresses(raw, addresses, 1, raw->flags | SAMPLE_UNWOUND);
+    return true;
+}
+
 /* Takes each word for the return address of the function that has called secure code. The right
  * one is where that function's frame ends, and rules then lead all the way to the root. */
 static bool unwind_secure_world(site_cache *cache, const sample *raw, uint64_t *addresses,
                                 sample *walked) {
     const stack_snapshot *snapshot = raw->snapshot;
+    if (snapshot->word_count == 0)
+        return leave_without_callers(raw, addresses, walked);
     for (size_t i = 0; i < MIN(snapshot->word_count, MOST_STALE_WORDS); i++) {
         uint64_t word = snapshot->words[i].value;
         world_call call;
@@ -105,9 +113,7 @@ static bool unwind_non_secure_world(site_cache *cache, const sample *raw, uint64
     registers.sp += 2 * sizeof(uint32_t);
     if (is_code_word(registers.pc))
         return unwind_from(cache, raw, registers, addresses, walked);
-    addresses[0] = PC_IN_NON_SECURE_WORLD;
-    *walked = with_addresses(raw, addresses, 1, raw->flags | SAMPLE_UNWOUND);
-    return true;
+    return leave_without_callers(raw, addresses, walked);
 }
 
 static bool images_have_cfi(const image_list *images) {

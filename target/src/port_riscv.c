@@ -24,24 +24,33 @@ typedef struct {
     uint32_t low, high;
 } timer_register;
 
+typedef struct hart_timer hart_timer;
+
+/* What it takes to share the timer. Through pointers, so that other firmware links none of it. */
 typedef struct {
+    void (*take_over)(hart_timer *timer); /* at the start */
+    void (*serve)(hart_timer *timer);     /* in each interrupt, after any sample */
+    void (*give_back)(hart_timer *timer); /* at the end */
+} timer_sharing;
+
+struct hart_timer {
+    uint64_t due;          /* of the next sample */
     scfw_sampler *sampler; /* NULL unless it has been started */
     volatile timer_register *time, *compare;
-    uint64_t due; /* of the next sample */
-
-    /* Where the firmware uses the timer too. */
-    void (*tick)(void);
-    uint64_t tick_due; /* what the firmware has last put into mtimecmp */
-    uint64_t last_set; /* what the sampler has */
-} hart_timer;
+    const timer_sharing *sharing; /* NULL if the timer is the sampler's alone */
+};
 
 static hart_timer timers[SCFW_RISCV_HARTS];
 
-static hart_timer *own_timer(void) {
+static uintptr_t own_hart(void) {
     uintptr_t hart = 0;
     if (SCFW_RISCV_HARTS > 1)
         __asm__(CSRR("%0", MHARTID) : "=r"(hart));
-    return &timers[hart];
+    return hart;
+}
+
+static hart_timer *own_timer(void) {
+    return &timers[own_hart()];
 }
 
 static uint64_t read_time(const hart_timer *timer) {
@@ -55,33 +64,10 @@ static uint64_t read_time(const hart_timer *timer) {
     return (uint64_t)high << 32 | low;
 }
 
-static uint64_t read_compare(const hart_timer *timer) {
-    return (uint64_t)timer->compare->high << 32 | timer->compare->low;
-}
-
-static void set_compare(hart_timer *timer, uint64_t time) {
-    timer->last_set = time;
+static void set_compare(const hart_timer *timer, uint64_t time) {
     timer->compare->high = UINT32_MAX; /* so that no half-written time is due */
     timer->compare->low = (uint32_t)time;
     timer->compare->high = (uint32_t)(time >> 32);
-}
-
-/* Has the next sample fall due a period after `start`, or as many periods as reach the future. */
-static void plan_sample(hart_timer *timer, uint64_t start) {
-    timer->due = scfw_next_due_time(timer->sampler, start, read_time(timer));
-}
-
-static void set_next_interrupt(hart_timer *timer) {
-    bool tick_is_first = timer->tick && timer->tick_due < timer->due;
-    set_compare(timer, tick_is_first ? timer->tick_due : timer->due);
-}
-
-/* Puts the firmware's time back into mtimecmp, unless the firmware has written a new one there. */
-static void restore_compare(hart_timer *timer) {
-    if (read_compare(timer) == timer->last_set)
-        set_compare(timer, timer->tick_due);
-    else
-        timer->tick_due = read_compare(timer);
 }
 
 static void mask_timer(void) {
@@ -92,36 +78,90 @@ static void unmask_timer(void) {
     __asm__ volatile(CSRS(MIE, "%0") : : "r"(MIE_MACHINE_TIMER) : "memory");
 }
 
-void scfw_riscv_share_timer(void (*tick)(void)) {
-    own_timer()->tick = tick;
+/* Sharing the timer with the firmware. */
+
+typedef struct {
+    void (*handle)(void);
+    uint64_t due;      /* what the firmware has last put into mtimecmp */
+    uint64_t last_set; /* what the sampler has */
+} firmware_tick;
+
+static firmware_tick firmware_ticks[SCFW_RISCV_HARTS];
+
+static uint64_t read_compare(const hart_timer *timer) {
+    return (uint64_t)timer->compare->high << 32 | timer->compare->low;
 }
 
-void scfw_riscv_start(scfw_sampler *sampler, uint32_t period, uintptr_t mtime, uintptr_t mtimecmp) {
-    hart_timer *timer = own_timer();
-    mask_timer();
-    if (timer->sampler && timer->tick)
-        restore_compare(timer);
-    timer->sampler = sampler;
-    timer->time = (volatile timer_register *)mtime;
-    timer->compare = (volatile timer_register *)mtimecmp;
-    timer->tick_due = read_compare(timer);
-    scfw_start(sampler, period, "mtime");
-    uint64_t now = read_time(timer);
-    sampler->last_due = (uint32_t)now;
-    plan_sample(timer, now);
-    set_next_interrupt(timer);
-    unmask_timer();
+static void take_over(hart_timer *timer) {
+    firmware_tick *tick = &firmware_ticks[own_hart()];
+    tick->due = read_compare(timer);
+    tick->last_set = tick->due < timer->due ? tick->due : timer->due;
+    set_compare(timer, tick->last_set);
+}
+
+/* Puts the firmware's time back into mtimecmp, unless the firmware has written a new one there. */
+static void give_back(hart_timer *timer) {
+    const firmware_tick *tick = &firmware_ticks[own_hart()];
+    if (read_compare(timer) == tick->last_set)
+        set_compare(timer, tick->due);
+}
+
+/* The firmware's function finds mtimecmp as it left it, and so may add to it. */
+static void serve(hart_timer *timer) {
+    const firmware_tick *tick = &firmware_ticks[own_hart()];
+    if (!timer->sampler) {
+        tick->handle();
+        return;
+    }
+    give_back(timer);
+    if (read_time(timer) >= read_compare(timer))
+        tick->handle();
+    /* That function may have stopped the recording. */
+    if (timer->sampler)
+        take_over(timer);
+}
+
+void scfw_riscv_share_timer(void (*tick)(void)) {
+    static const timer_sharing sharing = {
+        .take_over = take_over, .serve = serve, .give_back = give_back};
+    firmware_ticks[own_hart()].handle = tick;
+    own_timer()->sharing = &sharing;
+}
+
+/* Sampling. */
+
+/* Has the next sample fall due a period after `start`, or as many periods as reach the future. */
+static void plan_sample(hart_timer *timer, uint64_t start) {
+    timer->due = scfw_next_due_time(timer->sampler, start, read_time(timer));
+    if (!timer->sharing)
+        set_compare(timer, timer->due);
 }
 
 void scfw_riscv_stop(scfw_sampler *sampler) {
     hart_timer *timer = own_timer();
     mask_timer();
     scfw_stop(sampler);
-    if (timer->sampler && timer->tick)
-        restore_compare(timer);
+    if (timer->sharing && timer->sampler)
+        timer->sharing->give_back(timer);
     timer->sampler = NULL;
-    if (timer->tick)
+    if (timer->sharing)
         unmask_timer();
+}
+
+void scfw_riscv_start(scfw_sampler *sampler, uint32_t period, uintptr_t mtime, uintptr_t mtimecmp) {
+    hart_timer *timer = own_timer();
+    scfw_riscv_stop(sampler);
+    mask_timer();
+    timer->sampler = sampler;
+    timer->time = (volatile timer_register *)mtime;
+    timer->compare = (volatile timer_register *)mtimecmp;
+    scfw_start(sampler, period, "mtime");
+    uint64_t now = read_time(timer);
+    sampler->last_due = (uint32_t)now;
+    plan_sample(timer, now);
+    if (timer->sharing)
+        timer->sharing->take_over(timer);
+    unmask_timer();
 }
 
 static void take_sample(hart_timer *timer, scfw_context *context) {
@@ -130,22 +170,10 @@ static void take_sample(hart_timer *timer, scfw_context *context) {
     plan_sample(timer, timer->due);
     scfw_sample(timer->sampler, context, ticks);
 
-    /* scfw_config.describe may have stopped the recording. */
-    if (!timer->sampler)
-        return;
     /* A sample that outlasts the period must not starve the firmware. */
     uint64_t now = read_time(timer);
-    if (now >= timer->due)
+    if (timer->sampler && now >= timer->due)
         plan_sample(timer, now);
-}
-
-/* The firmware's function finds mtimecmp as it left it, and so may add to it. */
-static void tick_if_due(hart_timer *timer) {
-    restore_compare(timer);
-    if (read_time(timer) < timer->tick_due)
-        return;
-    timer->tick();
-    timer->tick_due = read_compare(timer);
 }
 
 /* Not static, since the handler's assembly calls it by name. */
@@ -154,13 +182,6 @@ void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintptr_t sp, uintptr_t s0,
 __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintptr_t sp,
                                                uintptr_t s0, uintptr_t t0) {
     hart_timer *timer = own_timer();
-    if (!timer->sampler) {
-        if (timer->tick)
-            timer->tick();
-        else
-            mask_timer(); /* nothing else would ever clear the interrupt */
-        return;
-    }
     /* Every field is named, since leaving some to be zeroed may call memset. */
     scfw_context context = {
         .pc = pc,
@@ -173,13 +194,16 @@ __attribute__((used)) void scfw_riscv_on_timer(uintptr_t pc, uintptr_t ra, uintp
         .thread_name = NULL,
         .stack = {.start = NULL, .end = NULL},
     };
-    if (read_time(timer) >= timer->due)
+    if (timer->sampler && read_time(timer) >= timer->due) {
         take_sample(timer, &context);
-    if (!timer->sampler)
-        return;
-    if (timer->tick)
-        tick_if_due(timer);
-    set_next_interrupt(timer);
+        /* scfw_config.describe has stopped the recording, so the tick need not be due. */
+        if (!timer->sampler)
+            return;
+    }
+    if (timer->sharing)
+        timer->sharing->serve(timer);
+    else if (!timer->sampler)
+        mask_timer(); /* nothing else would ever clear the interrupt */
 }
 
 bool scfw_read_port_timer(const scfw_sampler *sampler, scfw_timer_reading *reading) {

@@ -26,6 +26,7 @@ static const scfw_config config = {.code = &code,
 
 /* The secure image's entries. */
 void secure_work(unsigned units);
+void secure_work_in_handler(void);
 /* Records itself, while it takes turns with the non-secure `callback`. */
 void secure_profile(void (*callback)(unsigned units));
 

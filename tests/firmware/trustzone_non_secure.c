@@ -39,7 +39,8 @@ FUNCTION send_message(void) {
 
 FUNCTION run_rounds(void) {
     for (int round = 0; round < ROUNDS; round++) {
-        own_work(50);
+        own_work(35);
+        secure_work_in_handler();
         send_message();
         sign();
     }

@@ -34,6 +34,15 @@ __attribute__((cmse_nonsecure_entry)) void secure_work(unsigned units) {
     work(units);
 }
 
+void *soft_interrupt(void *thread_state) {
+    work(15);
+    return thread_state;
+}
+
+__attribute__((cmse_nonsecure_entry)) void secure_work_in_handler(void) {
+    board_raise_soft_interrupt();
+}
+
 __attribute__((noinline)) static void own_work(void) {
     work(30);
 }
