@@ -36,7 +36,9 @@ static bool require_function(const profile *model, const budget *rule, const bud
         return true;
     const char *remedy = "in the profile, and folded text does not list the unsampled ones; "
                          "correct the pattern, or give the ELF too";
-    if (has_elf_names)
+    if (rule->frames->source[0] == '[' && span_ends(span_of(rule->frames->source), "]"))
+        remedy = "and no frame that this capture can have; top lists the names";
+    else if (has_elf_names)
         remedy = "in the ELF; if it was renamed, update the budget, and if it was inlined, compile "
                  "with -g";
     return diag_fail(model->log, SCFW_BAD_USAGE,
@@ -64,11 +66,18 @@ static estimate estimate_for_budget(const view *shown, const budget *rule,
     return measured;
 }
 
-/* Further samples can move a share either way, but can only add to a time. */
-static scfw_verdict verdict_safe_from_more_samples(const budget *rule) {
-    if (!rule->unit)
-        return SCFW_VERDICT_UNDECIDED;
+/* The verdict that stands however much more the function has. */
+static scfw_verdict verdict_safe_from_more(const budget *rule) {
     return rule->is_minimum ? SCFW_VERDICT_PASS : SCFW_VERDICT_FAIL;
+}
+
+static void yield_to_doubts(finding *found, const missing_samples *missing) {
+    scfw_verdict safe = verdict_safe_from_more(found->rule);
+    /* Further samples can move a share either way, but can only add to a time. */
+    yield_to_doubt(found, missing->unbounded, AFTER,
+                   found->rule->unit ? safe : SCFW_VERDICT_UNDECIDED);
+    yield_to_doubt(found, missing->misleading, AFTER, SCFW_VERDICT_FAIL);
+    yield_to_doubt(found, missing->hidden_inlining, AFTER, safe);
 }
 
 typedef struct {
@@ -92,8 +101,7 @@ static bool check_budget(const budget_check *check, const budget *rule, const bu
                      .confused_with = count->confused_with,
                      .after = estimate_for_budget(shown, rule, count, &check->missing)};
     test_budget(&found, &check->test);
-    yield_to_doubt(&found, check->missing.unbounded, AFTER, verdict_safe_from_more_samples(rule));
-    yield_to_doubt(&found, check->missing.misleading, AFTER, SCFW_VERDICT_FAIL);
+    yield_to_doubts(&found, &check->missing);
     if (found.verdict == SCFW_VERDICT_UNDECIDED && !found.obstacle)
         found.needed = samples_needed(found, check->test, test_budget);
     return add_finding(result, found);

@@ -54,6 +54,8 @@ static bool is_misleading(const profile *model, const doubt *entry, bool accepts
         return doubts_occurrences(&model->doubts, DOUBT_FIXED_PERIOD) > 0;
     case DOUBT_UNKNOWN_RATE:
         return has_unlike_rates(model);
+    case DOUBT_OLD_PROFILE:
+        return true;
     case DOUBT_FORCED_ELF:
         return !accepts_forced_elf;
     default:
@@ -74,6 +76,8 @@ missing_samples missing_from(const view *shown, bool accepts_forced_elf) {
             missing.unbounded = entry;
         if (!missing.misleading && is_misleading(model, entry, accepts_forced_elf))
             missing.misleading = entry;
+        if (entry->kind == DOUBT_HIDDEN_INLINING)
+            missing.hidden_inlining = entry;
     }
     return missing;
 }

@@ -11,6 +11,7 @@ typedef struct {
     scalable_sum filtered;   /* left out when it was saved, by a filter that is not given again */
     const doubt *unbounded;  /* any number of further samples may be missing */
     const doubt *misleading; /* the samples that are there can be far from the truth */
+    const doubt *hidden_inlining; /* any function may have more samples, under other names */
 } missing_samples;
 
 missing_samples missing_from(const view *shown, bool accepts_forced_elf);

@@ -85,14 +85,42 @@ typedef struct {
     bool has_one_column; /* some line has no second number before its count */
 } folded_reader;
 
+/* "crc (codec.c:12)", as --lines writes it. Takes the place off `spelling`. */
+static bool split_line(span *spelling, span *file, uint64_t *line) {
+    const char *parenthesis = span_find_last(*spelling, '(');
+    const char *colon = span_find_last(*spelling, ':');
+    if (!parenthesis || !colon || colon < parenthesis)
+        return false;
+    span name = span_before(*spelling, parenthesis);
+    span number = span_after(*spelling, colon);
+    if (!span_ends(name, " ") || !span_take_decimal(&number, line) || !span_is(number, ")"))
+        return false;
+    *file = span_before(span_after(*spelling, parenthesis), colon);
+    spelling->size = name.size - strlen(" ");
+    return true;
+}
+
+/* A verdict is about functions. Any other output keeps the text's names as they are. */
+static id make_frame(const folded_reader *reader, span spelling) {
+    frame step = {.source = NO_ID};
+    span file;
+    uint64_t line;
+    if (reader->input->options.is_for_a_verdict && split_line(&spelling, &file, &line)) {
+        step.line = (uint32_t)MIN(line, UINT32_MAX);
+        step.source = profile_string(reader->model, file);
+        if (step.source == NO_ID)
+            return NO_ID;
+    }
+    step.function = function_of(reader->model, spelling);
+    return profile_frame(reader->model, step);
+}
+
 static id frame_named(folded_reader *reader, span name) {
     cached_frame *cached = table_put(&reader->frame_of_name, name.at, name.size);
     if (!cached)
         return NO_ID;
-    if (!cached->is_made) {
-        frame step = {.function = function_of(reader->model, name), .source = NO_ID};
-        *cached = (cached_frame){.frame = profile_frame(reader->model, step), .is_made = true};
-    }
+    if (!cached->is_made)
+        *cached = (cached_frame){.frame = make_frame(reader, name), .is_made = true};
     return cached->frame;
 }
 
@@ -247,7 +275,8 @@ static bool doubt_counts(const reader_input *input, count_summary counts) {
     doubt usual = {.kind = DOUBT_FOLDED_COUNTS};
     return doubts_add(input->doubts, usual,
                       "folded counts are taken for samples; if they are weights, as from a sampler "
-                      "that slowed down, margins are too narrow");
+                      "that slowed down, margins are too narrow, and the text does not say what a "
+                      "loss, a filter or --max-stack has left out");
 }
 
 static void close_folded(void *self) {

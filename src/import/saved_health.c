@@ -137,6 +137,21 @@ static bool doubt_unexplained_sums(const saved_sums *sums, doubt_list *doubts) {
     return true;
 }
 
+/* The first release's sums hint at two faults that it gave no name. Only our own recordings have a
+ * rate, and only they can be known not to alias. */
+static bool doubt_old_profile(const saved_sums *sums, doubt_list *doubts) {
+    doubt found = {.kind = DOUBT_OLD_PROFILE};
+    if (sums->may_alias && sums->rate_millihertz)
+        return doubts_add(doubts, found,
+                          "release 0.1.0 saved it from a sampler on the kernel's tick or without "
+                          "dither, and did not say which");
+    if (!sums->may_alias && !sums->rate_millihertz && sums->dumps > 1)
+        return doubts_add(doubts, found,
+                          "release 0.1.0 saved it from recordings without a common rate, and did "
+                          "not weigh them by time");
+    return true;
+}
+
 static bool merge_doubts(const reader_input *input, const doubt_list *saved) {
     for (size_t i = 0; i < saved->entries.count; i++) {
         doubt entry = saved->entries.at[i];
@@ -152,6 +167,9 @@ static bool read_all_doubts(const reader_input *input, cbor_reader file, const s
     if (!read_doubts(file, saved, is_malformed))
         return false;
     if (!doubt_unexplained_sums(sums, saved))
+        return false;
+    bool is_of_first_release = saved_value(file, "doubts").failed;
+    if (is_of_first_release && !doubt_old_profile(sums, saved))
         return false;
     return merge_doubts(input, saved);
 }

@@ -117,6 +117,12 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
         KIND("filter", NO_EFFECT, ALWAYS_WARN, "read the capture without the filter to see all"),
     [DOUBT_CUT_FRAMES] = KIND("cut-frames", NO_EFFECT, ALWAYS_WARN,
                               "read the capture without --max-stack to see all"),
+    [DOUBT_NO_DEBUG_INFO] = KIND("no-debug-info", EFFECT_DERIVED, NEVER_WARN, "compile with -g"),
+    [DOUBT_HIDDEN_INLINING] = KIND("hidden-inlining", NO_EFFECT, ALWAYS_WARN,
+                                   "give an ELF whose debug information can be read"),
+    /* The report of `check` names it, and no other output is the worse for it. */
+    [DOUBT_OLD_PROFILE] =
+        KIND("old-profile", NO_EFFECT, NEVER_WARN, "save the profile again from its captures"),
     [DOUBT_TIME_SPAN] = KIND("time-span", NO_EFFECT, ALWAYS_WARN,
                              "read the capture without that option to see all"),
     [DOUBT_ESTIMATED_TIMES] = KIND("estimated-times", NO_EFFECT, WARN_ONCE,

@@ -43,6 +43,7 @@ bool session_start_reading(scfw_session *session, unsigned detail) {
         detail |= DETAIL_ADDRESSES | DETAIL_SOURCES;
     session->reading.readers.detail = detail;
     session->reading.readers.time = &session->wanted_time;
+    session->reading.readers.is_for_a_verdict = reads_for_a_verdict(session);
     session->phase = SESSION_READING;
 
     pipeline *stages = &session->stages;
@@ -75,18 +76,32 @@ static bool read_input(scfw_session *session, input_list *inputs, size_t *next, 
     return ok;
 }
 
-/* Whoever builds without DWARF knows that, but here there is some that cannot be read. */
-static void warn_of_unreadable_inlining(scfw_session *session) {
+/* Whoever builds without DWARF knows that, and is only reminded. DWARF that is there and cannot be
+ * read keeps a budget from passing. */
+static bool doubt_inlining_of(scfw_session *session, image *program) {
+    bool has_budgets = session->gating.budgets.count > 0;
+    debug_gap gap = image_debug_gap(program);
+    bool is_unreadable = gap == DEBUG_INFO_COMPRESSED || gap == DEBUG_INFO_UNLINKED ||
+                         gap == DEBUG_INFO_SPLIT_MISSING;
+    if (gap == DEBUG_INFO_WHOLE || (!is_unreadable && !has_budgets))
+        return true;
+    debug_gap_words words = words_for_debug_gap(gap);
+    doubt found = {.kind = is_unreadable ? DOUBT_HIDDEN_INLINING : DOUBT_NO_DEBUG_INFO,
+                   .remedy = words.remedy,
+                   .is_quiet = !has_budgets};
+    return doubts_add(&session->model.doubts, found,
+                      "%s %s, so a budget misses its function's inlined copies", program->path,
+                      words.cause);
+}
+
+static bool doubt_inlining(scfw_session *session) {
+    if (!(session->reading.readers.detail & DETAIL_ALL_NAMES))
+        return true;
     const image_list *images = &session->stages.naming.used;
-    for (size_t i = 0; i < images->count; i++) {
-        debug_gap gap = image_debug_gap(images->at[i]);
-        if (gap != DEBUG_INFO_COMPRESSED && gap != DEBUG_INFO_UNLINKED &&
-            gap != DEBUG_INFO_SPLIT_MISSING)
-            continue;
-        debug_gap_words words = words_for_debug_gap(gap);
-        diag_warn(&session->log, "%s %s, so a budget misses its function's inlined copies; %s",
-                  images->at[i]->path, words.cause, words.remedy);
-    }
+    for (size_t i = 0; i < images->count; i++)
+        if (!doubt_inlining_of(session, images->at[i]))
+            return false;
+    return true;
 }
 
 /* Budgets need them, and so does a comparison of two builds. */
@@ -98,7 +113,8 @@ static bool add_other_names(scfw_session *session) {
 }
 
 static bool read_inputs(scfw_session *session, input_list *inputs, text *live_output) {
-    if (reads_for_a_verdict(session) && !leave_out_copies(inputs, session->stages.model))
+    if (session->reading.readers.is_for_a_verdict &&
+        !leave_out_copies(inputs, session->stages.model))
         return false;
     size_t next = 0;
     while (next < inputs->count)
@@ -145,8 +161,8 @@ static bool read_everything(scfw_session *session, text *live_output) {
         return false;
     if (!read_inputs(session, &session->inputs, live_output))
         return false;
-    if (session->gating.budgets.count)
-        warn_of_unreadable_inlining(session);
+    if (!doubt_inlining(session))
+        return false;
     if (!read_baseline(session))
         return false;
     return session_assess(session);

@@ -222,4 +222,4 @@ def test_a_missing_dwo_file_is_warned_of(tmp_path):
     inputs = ["check", capture(elf, "holder"), elf, "--max=^both$=10%"]
     assert not run(*inputs, status=FAIL).warnings
     (tmp_path / "split.dwo").unlink()
-    assert "inlined copies" in run(*inputs, status=None).errors
+    assert "inlined copies" in run(*inputs, status=5).errors

@@ -54,12 +54,38 @@ def test_a_stock_dump_that_overflowed_is_judged_by_its_samples(toy_elf):
     assert "Doubt (overflow)" in text and "can alias" in text
 
 
-def test_an_overflow_that_the_first_release_saved_has_no_size(toy_elf):
-    run(recording("uart.log", LIGHT, fields={runs.WITHOUT_ROOM: 5}), toy_elf, "-o", "new.cbor")
+def as_first_release_saved(*inputs, **health):
     known = "format version health strings firmware image_functions functions frames stacks"
-    saved = cbor2.loads(Path("new.cbor").read_bytes())
-    old = write("old.cbor", cbor2.dumps({key: saved[key] for key in known.split()}))
-    run("check", "--max=^f1$=12%", old, status=UNDECIDED)
+    saved = cbor2.loads(run(*inputs, "--format=cbor").data)
+    saved["health"].update(health)
+    return write("old.cbor", cbor2.dumps({key: saved[key] for key in known.split()}))
+
+
+@pytest.mark.parametrize(
+    "health, status",
+    [
+        ({}, PASS),
+        ({"may_alias": True, "rate_millihertz": 0}, PASS),  # a stock dump
+        ({"overflowed_dumps": 1}, UNDECIDED),
+        ({"may_alias": True}, UNDECIDED),  # on the kernel's tick
+        ({"rate_millihertz": 0, "dumps": 2}, UNDECIDED),  # unlike rates
+    ],
+)
+def test_what_the_first_release_saved(toy_elf, health, status):
+    old = as_first_release_saved(recording("uart.log", LIGHT), toy_elf, **health)
+    run("check", "--max=^f1$=12%", old, status=status)
+    run(old, "-o", "again.cbor")
+    assert not run(old).warnings or "overflowed_dumps" in health
+    run("check", "--max=^f1$=12%", "again.cbor", status=status)
+
+
+def test_folded_text_with_lines_is_judged_by_function():
+    lines = write("lines", "main (m.c:9);crc (a.c:3) 200\nmain (m.c:9);crc (a.c:4) 100\nidle 700\n")
+    plain = write("plain", "main;crc 301\nidle 699\n")
+    assert "30.0% (300 of" in run("check", "--max=^crc$=5%", lines, status=FAIL).text
+    run("check", "--max=a.c:4=5%", "--lines", lines, status=FAIL)
+    run("check", "--baseline", lines, plain)
+    assert run(lines).stacks["main (m.c:9);crc (a.c:4)"] == 100
 
 
 def test_a_gap_counts_even_if_no_loss_explains_it(toy_elf):

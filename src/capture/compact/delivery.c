@@ -219,11 +219,10 @@ static bool drop_unreadable_groups(compact_dump *dump) {
                       info->number);
 }
 
-/* A stream's first header has no counts yet, and then the period that was asked for has to do. */
 static double estimated_period_ns(const recording *described) {
     uint64_t millihertz = recording_rate(described);
     if (!millihertz)
-        return (double)recording_period_ns(described);
+        return 0;
     return (double)NANOSECONDS_IN_A_SECOND * MILLIHERTZ_IN_A_HERTZ / (double)millihertz;
 }
 

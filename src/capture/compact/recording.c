@@ -27,8 +27,9 @@ uint64_t recording_rate(const recording *described) {
     uint64_t periods =
         numbers[FIELD_SAMPLES] + numbers[FIELD_DROPPED] + numbers[FIELD_WITHOUT_ROOM];
     uint64_t ticks = numbers[FIELD_TICKS];
-    /* With time, the rate is the one asked for, and a sample may stand for many periods. */
-    if (recording_has_time(described)) {
+    /* With time, the rate is the one asked for, and a sample may stand for many periods. That
+     * rate also has to do where only a stream's first header has come. */
+    if (recording_has_time(described) || !periods) {
         periods = 1;
         ticks = numbers[FIELD_PERIOD];
     }
