@@ -8,6 +8,8 @@ enum {
     HIGHEST_PRIORITY = 0,
     /* Zephyr gives SysTick the highest priority, and the module lowers it by one. */
     LOWERED_SYSTICK_PRIORITY = HIGHEST_PRIORITY + 1,
+    /* The module puts AArch64's timer one step of 0x10 above the GIC's default of 0xa0. */
+    AARCH64_TIMER_PRIORITY = 0x90,
     /* With more names a line is hard to read. */
     NAMED_HANDLER_LIMIT = 6,
     /* A bound for the time that a damaged file takes. The largest chips have some hundreds. */
@@ -124,7 +126,7 @@ static void check_handlers(const sampler_setup *setup, sampling_timer timer, fin
     /* Some chips give every handler the highest priority. That misleads nobody as long as their
      * time has a frame of its own. */
     bool is_measured = has_option(setup, "SCFW_REAL_TIME");
-    bool can_rise = priority != HIGHEST_PRIORITY;
+    bool can_rise = timer.node && priority != HIGHEST_PRIORITY;
     start_finding(found, is_measured && !can_rise ? SETUP_NOTE : SETUP_WARNING, TOPIC,
                   "%u, so it cannot interrupt ", priority);
     name_handlers(&handlers, found);
@@ -133,8 +135,10 @@ static void check_handlers(const sampler_setup *setup, sampling_timer timer, fin
     if (can_rise)
         suggest_highest_priority(&setup->tree, timer.node, found);
     else
-        add_fix(found, "to see into a handler, give it a priority of 1 or more in its node's "
-                       "`interrupts`");
+        add_fix(found,
+                "to see into a handler, give it a priority of %u or more in its node's "
+                "`interrupts`",
+                priority + 1);
 }
 
 static void check_systick(const sampler_setup *setup, finding_list *found) {
@@ -175,6 +179,8 @@ void check_priority(const sampler_setup *setup, finding_list *found) {
     } else if (has_counter) {
         check_counter_priority(setup, found);
     } else if (setup->tree.count) {
-        check_handlers(setup, (sampling_timer){.priority = HIGHEST_PRIORITY}, found);
+        bool is_aarch64 = has_option(setup, "SCFW_CNTP");
+        sampling_timer spare = {.priority = is_aarch64 ? AARCH64_TIMER_PRIORITY : HIGHEST_PRIORITY};
+        check_handlers(setup, spare, found);
     }
 }
