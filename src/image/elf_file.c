@@ -179,7 +179,8 @@ static bool read_sections(image *program) {
                          .index = elf_ndxscn(at.section),
                          .file_offset = header->sh_offset,
                          .has_bytes = header->sh_type != SHT_NOBITS,
-                         .executable = executable};
+                         .executable = executable,
+                         .writable = (header->sh_flags & SHF_WRITE) != 0};
         if (found.end <= found.start)
             continue;
         if (!VEC_PUSH(&program->sections, found))

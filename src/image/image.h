@@ -45,7 +45,7 @@ typedef struct {
     uint64_t file_offset;
     const uint8_t *bytes; /* read when first needed */
     bool has_bytes;       /* in the file, unlike .bss and the sections of a debug file */
-    bool executable;
+    bool executable, writable;
 } section;
 
 /* The letters of the mapping symbols $d and $t. Other letters stand for other kinds of code. */

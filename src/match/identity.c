@@ -36,6 +36,7 @@ enum { BREAKPOINT_ALIGNMENT = 2 };
 typedef struct {
     const uint8_t *bytes; /* NULL in a gap */
     uint64_t size;
+    bool is_writable;
 } stretch;
 
 /* What the images have at a run-time address, up to `most` bytes. */
@@ -53,7 +54,8 @@ static stretch stretch_at(const image_list *images, uint64_t address, uint64_t m
             const uint8_t *bytes = image_section_bytes(program, part);
             if (bytes)
                 return (stretch){.bytes = bytes + (linked - part->start),
-                                 .size = MIN(most, part->end - linked)};
+                                 .size = MIN(most, part->end - linked),
+                                 .is_writable = part->writable};
         }
     }
     return (stretch){.size = gap};
@@ -73,6 +75,7 @@ typedef struct {
     uint32_t crc;
     uint64_t covered;        /* the number of bytes that lie in sections */
     uint64_t leading_blanks; /* the number of bytes at its start that look like fill */
+    bool has_variables;      /* some of it lies in a section that holds data beside code */
 } rebuilt_part;
 
 static rebuilt_part rebuild(const image_list *images, const code_part *part, uint8_t fill) {
@@ -88,6 +91,8 @@ static rebuilt_part rebuild(const image_list *images, const code_part *part, uin
             break;
         else
             piece.size = MIN(piece.size, sizeof filler);
+        if (piece.is_writable)
+            rebuilt.has_variables = true;
         if (rebuilt.leading_blanks == done)
             rebuilt.leading_blanks += count_leading_blanks(piece);
         const uint8_t *bytes = piece.bytes ? piece.bytes : filler;
@@ -149,6 +154,8 @@ static const char *harmless_cause(const image_list *images, const code_part *par
         return "a breakpoint";
     if (rebuilt.covered < part->size)
         return "the fill between sections";
+    if (rebuilt.has_variables)
+        return "a variable among the code";
     return NULL;
 }
 

@@ -167,6 +167,18 @@ def test_fill_between_sections_explains_another_checksum(recording):
     assert result.stacks == stacks and "fill between sections" in result.warnings[0]
 
 
+def test_a_variable_among_the_code_explains_another_checksum(recording):
+    """As in a section for RAM or ITCM that holds both."""
+    log, elf, stacks = recording
+    with open(elf, "rb") as stream:
+        data = ELFFile(stream).get_section_by_name(".data")
+    records = compact.records_of(log)
+    for description in (records[0][1], records[-1][1]):
+        description[13].append([data["sh_addr"], data["sh_size"], 12345])
+    result = run("-", elf, stdin=compact.log_of(records))
+    assert result.stacks == stacks and "a variable among the code" in result.warnings[0]
+
+
 def test_two_cpus_may_mix_their_lines(recording):
     log, elf, stacks = recording
     logs = []
