@@ -24,6 +24,10 @@ endfunction()
 if(CONFIG_LTO)
   # It would not see the wrappers in assembly either.
   zephyr_library_compile_options($<TARGET_PROPERTY:compiler,prohibit_lto>)
+  # This holds the weak, empty defaults of a timer driver's functions. GCC 12 inlines them in place
+  # of those of a driver that it does not see.
+  set_property(GLOBAL APPEND PROPERTY SCFW_WRAPPED_SOURCES
+    ${ZEPHYR_BASE}/drivers/timer/sys_clock_init.c)
   # The kernel's library is defined after all modules.
   cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL scfw_keep_wrapped_sources_from_lto)
 endif()
