@@ -32,3 +32,13 @@ if(CONFIG_SCFW_SMP AND NOT CONFIG_SCFW_MTIME AND NOT CONFIG_SCFW_CNTP)
     "AArch64 set CONFIG_SCFW_CNTP=y. RISC-V needs CONFIG_RISCV_MACHINE_TIMER and "
     "CONFIG_TICKLESS_KERNEL, and no CLIC. Or set CONFIG_MP_MAX_NUM_CPUS=1.")
 endif()
+
+set(tick_stands_in_sleep FALSE)
+if(CONFIG_CORTEX_M_SYSTICK_LPM_TIMER_COUNTER OR CONFIG_CORTEX_M_SYSTICK_LPM_TIMER_HOOKS)
+  set(tick_stands_in_sleep TRUE)
+endif()
+# The size is context_cortex_m.c's IDLE_STACK_FOR_SAMPLES.
+if(CONFIG_SCFW_TICK AND tick_stands_in_sleep AND CONFIG_IDLE_STACK_SIZE LESS 1024)
+  message(WARNING "CONFIG_SCFW will drop the samples that fall due in sleep, as the idle thread "
+    "has too little stack to take them. Set CONFIG_IDLE_STACK_SIZE=1024, or choose a scfw,counter.")
+endif()
