@@ -1,8 +1,9 @@
 # Stops the build of a configuration in which the sampler cannot work, and says what to do instead.
 if(CONFIG_ARCH_POSIX)
-  message(FATAL_ERROR "CONFIG_SCFW cannot sample a native build. Turn it off, and use Linux perf:\n"
-    "  perf record --call-graph dwarf build/zephyr/zephyr.exe -stop_at=10\n"
-    "  perf script > perf.txt\n"
+  message(FATAL_ERROR "CONFIG_SCFW cannot sample a native build. Turn it off, set "
+    "CONFIG_FRAME_POINTER=y, and use Linux perf:\n"
+    "  perf record -o perf.data --call-graph dwarf build/zephyr/zephyr.exe -stop_at=10\n"
+    "  perf script -i perf.data > perf.txt\n"
     "  stackcollapse-fw perf.txt -o profile.svg")
 elseif(CONFIG_X86)
   message(FATAL_ERROR "CONFIG_SCFW has no port for x86. Turn it off, and use Zephyr's own perf, "
