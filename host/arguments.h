@@ -14,6 +14,7 @@ typedef enum {
     COMMAND_CHECK = 1 << 3,
     COMMAND_RECORD = 1 << 4,
     COMMAND_DOCTOR = 1 << 5,
+    COMMAND_ANNOTATE = 1 << 6,
 } command_id;
 
 /* The options that the program handles itself. The others carry their scfw_option. */
@@ -45,6 +46,7 @@ enum {
     HOST_RECORD_ARGS,
     HOST_SAVE,
     HOST_TIMEOUT,
+    HOST_OBJDUMP,
 };
 
 typedef struct {

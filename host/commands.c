@@ -24,6 +24,14 @@ static const command_spec commands[] = {
      .examples = "  stackcollapse-fw top --limit 20 uart.log zephyr.elf\n"
                  "  stackcollapse-fw top --callers '^memcpy$' profile.cbor\n",
      .run = run_top},
+    {.id = COMMAND_ANNOTATE,
+     .name = "annotate",
+     .usage = "annotate [options] FILE...",
+     .purpose = "samples by source line and by instruction",
+     .examples = "  stackcollapse-fw annotate uart.log build\n"
+                 "  stackcollapse-fw annotate --function '^crc32' --source-path /builds/fw=. "
+                 "profile.cbor zephyr.elf\n",
+     .run = run_annotate},
     {.id = COMMAND_DIFF,
      .name = "diff",
      .usage = "diff BEFORE AFTER",

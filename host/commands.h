@@ -22,6 +22,7 @@ void print_help(const command_spec *chosen);
 
 exit_status run_collapse(scfw_session *session, const arguments *given);
 exit_status run_top(scfw_session *session, const arguments *given);
+exit_status run_annotate(scfw_session *session, const arguments *given);
 exit_status run_diff(scfw_session *session, const arguments *given);
 exit_status run_check(scfw_session *session, const arguments *given);
 exit_status run_record(scfw_session *session, const arguments *given);

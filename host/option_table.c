@@ -7,7 +7,7 @@ enum {
     /* Those that have a choice of formats. */
     FORMAT_COMMANDS = COMMAND_COLLAPSE | COMMAND_DIFF | COMMAND_RECORD,
     /* Those that read samples. */
-    PROFILE_COMMANDS = FORMAT_COMMANDS | COMMAND_TOP | COMMAND_CHECK,
+    PROFILE_COMMANDS = FORMAT_COMMANDS | COMMAND_TOP | COMMAND_ANNOTATE | COMMAND_CHECK,
     ALL_COMMANDS = PROFILE_COMMANDS | COMMAND_DOCTOR,
 };
 
@@ -248,8 +248,8 @@ const option_spec option_specs[] = {
      .letter = 'n',
      .value_name = "N",
      .id = SCFW_OPTION_LIMIT,
-     .commands = TABLE_COMMANDS,
-     .help = "print N rows"},
+     .commands = TABLE_COMMANDS | COMMAND_ANNOTATE,
+     .help = "print N functions"},
     {.name = "callers",
      .value_name = "RE",
      .id = SCFW_OPTION_CALLERS,
@@ -260,6 +260,23 @@ const option_spec option_specs[] = {
      .id = SCFW_OPTION_CALLEES,
      .commands = COMMAND_TOP,
      .help = "what the matching functions call"},
+
+    /* Source text and instructions. */
+    {.name = "function",
+     .value_name = "RE",
+     .id = SCFW_OPTION_FUNCTION,
+     .commands = COMMAND_ANNOTATE,
+     .help = "the functions to show; default the five hottest"},
+    {.name = "source-path",
+     .value_name = "DIR",
+     .id = SCFW_OPTION_SOURCE_PATH,
+     .commands = COMMAND_ANNOTATE | COMMAND_COLLAPSE | COMMAND_RECORD,
+     .help = "look for sources in DIR; OLD=NEW replaces the start of the build's paths"},
+    {.name = "objdump",
+     .value_name = "FILE",
+     .id = HOST_OBJDUMP,
+     .commands = COMMAND_ANNOTATE,
+     .help = "the objdump or llvm-objdump to run"},
 
     /* Budgets and baselines. */
     {.name = "max",

@@ -3,7 +3,7 @@
 _stackcollapse_fw() {
     local current=$2 previous=$3 word subcommand=() choices=''
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-        case $word in top | diff | check | record | doctor) subcommand=("$word") && break ;; esac
+        case $word in top | annotate | diff | check | record | doctor) subcommand=("$word") && break ;; esac
     done
     [ "$previous" != = ] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     case $previous:$current in
@@ -12,7 +12,7 @@ _stackcollapse_fw() {
     --by:*) choices='share time' ;;
     --dtr:* | --rts:*) choices='on off' ;;
     *:-*) choices=$("$1" "${subcommand[@]}" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p') ;;
-    *) [ "$COMP_CWORD" != 1 ] || choices='top diff check record doctor' ;;
+    *) [ "$COMP_CWORD" != 1 ] || choices='top annotate diff check record doctor' ;;
     esac
     COMPREPLY=()
     while IFS= read -r word; do

@@ -1,6 +1,6 @@
 #compdef stackcollapse-fw
 # The options come from --help, so they cannot fall behind the program.
-local -a subcommands=(top diff check record doctor) specs match mbegin mend
+local -a subcommands=(top annotate diff check record doctor) specs match mbegin mend
 local -a subcommand=(${${words[2,CURRENT-1]}:*subcommands})
 local line action
 for line in ${(f)"$($words[1] $subcommand[1] --help)"}; do

@@ -84,6 +84,7 @@ typedef enum {
     SCFW_OPTION_PER,
     SCFW_OPTION_CPU,
     SCFW_OPTION_SOURCE_PATH,
+    SCFW_OPTION_FUNCTION,
 } scfw_option;
 
 typedef enum {
@@ -103,6 +104,7 @@ typedef enum {
     SCFW_FORMAT_CHECK,
     SCFW_FORMAT_CHECK_JUNIT,
     SCFW_FORMAT_CHECK_MARKDOWN,
+    SCFW_FORMAT_ANNOTATE, /* has instructions only with scfw_on_disassemble */
 } scfw_format;
 
 typedef enum { SCFW_VERDICT_UNDECIDED, SCFW_VERDICT_PASS, SCFW_VERDICT_FAIL } scfw_verdict;
@@ -140,6 +142,19 @@ typedef void (*scfw_progress_fn)(void *context, const char *file, uint64_t done,
 /* Returns false to stop the output. */
 typedef bool (*scfw_write_fn)(void *context, const void *bytes, size_t size);
 
+/* A function's code, with the addresses that objdump gives it. */
+typedef struct {
+    const char *elf;     /* the file's path */
+    const char *section; /* its name */
+    unsigned machine;    /* e_machine in the ELF's header */
+    uint64_t start, end; /* the end is not included */
+} scfw_code_range;
+
+/* Calls `write` with what `objdump -d --no-show-raw-insn` prints for the code, which is lines of
+ * "ADDRESS: INSTRUCTION" among others; or does not call it. All is borrowed for the call. */
+typedef void (*scfw_disassemble_fn)(void *context, const scfw_code_range *code, scfw_write_fn write,
+                                    void *write_context);
+
 SCFW_API const char *scfw_version(void);
 
 /* NULL when memory runs out. */
@@ -147,6 +162,8 @@ SCFW_API scfw_session *scfw_session_new(void);
 SCFW_API void scfw_session_free(scfw_session *session);
 SCFW_API void scfw_on_warning(scfw_session *session, scfw_warning_fn handler, void *context);
 SCFW_API void scfw_on_progress(scfw_session *session, scfw_progress_fn handler, void *context);
+SCFW_API void scfw_on_disassemble(scfw_session *session, scfw_disassemble_fn handler,
+                                  void *context);
 /* The handler gets each sample as soon as it is named, except those of a baseline. Set it before
  * the reading starts. */
 SCFW_API scfw_status scfw_on_sample(scfw_session *session, scfw_sample_fn handler, void *context);

@@ -4,12 +4,14 @@
 
 #include "analysis/gate.h"
 #include "image/image.h"
+#include "source/disassembly.h"
 #include "source/source_text.h"
 
 typedef struct {
     uint64_t limit; /* rows; 0: all */
     bool by_total;
     pattern_list callers, callees;
+    pattern_list functions; /* to annotate */
 } table_options;
 
 typedef enum { ROLE_PROFILE, ROLE_DIFF, ROLE_CHECK } writer_role;
@@ -25,6 +27,8 @@ typedef struct {
     const gate_options *gating;
     const image_list *images;
     source_finder *sources; /* reads no file until it is asked for one */
+    const disassembler *disassembly;
+    bool is_forced; /* by --force */
     text *out;
     diag *log;
 } report;
@@ -48,7 +52,7 @@ const writer *writer_of(scfw_format format);
 
 report_writer write_folded, write_svg, write_html, write_pprof, write_speedscope, write_json,
     write_saved, write_top, write_diff, write_diff_folded, write_check, write_check_junit,
-    write_check_markdown, write_doctor;
+    write_check_markdown, write_doctor, write_annotation;
 sample_writer write_compat_sample, write_script_sample;
 
 #endif

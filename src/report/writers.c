@@ -82,6 +82,10 @@ static const writer writers[] = {
      .detail = DETAIL_ALL_NAMES,
      .style = VIEW_WHOLE_STACKS,
      .write = write_check_markdown},
+    {.format = SCFW_FORMAT_ANNOTATE,
+     .role = ROLE_PROFILE,
+     .detail = DETAIL_ADDRESSES | DETAIL_SOURCES,
+     .write = write_annotation},
     {.format = SCFW_FORMAT_DOCTOR, .role = ROLE_PROFILE, .write = write_doctor},
 };
 

@@ -147,6 +147,8 @@ static bool set_report_value(scfw_session *session, scfw_option option, const ch
         return patterns_add(&session->tables.callers, value, "--callers", log);
     case SCFW_OPTION_CALLEES:
         return patterns_add(&session->tables.callees, value, "--callees", log);
+    case SCFW_OPTION_FUNCTION:
+        return patterns_add(&session->tables.functions, value, "--function", log);
     case SCFW_OPTION_SOURCE_PATH:
         return source_rules_add(&session->source_rules, value, log);
     case SCFW_OPTION_MAX:

@@ -37,6 +37,7 @@ static void free_options(scfw_session *session) {
     free(session->viewing.cpus.at);
     patterns_free(&session->tables.callers);
     patterns_free(&session->tables.callees);
+    patterns_free(&session->tables.functions);
     source_rules_free(&session->source_rules);
     budgets_free(&session->gating.budgets);
 }
@@ -105,6 +106,11 @@ void scfw_on_progress(scfw_session *session, scfw_progress_fn handler, void *con
         return;
     session->log.on_progress = handler;
     session->log.progress_context = context;
+}
+
+void scfw_on_disassemble(scfw_session *session, scfw_disassemble_fn handler, void *context) {
+    if (session)
+        session->disassembly = (disassembler){.handler = handler, .context = context};
 }
 
 scfw_status scfw_on_sample(scfw_session *session, scfw_sample_fn handler, void *context) {

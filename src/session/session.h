@@ -36,6 +36,7 @@ struct scfw_session {
     table_options tables;
     gate_options gating;
     path_list source_rules;
+    disassembler disassembly;
 
     catalog symbols;
     input_list inputs, baseline_inputs;

@@ -170,6 +170,8 @@ static void init_parts(output_parts *parts, scfw_session *session, unsigned styl
                           .baseline_doubts = &parts->baseline_doubts,
                           .images = &session->symbols.given,
                           .sources = &parts->sources,
+                          .disassembly = &session->disassembly,
+                          .is_forced = session->reading.readers.force,
                           .tables = &session->tables,
                           .gating = &session->gating,
                           .out = &parts->out,

@@ -93,6 +93,8 @@ static bool try_path(text *path, const char *folder, span rest) {
     path->count = 0;
     text_put(path, folder);
     for (span part = take_part(&rest); part.size; part = take_part(&rest)) {
+        if (span_is(part, "."))
+            continue;
         if (path->count && !span_ends(text_span(path), "/"))
             text_char(path, '/');
         text_append(path, part.at, part.size);
@@ -189,9 +191,10 @@ static bool put_build_path(text *path, const profile *model, image *program, con
             return false;
     }
     path->count = 0;
-    /* libdw has put the folder before some files already. */
+    /* libdw puts the folder before some files, which leaves them relative only if it is. */
     span rest = span_of(file);
-    if (folder && !take_start(&rest, span_of(folder)))
+    bool has_folder = folder && !is_absolute(folder) && take_start(&rest, span_of(folder));
+    if (folder && !has_folder)
         text_format(path, "%s/", folder);
     text_put(path, file);
     return !path->failed;

@@ -95,3 +95,7 @@ def test_inputs():
 def test_freertos():
     shutil.copy(ELF, "firmware.elf")
     run_page("docs/freertos.md")
+
+
+def test_annotate():
+    assert "== parse_atom: " in run_page("docs/annotate.md")[1]

@@ -174,6 +174,9 @@ TEST(reading_captures) {
          .inputs = {damaged},
          .settings = {{SCFW_OPTION_KALLSYMS, symbols}}},
         {.format = SCFW_FORMAT_JSON, .inputs = {perf}},
+        {.format = SCFW_FORMAT_ANNOTATE,
+         .inputs = {SAMPLE("threads.log"), SAMPLE("threads.elf")},
+         .settings = {{SCFW_OPTION_SOURCE_PATH, SCFW_SAMPLES "/.."}, {SCFW_OPTION_LIMIT, "1"}}},
         {.format = SCFW_FORMAT_DOCTOR, .inputs = {SAMPLE("threads.elf")}},
     };
     for (size_t i = 0; i < COUNT_OF(jobs); i++)

@@ -5,6 +5,7 @@
 #include "os/program/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -68,6 +69,12 @@ static void end_child(os_stream *stream) {
     reap(child->id);
 }
 
+static void discard_standard_error(void) {
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere >= 0)
+        dup2(nowhere, STDERR_FILENO);
+}
+
 static _Noreturn void run_in_child(const os_process_settings *settings, child_pipes pipes) {
     /* Ctrl-C goes to the terminal's group, so the child either ignores it or leaves the group. */
     if (settings->uses_terminal)
@@ -80,6 +87,8 @@ static _Noreturn void run_in_child(const os_process_settings *settings, child_pi
     os_restore_write_signals();
     dup2(pipes.input.descriptor, STDIN_FILENO);
     dup2(pipes.output.descriptor, STDOUT_FILENO);
+    if (settings->hides_errors)
+        discard_standard_error();
     execvp(settings->words[0], settings->words);
 
     os_error error = os_last_error();

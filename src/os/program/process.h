@@ -10,6 +10,7 @@ typedef struct {
     char *const *words; /* the program, which is sought in PATH, then its arguments, then NULL */
     /* If so it can ask for a password. If not, the programs that it starts end with it. */
     bool uses_terminal;
+    bool hides_errors; /* its standard error goes nowhere */
     /* How long it gets to end by itself once its input has closed. */
     int64_t exit_wait_ms;
     /* Called, perhaps in the new process, if the program cannot be run. The stream then ends. */
