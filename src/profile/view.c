@@ -347,12 +347,12 @@ static void reverse(id *items, size_t count) {
     }
 }
 
-static bool add_path(view *shown, const stack *sampled) {
+/* Leaves the key of the stack's path in shown->key, if it is kept. */
+static bool make_path_key(view *shown, const stack *sampled, bool *kept) {
     size_t depth;
-    bool kept;
-    if (!view_select(shown, sampled, &depth, &kept))
+    if (!view_select(shown, sampled, &depth, kept))
         return false;
-    if (!kept)
+    if (!*kept)
         return true;
     if (!view_push_roots(shown, sampled, depth))
         return false;
@@ -360,6 +360,29 @@ static bool add_path(view *shown, const stack *sampled) {
     push_key(key, cpu_of_path(shown, sampled->owner));
     push_key(key, (shown->style & VIEW_SPLIT_THREADS) ? thread_of(sampled->owner) : NO_ID);
     reverse(key->at, key->count);
+    return true;
+}
+
+bool view_find_path(view *shown, const stack *sampled, found_path *found) {
+    sample_sum idle_before = shown->idle;
+    bool kept;
+    if (!make_path_key(shown, sampled, &kept))
+        return false;
+    *found = (found_path){.path = NO_ID, .is_idle = shown->idle.count != idle_before.count};
+    /* view_fill has counted this stack already. */
+    shown->idle = idle_before;
+    if (kept)
+        found->path = table_find(&shown->paths, shown->key.at, shown->key.count * sizeof(id));
+    return true;
+}
+
+static bool add_path(view *shown, const stack *sampled) {
+    bool kept;
+    if (!make_path_key(shown, sampled, &kept))
+        return false;
+    if (!kept)
+        return true;
+    const id_list *key = &shown->key;
     sample_sum *sum = table_put(&shown->paths, key->at, key->count * sizeof(id));
     if (!sum)
         return false;

@@ -73,6 +73,14 @@ view view_empty(const profile *model, const view_options *options, unsigned styl
 bool view_fill(view *shown);
 void view_free(view *shown);
 
+typedef struct {
+    id path; /* NO_ID if the filters leave the stack out */
+    bool is_idle;
+} found_path;
+
+/* After view_fill: the path that a stack with samples has become. */
+bool view_find_path(view *shown, const stack *sampled, found_path *found);
+
 /* How many of a stack's frames the filters keep, from the leaf. *kept is false for none of it. */
 bool view_select(view *shown, const stack *sampled, size_t *depth, bool *kept);
 /* After view_select: adds the labels that are no frame's, such as a thread or a CPU, to shown->key.

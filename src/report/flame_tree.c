@@ -4,6 +4,7 @@
 
 #include "report/escape.h"
 #include "report/flame_change.h"
+#include "report/json_fields.h"
 
 /* The 32-bit FNV-1a hash. Its lowest bits are its least mixed, so a colour leaves them out. */
 static const uint32_t fnv_offset_basis = 2166136261U;
@@ -16,6 +17,7 @@ typedef struct {
     size_t depth;
     sample_sum total;
     int side;
+    id path; /* in that side's view */
 } named_path;
 
 /* A name of either view, before they are sorted and merged. */
@@ -27,12 +29,10 @@ typedef struct {
 typedef struct {
     const view *shown; /* NULL for a baseline that is not there */
     id *label_names;   /* by label, the index of its name in the tree */
-    id *thread_names;  /* by path, the same for its thread; NULL if threads are merged */
 } tree_side;
 
 typedef struct {
     tree_side sides[SIDES];
-    flame_threads threads;
     VEC(unsorted_name) names;
     VEC(named_path) paths;
     id_list path_names; /* the names of all paths, end to end */
@@ -66,42 +66,22 @@ static flame_name name_of_label(const view *shown, id label_id) {
     return name;
 }
 
-static flame_name name_of_thread(const view *shown, id path_id) {
-    const char *thread = thread_text(shown, path_at(shown, path_id).thread);
-    unsigned hash = hash_of_name(thread ? thread : "");
-    return (flame_name){.text = thread ? thread : "[no thread]",
-                        .colour = COLOUR_CALLED + hash % CALLED_COLOURS};
-}
-
-/* Gives the name of a label or of a path's thread. */
-typedef flame_name name_getter(const view *shown, id index);
-
-/* Allocates *numbers, for number_names to fill. */
-static bool collect_names(tree_builder *builder, const view *shown, id count, name_getter *name_of,
-                          id **numbers) {
+/* Allocates the side's label_names, for number_names to fill. */
+static bool collect_names(tree_builder *builder, tree_side *side) {
+    if (!side->shown)
+        return true;
+    id count = table_count(&side->shown->labels);
     /* One to spare, since calloc may return NULL for none. */
-    *numbers = calloc((size_t)count + 1, sizeof(id));
-    if (!*numbers)
+    side->label_names = calloc((size_t)count + 1, sizeof(id));
+    if (!side->label_names)
         return false;
     for (id i = 0; i < count; i++) {
-        unsorted_name added = {.name = name_of(shown, i), .number = *numbers + i};
+        unsorted_name added = {.name = name_of_label(side->shown, i),
+                               .number = side->label_names + i};
         if (!VEC_PUSH(&builder->names, added))
             return false;
     }
     return true;
-}
-
-static bool collect_names_of_side(tree_builder *builder, tree_side *side) {
-    const view *shown = side->shown;
-    if (!shown)
-        return true;
-    id labels = table_count(&shown->labels);
-    if (!collect_names(builder, shown, labels, name_of_label, &side->label_names))
-        return false;
-    if (builder->threads == FLAME_THREADS_MERGED)
-        return true;
-    id paths = table_count(&shown->paths);
-    return collect_names(builder, shown, paths, name_of_thread, &side->thread_names);
 }
 
 static bool number_names(tree_builder *builder, flame_tree *tree) {
@@ -122,13 +102,8 @@ static bool number_names(tree_builder *builder, flame_tree *tree) {
 static bool collect_path(tree_builder *builder, int side, id path_id) {
     const tree_side *from = &builder->sides[side];
     call_path path = path_at(from->shown, path_id);
-    named_path added = {.depth = path.depth, .total = path.total, .side = side};
+    named_path added = {.depth = path.depth, .total = path.total, .side = side, .path = path_id};
     id_list *names = &builder->path_names;
-    if (from->thread_names) {
-        added.depth++;
-        if (!VEC_PUSH(names, from->thread_names[path_id]))
-            return false;
-    }
     if (!VEC_RESERVE(names, path.depth))
         return false;
     for (size_t i = 0; i < path.depth; i++)
@@ -188,8 +163,10 @@ static bool add_path(flame_tree *tree, id_list *open_nodes, const named_path *pa
         flame_node *node = &tree->nodes.at[open_nodes->at[depth]];
         sum_add(&node->side[path->side], path->total);
     }
-    flame_node *leaf = &tree->nodes.at[open_nodes->at[path->depth]];
-    leaf->own_periods[path->side] += path->total.periods;
+    id leaf = open_nodes->at[path->depth];
+    tree->nodes.at[leaf].own_periods[path->side] += path->total.periods;
+    if (path->side == AFTER)
+        tree->node_of_path[path->path] = leaf;
     return true;
 }
 
@@ -211,31 +188,32 @@ static bool add_nodes(tree_builder *builder, flame_tree *tree) {
 
 static bool build(tree_builder *builder, flame_tree *tree) {
     for (int side = BEFORE; side < SIDES; side++)
-        if (!collect_names_of_side(builder, &builder->sides[side]))
+        if (!collect_names(builder, &builder->sides[side]))
             return false;
     if (!number_names(builder, tree))
         return false;
     if (!collect_paths(builder))
         return false;
+    /* One to spare here too. */
+    tree->node_of_path = calloc(builder->paths.count + 1, sizeof(id));
+    if (!tree->node_of_path)
+        return false;
     return add_nodes(builder, tree);
 }
 
 static void builder_free(tree_builder *builder) {
-    for (int side = BEFORE; side < SIDES; side++) {
-        free(builder->sides[side].label_names);
-        free(builder->sides[side].thread_names);
-    }
+    free(builder->sides[BEFORE].label_names);
     free(builder->names.at);
     free(builder->paths.at);
     free(builder->path_names.at);
     free(builder->open_nodes.at);
 }
 
-bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads) {
+bool flame_tree_build(flame_tree *tree, const report *job) {
     tree_builder builder = {
-        .sides = {[BEFORE] = {.shown = job->baseline}, [AFTER] = {.shown = job->shown}},
-        .threads = threads};
+        .sides = {[BEFORE] = {.shown = job->baseline}, [AFTER] = {.shown = job->shown}}};
     bool ok = build(&builder, tree);
+    tree->name_of_label = builder.sides[AFTER].label_names;
     builder_free(&builder);
     tree->is_differential = job->baseline != NULL;
     if (!ok || !tree->is_differential)
@@ -246,15 +224,21 @@ bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads
 void flame_tree_free(flame_tree *tree) {
     free(tree->names.at);
     free(tree->nodes.at);
+    free(tree->name_of_label);
+    free(tree->node_of_path);
 }
 
-static bool has_periods(const flame_tree *tree) {
+bool flame_has_periods(const flame_tree *tree) {
     return is_slowed(tree->nodes.at[0].side[AFTER]);
 }
 
+uint64_t flame_amount_of(const flame_tree *tree, sample_sum samples) {
+    bool is_of_time = flame_has_periods(tree) || tree->is_differential;
+    return is_of_time ? samples.periods : samples.weight;
+}
+
 uint64_t flame_amount(const flame_tree *tree, const flame_node *node) {
-    bool is_of_time = has_periods(tree) || tree->is_differential;
-    return is_of_time ? node->side[AFTER].periods : node->side[AFTER].weight;
+    return flame_amount_of(tree, node->side[AFTER]);
 }
 
 /* The sum of both sides leaves room for what has gone as well as for what is new. */
@@ -281,11 +265,6 @@ unsigned flame_colour(const flame_tree *tree, const flame_node *node) {
     return tree->names.at[node->name].colour;
 }
 
-static void put_field(text *out, uint64_t value) {
-    text_char(out, ',');
-    text_number(out, value);
-}
-
 /* Each is [text, colour, inlined]. The root's comes first, so the tree's count from 1. */
 static void put_names(text *out, const flame_tree *tree) {
     text_format(out, "[\"all\",%d,0]", COLOUR_PLAIN);
@@ -293,37 +272,37 @@ static void put_names(text *out, const flame_tree *tree) {
         const flame_name *name = &tree->names.at[i];
         text_put(out, ",[");
         put_json_string(out, name->text);
-        put_field(out, name->colour);
-        put_field(out, name->inlined);
+        put_json_field(out, name->colour);
+        put_json_field(out, name->inlined);
         text_char(out, ']');
     }
 }
 
-static bool has_weights(const flame_tree *tree) {
-    const flame_node *root = &tree->nodes.at[0];
-    return !tree->is_differential && flame_amount(tree, root) != root->side[AFTER].count;
+bool flame_has_weights(const flame_tree *tree) {
+    sample_sum all = tree->nodes.at[0].side[AFTER];
+    return !tree->is_differential && !flame_has_periods(tree) && all.weight != all.count;
 }
 
-/* One flat list, since there may be millions: of each node its depth, name and samples, its periods
- * if the sampler slowed down, then either its weight, or its periods before and its colour, or
- * nothing. */
+static bool has_own_amounts(const flame_tree *tree) {
+    return flame_has_periods(tree) || flame_has_weights(tree);
+}
+
+/* One flat list, since there may be millions: of each node its depth, name and samples, its amount
+ * if that is another number, and in a differential graph its periods before and its colour. */
 static void put_nodes(text *out, const flame_tree *tree) {
-    bool is_weighted = has_weights(tree);
-    bool lists_periods = has_periods(tree);
+    bool lists_amounts = has_own_amounts(tree);
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const flame_node *node = &tree->nodes.at[i];
         if (i)
             text_char(out, ',');
         text_number(out, node->depth);
-        put_field(out, node->name == NO_ID ? 0 : node->name + 1);
-        put_field(out, node->side[AFTER].count);
-        if (lists_periods)
-            put_field(out, node->side[AFTER].periods);
-        if (is_weighted)
-            put_field(out, flame_amount(tree, node));
+        put_json_field(out, node->name == NO_ID ? 0 : node->name + 1);
+        put_json_field(out, node->side[AFTER].count);
+        if (lists_amounts)
+            put_json_field(out, flame_amount(tree, node));
         if (tree->is_differential) {
-            put_field(out, node->side[BEFORE].periods);
-            put_field(out, flame_colour(tree, node));
+            put_json_field(out, node->side[BEFORE].periods);
+            put_json_field(out, flame_colour(tree, node));
         }
     }
 }
@@ -341,9 +320,7 @@ static void put_times(text *out, const flame_tree *tree) {
 
 void put_flame_data(text *out, const flame_tree *tree) {
     text_format(out, "{\"differential\":%d,\"weighted\":%d,", tree->is_differential,
-                has_weights(tree));
-    if (has_periods(tree))
-        text_put(out, "\"slowed\":1,");
+                has_own_amounts(tree));
     if (tree->compared.basis == BY_TIME)
         put_times(out, tree);
     text_put(out, "\"names\":[");

@@ -35,25 +35,29 @@ typedef struct {
 typedef struct {
     VEC(flame_name) names;
     VEC(flame_node) nodes; /* parents before their children; the first is the root */
+    id *name_of_label;     /* by the labels of the report's own view, an index of `names` */
+    id *node_of_path;      /* by that view's paths, the node that each ends in */
     bool is_differential;
     comparison compared; /* if it is; without rows, and with the critical value for a node */
 } flame_tree;
 
-/* When they are split, the level above the root holds the threads. */
-typedef enum { FLAME_THREADS_MERGED, FLAME_THREADS_SPLIT } flame_threads;
-
-bool flame_tree_build(flame_tree *tree, const report *job, flame_threads threads);
+bool flame_tree_build(flame_tree *tree, const report *job);
 void flame_tree_free(flame_tree *tree);
 
+/* Whether shares follow periods that are not the samples, as when the sampler slowed down. */
+bool flame_has_periods(const flame_tree *tree);
+/* Whether they follow the weights that perf gave its samples. */
+bool flame_has_weights(const flame_tree *tree);
 /* What a node's share is made of: its periods, or the weight that perf or folded text gave. */
 uint64_t flame_amount(const flame_tree *tree, const flame_node *node);
+uint64_t flame_amount_of(const flame_tree *tree, sample_sum samples);
 /* As a share of the root's. */
 double flame_width(const flame_tree *tree, const flame_node *node);
 /* For a graph that compares time. */
 double flame_milliseconds(const flame_tree *tree, const flame_node *node, int side);
 /* The number of a colour in flame.css. */
 unsigned flame_colour(const flame_tree *tree, const flame_node *node);
-/* The JSON that flame.js reads. */
+/* The JSON that call_tree.js reads. */
 void put_flame_data(text *out, const flame_tree *tree);
 
 #endif

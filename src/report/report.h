@@ -41,6 +41,7 @@ typedef struct {
     writer_role role;
     const char *name, *suffix; /* for --format and -o; NULL if there is none */
     unsigned detail;           /* DETAIL_ flags */
+    unsigned optional_detail;  /* those that it does without if the captures were read already */
     unsigned style;            /* VIEW_ flags */
     /* It has one of these. The second is for an output with an entry for each sample. */
     report_writer *write;

@@ -27,6 +27,7 @@ static const writer writers[] = {
      .role = ROLE_PROFILE,
      .name = "html",
      .suffix = ".html",
+     .optional_detail = DETAIL_SOURCES | DETAIL_TIMES,
      .style = VIEW_SPLIT_INLINED | VIEW_SPLIT_THREADS,
      .write = write_html},
     {.format = SCFW_FORMAT_PPROF,

@@ -53,7 +53,7 @@ static bool read_for(scfw_session *session, const writer *format, const report *
     if (session->viewing.inlines || session->viewing.lines)
         detail |= DETAIL_SOURCES;
     if (session->phase == SESSION_PREPARING)
-        return read_while_writing(session, detail, output, job->out);
+        return read_while_writing(session, detail | format->optional_detail, output, job->out);
     return use_what_was_read(session, detail, output);
 }
 

@@ -5,7 +5,6 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from support import browser as chromium
 from support import compact, toy
 from support.program import ROOT, SAMPLE_ELF, SAMPLE_LOG, run, write
 from support.simulation import saved_profile
@@ -13,39 +12,6 @@ from support.simulation import saved_profile
 FOLDED = "main;parse;lex 30\nmain;render;lex 10\nmain;render 60\n"
 HOSTILE = '</script><b>&"]]><!--'
 PERF = f"rx 1 c:\n\t1 poll (/a)\n\t2 main (/a)\n\n{HOSTILE} 2 c:\n\t1 send (/a)\n\t2 main (/a)\n\n"
-
-
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    with chromium.start(tmp_path_factory.mktemp("chromium")) as started:
-        yield started
-
-
-class Page:
-    def __init__(self, driver, name, *inputs):
-        run(*inputs, "-o", name)
-        self.driver = driver
-        driver.get(Path(name).absolute().as_uri())
-
-    def one(self, selector):
-        return self.driver.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return self.driver.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
-        )
-
-    def names(self, selector=".frame"):
-        return [title.rsplit(" (", 1)[0] for title in self.texts(f"{selector} title")]
-
-    def box(self, name):
-        return self.driver.find_elements("css selector", ".frame rect")[self.names().index(name)]
-
-
-@pytest.fixture
-def page(driver):
-    yield lambda *arguments: Page(driver, *arguments)
-    assert driver.get_log("browser") == []
 
 
 @pytest.mark.parametrize("name", ["graph.svg", "page.html"])

@@ -1,8 +1,8 @@
-"use strict";
-// The flame graph that the SVG and the HTML page share.
-/* exported createHtml, newNode, readTree, walk, percent, matcher, FlameGraph, searchOnSlash */
+// Draws a call tree as a flame graph, for the SVG and for the HTML page.
+/* global byId, createSvg, onWidthChange, fullName, sumOfMatches, describeShare */
+/* exported FlameGraph */
 
-// Sizes in pixels, as in svg.c, which gives their reasons.
+// Sizes in pixels, as in flame_frames.c, which gives their reasons.
 const ROW_HEIGHT = 20;
 const FRAME_GAP = 1;
 const CORNER_RADIUS = 3;
@@ -12,89 +12,12 @@ const TEXT_BASELINE = 14;
 const THINNEST_FRAME = 0.4;
 const SHORTEST_CAPTION = 3; // characters
 
-function create(tag, attributes, parent, namespace = "http://www.w3.org/2000/svg") {
-  const element = document.createElementNS(namespace, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return parent.appendChild(element);
-}
-
-function createHtml(tag, attributes, parent, text = "") {
-  const element = create(tag, attributes, parent, "http://www.w3.org/1999/xhtml");
-  element.textContent = text;
-  return element;
-}
-
-function percent(part, whole) {
-  const value = whole ? (100 * part) / whole : 0;
-  return `${value.toFixed(1)}%`;
-}
-
-function newNode(name, parent) {
-  const node = { name, parent, children: [], colour: name.colour, count: 0, periods: 0, width: 0 };
-  if (parent) parent.children.push(node);
-  return node;
-}
-
-// The nodes are one flat list of numbers, parents first: depth, name, samples, the periods that
-// those stand for if the sampler slowed down, then a weight, or the periods before and a colour.
-function readTree() {
-  const data = JSON.parse(document.getElementById("tree").textContent);
-  const names = data.names.map(([text, colour, inlined]) => ({ text, colour, inlined }));
-  let position = 0;
-  function nextNumber() {
-    position += 1;
-    return data.nodes[position - 1];
-  }
-  const latestAtDepth = [];
-  while (position < data.nodes.length) {
-    const depth = nextNumber();
-    const name = names[nextNumber()];
-    const node = newNode(name, latestAtDepth[depth - 1]);
-    latestAtDepth[depth] = node;
-    node.count = nextNumber();
-    node.periods = data.slowed ? nextNumber() : node.count;
-    node.width = data.weighted ? nextNumber() : node.count;
-    if (data.differential) {
-      const root = latestAtDepth[0];
-      node.before = nextNumber();
-      node.colour = nextNumber();
-      const whole = data.milliseconds ?? { before: 1, after: 1 };
-      const before = (whole.before * node.before) / (root.before || 1);
-      const after = (whole.after * node.periods) / (root.periods || 1);
-      node.width = before + after;
-      if (data.milliseconds) node.milliseconds = { before, after };
-    }
-  }
-  return latestAtDepth[0];
-}
-
-// Without recursion, since a stack may be thousands of frames deep. `visit` returns false to prune.
-function walk(root, visit) {
-  const pending = [root];
-  while (pending.length) {
-    const node = pending.pop();
-    if (visit(node) === false) continue;
-    for (let i = node.children.length - 1; i >= 0; i--) pending.push(node.children[i]);
-  }
-}
-
-// A query is plain text or a regular expression, whichever matches.
-function matcher(query) {
-  const known = new Map();
-  let expression = null;
-  try {
-    expression = new RegExp(query, "i");
-  } catch {
-    // Plain text still matches.
-  }
-  return (name) => {
-    if (!known.has(name)) {
-      const isMatch = name.text.includes(query) || Boolean(expression?.test(name.text));
-      known.set(name, isMatch);
-    }
-    return known.get(name);
-  };
-}
+// Frames with this share of all samples look like one trunk, and tell nothing of where time goes.
+const TRUNK_SHARE = 0.9;
+// So many callers stay in view when a tall graph is scrolled to a frame.
+const CONTEXT_ROWS = 2;
+// Beyond so many rows, a tower of frames that are too thin for their names is not worth the room.
+const ROWS_FOR_THIN_FRAMES = 12;
 
 // As much of the name as fits in a frame of that width.
 function caption(name, width) {
@@ -107,77 +30,97 @@ function nodeOfEvent(event) {
   return event.target.closest(".frame")?.node;
 }
 
+function endOfTrunk(root) {
+  let node = root;
+  for (;;) {
+    const next = node.children.find((child) => child.width > TRUNK_SHARE * root.width);
+    if (!next) return node;
+    node = next;
+  }
+}
+
+// It takes over #frames in the svg #graph, which scrolls in #scroller, and writes into #details and
+// #matched.
 class FlameGraph {
-  // `view` gives the left edge and the width, and hears of the height and of what to describe.
-  constructor(group, view) {
-    this.group = group;
-    this.view = view;
+  // `onZoom` is given the node that the reader asks for, and has to call `show`.
+  constructor(onZoom) {
+    this.onZoom = onZoom;
+    this.group = byId("frames");
+    this.scroller = byId("scroller");
     this.root = null;
-    this.hanging = false; // whether the root is at the top
     this.focus = null; // the node that is zoomed to the full width
+    this.hanging = false; // whether the root is at the top
+    this.found = null; // the set of names that the search finds
+    this.chosen = ""; // the name of the chosen function
     this.current = null; // the node that the keyboard is on
-    this.matches = null; // the search's test for a name
     this.drawn = new Map(); // the element of each node that has one
+    this.height = 0; // in pixels
+    this.tallest = 0; // the scroller's greatest height so far
+
+    const { group } = this;
+    byId("graph").removeAttribute("viewBox");
+    group.replaceChildren();
+    group.removeAttribute("transform");
     group.setAttribute("tabindex", "0");
+    group.setAttribute("role", "application");
+    group.setAttribute("aria-label", "Flame graph. Arrow keys move, Enter zooms, Escape resets.");
     group.addEventListener("click", (event) => this.zoom(nodeOfEvent(event)));
     group.addEventListener("mouseover", (event) => this.showDetails(nodeOfEvent(event)));
     group.addEventListener("focus", () => this.showDetails(this.current));
     group.addEventListener("keydown", (event) => this.press(event));
+    onWidthChange(this.scroller, () => this.draw());
   }
 
-  show(root, hanging = false) {
-    this.root = root;
-    this.hanging = hanging;
-    this.zoom(root);
+  show({ root, focus, hanging = false, found, chosen = "" }) {
+    const hasMoved = focus !== this.focus;
+    const isNewlyChosen = chosen !== this.chosen;
+    Object.assign(this, { root, focus, hanging, found, chosen });
+    if (hasMoved) this.current = focus;
+    this.draw();
+    if (hasMoved) this.scrollTo(focus === root && !hanging ? endOfTrunk(root) : focus);
+    if (isNewlyChosen && focus.name.text !== chosen) this.scrollToChosen();
+    byId("matched").textContent = this.describeMatches();
+    byId("details").textContent = "Click a frame to zoom, or use the arrow keys, Enter and Escape.";
   }
 
   zoom(node) {
     if (!node) return;
-    this.focus = node;
-    this.current = node;
-    this.draw();
+    this.onZoom(node);
+    this.showDetails(node);
+    // The page around the graph may have moved too.
+    if (node !== this.root) this.reveal(node);
   }
 
-  // The root is no function, so it never matches.
+  // The root is no function, so it is never chosen and never matches.
+  isChosen(node) {
+    return node.parent !== null && node.name.text === this.chosen;
+  }
+
   isMatch(node) {
-    if (!this.matches || !node.parent) return false;
-    return this.matches(node.name);
+    if (!this.found) return this.isChosen(node);
+    return node.parent !== null && this.found.has(node.name.text);
   }
 
-  // A match inside a match is not counted again.
-  matchedWidth() {
-    let width = 0;
-    walk(this.root, (node) => {
-      if (!this.isMatch(node)) return true;
-      width += node.width;
-      return false;
-    });
-    return width;
+  // Whether a frame that passes the test is the focus, or calls it, or is called from it.
+  isInZoomedPart(test) {
+    for (let node = this.focus; node; node = node.parent) if (test(node)) return true;
+    return sumOfMatches(this.focus, test).width > 0;
   }
 
-  // Returns what to say about the matches.
-  search(query) {
-    this.matches = query ? matcher(query) : null;
-    this.draw();
-    if (!query) return "";
-    return `Matched: ${percent(this.matchedWidth(), this.root.width)}`;
-  }
-
-  describeShare(node) {
-    const { root } = this;
-    const times = node.milliseconds;
-    if (times) return `${times.after.toFixed(1)} ms, was ${times.before.toFixed(1)} ms`;
-    if (node.before === undefined) return percent(node.width, root.width);
-    return `${percent(node.periods, root.periods)}, was ${percent(node.before, root.before)}`;
+  describeMatches() {
+    if (!this.found && !this.chosen) return "";
+    const isMatch = (node) => this.isMatch(node);
+    const sum = sumOfMatches(this.root, isMatch);
+    const words = `Matched: ${describeShare(sum, this.root)}`;
+    return sum.width && !this.isInZoomedPart(isMatch) ? `${words}, all outside the zoomed part` : words;
   }
 
   describe(node) {
-    const mark = node.name.inlined ? " [inlined]" : "";
-    return `${node.name.text}${mark} (${node.count} samples, ${this.describeShare(node)})`;
+    return `${fullName(node)} (${Math.round(node.count)} samples, ${describeShare(node, this.root)})`;
   }
 
   showDetails(node) {
-    if (node) this.view.describe(this.describe(node));
+    if (node) byId("details").textContent = this.describe(node);
   }
 
   // The boxes from the root to the focus, which all have the full width.
@@ -185,21 +128,20 @@ class FlameGraph {
     const nodes = [];
     for (let node = this.focus; node; node = node.parent) nodes.push(node);
     nodes.reverse();
-    return nodes.map((node, depth) => ({ node, depth, left: 0, width, isAncestor: node !== this.focus }));
+    return nodes.map((node) => ({ node, left: 0, width, isAncestor: node !== this.focus }));
   }
 
   // The visible boxes, row by row.
   layOut() {
-    const fullWidth = this.view.width();
+    const fullWidth = this.scroller.clientWidth;
     const scale = fullWidth / (this.focus.width || 1);
     const boxes = this.layOutAncestors(fullWidth);
     // From the focus on, each box adds its children to the end of the list.
     for (let i = boxes.length - 1; i < boxes.length; i++) {
-      const parent = boxes[i];
-      let left = parent.left;
-      for (const node of parent.node.children) {
+      let { left } = boxes[i];
+      for (const node of boxes[i].node.children) {
         const width = node.width * scale;
-        if (width >= THINNEST_FRAME) boxes.push({ node, depth: parent.depth + 1, left, width });
+        if (width >= THINNEST_FRAME) boxes.push({ node, left, width });
         left += width;
       }
     }
@@ -211,35 +153,68 @@ class FlameGraph {
     if (node.name.inlined) classes.push("inlined");
     if (isAncestor) classes.push("ancestor");
     if (this.isMatch(node)) classes.push("match");
+    if (this.isChosen(node)) classes.push("chosen");
     if (node === this.current) classes.push("current");
     return classes.join(" ");
   }
 
-  drawBox(box, row, parent) {
+  // From the top of the graph, in pixels.
+  topOf(node) {
+    return this.hanging ? node.depth * ROW_HEIGHT : this.height - (node.depth + 1) * ROW_HEIGHT;
+  }
+
+  drawBox(box, parent) {
     const { node, left, width } = box;
-    const transform = `translate(${this.view.left + left},${row * ROW_HEIGHT})`;
-    const frame = create("g", { class: this.classesOf(box), transform }, parent);
-    create("title", {}, frame).textContent = this.describe(node);
+    const transform = `translate(${left},${this.topOf(node)})`;
+    const frame = createSvg("g", { class: this.classesOf(box), transform }, parent);
+    createSvg("title", {}, frame).textContent = this.describe(node);
     const gap = width > 2 * FRAME_GAP ? FRAME_GAP : 0;
-    create("rect", { rx: CORNER_RADIUS, height: ROW_HEIGHT - FRAME_GAP, width: width - gap }, frame);
+    createSvg("rect", { rx: CORNER_RADIUS, height: ROW_HEIGHT - FRAME_GAP, width: width - gap }, frame);
     const text = caption(node.name.text, width);
-    if (text) create("text", { x: TEXT_INSET, y: TEXT_BASELINE }, frame).textContent = text;
+    if (text) createSvg("text", { x: TEXT_INSET, y: TEXT_BASELINE }, frame).textContent = text;
     frame.node = node;
     this.drawn.set(node, frame);
   }
 
+  // The scroller never shrinks, so that a zoom moves nothing else. The styles limit its height.
+  resize(boxes) {
+    const rows = boxes.at(-1).node.depth + 1;
+    const lastNamed = boxes.findLast(({ node, width }) => caption(node.name.text, width)) ?? boxes[0];
+    const rowsWorthRoom = Math.max(lastNamed.node.depth + 1 + CONTEXT_ROWS, ROWS_FOR_THIN_FRAMES);
+    this.height = rows * ROW_HEIGHT;
+    this.tallest = Math.max(this.tallest, Math.min(rows, rowsWorthRoom) * ROW_HEIGHT);
+    this.scroller.style.height = `${this.tallest}px`;
+    this.scroller.classList.toggle("hanging", this.hanging);
+    byId("graph").setAttribute("height", this.height);
+  }
+
   draw() {
     const boxes = this.layOut();
-    const deepest = boxes[boxes.length - 1].depth;
+    this.resize(boxes);
     const frames = document.createDocumentFragment();
     this.drawn.clear();
-    for (const box of boxes) {
-      const row = this.hanging ? box.depth : deepest - box.depth;
-      this.drawBox(box, row, frames);
-    }
+    for (const box of boxes) this.drawBox(box, frames);
     this.group.replaceChildren(frames);
-    this.group.classList.toggle("searching", this.matches !== null);
-    this.view.resize((deepest + 1) * ROW_HEIGHT);
+    this.group.classList.toggle("searching", this.found !== null);
+  }
+
+  // Scrolls a tall graph so that it shows the node, and as much as it can of what that calls.
+  scrollTo(node) {
+    const context = CONTEXT_ROWS * ROW_HEIGHT;
+    const top = this.topOf(node);
+    if (this.hanging) this.scroller.scrollTop = top - context;
+    else this.scroller.scrollTop = top + ROW_HEIGHT + context - this.scroller.clientHeight;
+  }
+
+  // Scrolls no further than it takes to show the node.
+  reveal(node) {
+    this.drawn.get(node)?.scrollIntoView({ block: "nearest" });
+  }
+
+  scrollToChosen() {
+    const chosen = [...this.drawn.keys()].filter((node) => this.isChosen(node));
+    const [widest] = chosen.sort((a, b) => b.width - a.width);
+    if (widest) this.scrollTo(widest);
   }
 
   visibleChildren(node) {
@@ -266,9 +241,12 @@ class FlameGraph {
     this.drawn.get(this.current)?.classList.remove("current");
     this.current = node;
     this.drawn.get(node)?.classList.add("current");
+    this.reveal(node);
   }
 
   press(event) {
+    // Alt with an arrow is the browser's Back and Forward.
+    if (event.altKey) return;
     if (event.key === "Enter" || event.key === " ") this.zoom(this.current);
     else if (event.key === "Escape") this.zoom(this.root);
     else if (event.key.startsWith("Arrow")) this.moveTo(this.neighbour(event.key));
@@ -276,12 +254,4 @@ class FlameGraph {
     this.showDetails(this.current);
     event.preventDefault();
   }
-}
-
-function searchOnSlash(input) {
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === input) return;
-    input.focus();
-    event.preventDefault();
-  });
 }

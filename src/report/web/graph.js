@@ -1,44 +1,58 @@
-// The controls of the stand-alone SVG.
-/* global create, createHtml, readTree, FlameGraph, searchOnSlash */
+// The stand-alone SVG. As it is written it is a picture of a fixed size. Here it is rebuilt from
+// HTML elements to fit the window, so that its text wraps and its controls are always in reach.
+/* global byId, createSvg, createHtml, readTree, pathTo, nodeAt, findNames, connectSearch */
+/* global Address, FlameGraph */
 {
-  // Sizes in pixels. The first four are as in svg.c.
-  const PAGE_WIDTH = 1200;
-  const MARGIN = 12;
-  const HEADER_HEIGHT = 64;
-  const FOOTER_HEIGHT = 34;
-  const PANEL_WIDTH = 400;
-  const PANEL = { x: PAGE_WIDTH - PANEL_WIDTH - MARGIN, y: 4, width: PANEL_WIDTH, height: 34 };
-
   const svg = document.documentElement;
-  const frames = document.getElementById("frames");
-  const panel = create("foreignObject", PANEL, svg);
-  // So that Tab reaches the controls before the graph.
-  svg.insertBefore(panel, frames);
-  const controls = createHtml("div", { class: "controls" }, panel);
-  const searchAttributes = { id: "search", type: "search", placeholder: "Search ( / )", "aria-label": "Search" };
-  const search = createHtml("input", searchAttributes, controls);
-  const reset = createHtml("button", { id: "reset" }, controls, "Reset zoom");
-  const details = create("text", { id: "details", x: MARGIN }, svg);
-  const matched = create("text", { id: "matched", x: PAGE_WIDTH - MARGIN, "text-anchor": "end" }, svg);
 
-  const graph = new FlameGraph(frames, {
-    left: MARGIN,
-    width: () => PAGE_WIDTH - 2 * MARGIN,
-    describe(text) {
-      details.textContent = text;
-    },
-    resize(graphHeight) {
-      const height = HEADER_HEIGHT + graphHeight + FOOTER_HEIGHT;
-      svg.setAttribute("height", height);
-      svg.setAttribute("viewBox", `0 0 ${PAGE_WIDTH} ${height}`);
-      details.setAttribute("y", height - MARGIN);
-      matched.setAttribute("y", height - MARGIN);
-    },
+  function fitWindow() {
+    svg.setAttribute("width", window.innerWidth);
+    svg.setAttribute("height", window.innerHeight);
+  }
+
+  // Replaces a group of texts with paragraphs.
+  function moveNotes(group, parent) {
+    const notes = createHtml("div", { class: "notes" }, parent);
+    for (const text of group.querySelectorAll(".note")) {
+      createHtml("p", { class: text.getAttribute("class") }, notes, text.textContent);
+    }
+    group.remove();
+  }
+
+  function addToolbar(parent) {
+    const toolbar = createHtml("div", { class: "toolbar" }, parent);
+    createHtml("h1", { class: "heading" }, toolbar, svg.querySelector(".heading").textContent);
+    createHtml("span", { id: "matched", role: "status" }, toolbar);
+    const search = { id: "search", type: "search", placeholder: "Search ( / )", "aria-label": "Search" };
+    createHtml("input", search, toolbar);
+    createHtml("button", { id: "reset" }, toolbar, "Reset zoom");
+  }
+
+  function rebuildDocument() {
+    svg.removeAttribute("viewBox");
+    svg.style.overflow = "hidden";
+    fitWindow();
+    const holder = createSvg("foreignObject", { width: "100%", height: "100%" }, svg);
+    const column = createHtml("div", { id: "window" }, holder);
+    addToolbar(column);
+    moveNotes(byId("above"), column);
+    const scroller = createHtml("div", { id: "scroller" }, column);
+    createSvg("svg", { id: "graph", width: "100%" }, scroller).append(byId("frames"));
+    createHtml("p", { id: "details", role: "status" }, column);
+    moveNotes(byId("below"), column);
+  }
+
+  rebuildDocument();
+  window.addEventListener("resize", fitWindow);
+
+  const { names, nodes } = readTree();
+  const root = nodes[0];
+  const address = new Address({ zoom: [], search: "" }, (view) => {
+    byId("search").value = view.search;
+    graph.show({ root, focus: nodeAt(root, view.zoom), found: findNames(names, view.search) });
   });
-  graph.show(readTree());
-  reset.addEventListener("click", () => graph.zoom(graph.root));
-  search.addEventListener("input", () => {
-    matched.textContent = graph.search(search.value);
-  });
-  searchOnSlash(search);
+  const graph = new FlameGraph((node) => address.go({ zoom: pathTo(node) }));
+  byId("reset").addEventListener("click", () => address.go({ zoom: [] }));
+  connectSearch(byId("search"), address);
+  address.start();
 }

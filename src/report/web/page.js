@@ -1,244 +1,177 @@
-// The HTML page: health, thread filter, inverted view and function table.
-/* global createHtml, newNode, readTree, walk, percent, matcher, FlameGraph, searchOnSlash */
+// The HTML page: draws each part from the view in the address, and lets the controls change that.
+/* global byId, createHtml, percent, duration, seconds, MICROSECONDS_IN_A_SECOND, pathTo, nodeAt */
+/* global findNames, connectSearch, Address, FlameGraph, Stacks, Recordings, Timeline */
+/* global FunctionTable, showFunctionPanel, countOfSamples */
 {
-  const ROWS_AT_A_TIME = 200;
-  // Most nodes have a child or two, for which a Map costs more than a search.
-  const FEWEST_CHILDREN_TO_INDEX = 8;
-  const NS_PER_US = 1000;
-  const byId = (name) => document.getElementById(name);
-  const byThread = readTree();
-  const choices = { inverted: false, sort: "self", reversed: false, rows: ROWS_AT_A_TIME };
-  // The table's content, for the chosen thread.
-  const table = { functions: [], periods: 0 };
+  // A switch is "" or "1". A range is "FROM-TO", in seconds.
+  const DEFAULT_VIEW = {
+    thread: "",
+    noidle: "",
+    range: "", // the time that is counted
+    span: "", // the time that the timeline shows
+    inverted: "",
+    zoom: [],
+    function: "",
+    search: "",
+    sort: "", // by self time, or "name" or "total"
+    reversed: "",
+  };
 
-  function describeDoubt({ file, line, cause, remedy }) {
-    const place = [file, line].filter((part) => part !== null).join(":");
-    const sentence = `${cause}; ${remedy}.`;
-    return place ? `${place}: ${sentence}` : sentence;
+  const stacks = new Stacks();
+  const recordings = new Recordings(stacks.all);
+  const threads = [...new Set(stacks.all.map((stack) => stack.thread))].sort();
+  // What is added up from the stacks in view. `key` has the choices that it was counted for.
+  let counted = { key: null };
+
+  function switchValue(isOn) {
+    return isOn ? "1" : "";
   }
 
-  function addCard(term, value, attributes = {}) {
-    const card = createHtml("div", {}, byId("health"));
-    createHtml("dt", {}, card, term);
-    createHtml("dd", attributes, card, value);
+  // Null for no range, and for anything else that an edited address may hold.
+  function parseRange(words) {
+    const [from, to] = words.split("-").map((number) => Math.round(Number(number) * MICROSECONDS_IN_A_SECOND));
+    const { whole, lanes } = recordings;
+    const range = { from: Math.max(from, whole.from), to: Math.min(to, whole.to) };
+    return lanes.length && range.from < range.to ? range : null;
   }
 
-  function addFaultCard(term, count) {
-    addCard(term, count, count > 0 ? { class: "alert" } : {});
+  function formatRange(range) {
+    return range ? `${seconds(range.from)}-${seconds(range.to)}` : "";
   }
 
-  function showTitle(firmware) {
-    const names = [...new Set(firmware.map((image) => image.name))];
-    if (!names.length) return;
-    const title = `Profile of ${names.join(", ")}`;
-    document.title = title;
-    document.querySelector("h1").textContent = title;
+  // `sums` has a sum for each stack.
+  function sharesOfThreads(sums, isCounted) {
+    const shares = { amounts: new Map(), total: 0 };
+    stacks.all.forEach((stack, index) => {
+      const amount = isCounted(stack) ? sums[index].amount : 0;
+      shares.amounts.set(stack.thread, (shares.amounts.get(stack.thread) ?? 0) + amount);
+      shares.total += amount;
+    });
+    return shares;
   }
 
-  function showIdentities(firmware) {
-    const identified = firmware.filter((image) => image.build_id || image.checksum);
-    if (!identified.length) addCard("Firmware identity", "not recorded");
-    for (const image of identified) {
-      if (image.build_id) addCard(`Build id of ${image.name}`, image.build_id);
-      else addCard(`Code checksum of ${image.name}`, image.checksum);
-    }
+  // Without a range the sums are the profile's own, so they are exact whatever the timeline lacks.
+  function count(view) {
+    const key = JSON.stringify([view.thread, view.noidle, view.range, view.inverted]);
+    if (key === counted.key) return;
+    const thread = threads.includes(view.thread) ? view.thread : "";
+    const range = parseRange(view.range);
+    const sums = range ? recordings.sumsIn(range) : stacks.all.map((stack) => stack.whole);
+    const isCounted = (stack) => !(view.noidle && stack.isIdle);
+    const isInView = (stack) => isCounted(stack) && (!thread || stack.thread === thread);
+    stacks.choose(sums, isInView);
+    counted = {
+      key,
+      thread,
+      range,
+      isCounted,
+      isInView,
+      threadShares: sharesOfThreads(sums, isCounted),
+      root: view.inverted ? stacks.invertedTree() : stacks.tree(),
+      functions: stacks.functions(),
+    };
   }
 
-  // Only recordings with time have these figures.
-  function showTiming(health) {
-    if (!health.recorded_ns) return;
-    const overhead = (100 * health.overhead_ns) / health.recorded_ns;
-    addCard("Profiler's overhead", `${overhead.toFixed(1)}%`);
-    if (!health.longest_delay_ns) return;
-    const microseconds = Math.round(health.longest_delay_ns / NS_PER_US);
-    addCard("Interrupts masked", `for up to ${microseconds} us`);
+  function describeSamples() {
+    const { total, periodsPerSecond } = stacks;
+    if (!total.count) return "No samples are in view";
+    const isEstimate = counted.range && recordings.someTrack("isThinned");
+    const samples = `${isEstimate ? "About " : ""}${countOfSamples(total.count)} in view`;
+    if (!periodsPerSecond) return samples;
+    return `${samples} (${duration((total.amount / periodsPerSecond) * MICROSECONDS_IN_A_SECOND)})`;
   }
 
-  function showHealth(health) {
-    showTitle(health.firmware);
-    addCard("Samples", health.samples);
-    addCard("Rate", health.rate_hz ? `${health.rate_hz.toFixed(1)} Hz` : "not recorded");
-    addFaultCard("Lost", health.lost_samples);
-    addFaultCard("Unknown", health.unknown_samples);
-    addFaultCard("Truncated", health.truncated_samples);
-    showTiming(health);
-    showIdentities(health.firmware);
-    for (const doubt of health.doubts) createHtml("li", {}, byId("cautions"), describeDoubt(doubt));
+  // It names the hottest function, which deep stacks or a narrow window would put out of sight.
+  function describeView() {
+    const samples = describeSamples();
+    if (!counted.functions.length) return `${samples}.`;
+    const hottest = counted.functions.reduce((best, row) => (row.self.amount > best.self.amount ? row : best));
+    return `${samples}. Hottest: ${hottest.key}, ${percent(hottest.self.amount, stacks.total.amount)}`;
   }
 
-  // Calls `visit` with the names, leaf first, and the own samples of each node that has some.
-  function eachStack(visit) {
-    const chosen = byId("thread").value;
-    for (const thread of chosen ? [byThread.children[chosen]] : byThread.children) {
-      walk(thread, (node) => {
-        const own = { count: node.count, periods: node.periods, width: node.width };
-        for (const child of node.children) {
-          own.count -= child.count;
-          own.periods -= child.periods;
-          own.width -= child.width;
-        }
-        if (!own.count) return;
-        const names = [];
-        for (let frame = node; frame !== thread; frame = frame.parent) names.push(frame.name);
-        visit(names, own);
-      });
-    }
+  function showControls(view) {
+    const { amounts, total } = counted.threadShares;
+    threads.forEach((thread, index) => {
+      // The first option is for all threads.
+      byId("thread").options[index + 1].textContent = `${thread} (${percent(amounts.get(thread), total)})`;
+    });
+    byId("thread").selectedIndex = threads.indexOf(counted.thread) + 1;
+    byId("search").value = view.search;
+    byId("invert").setAttribute("aria-pressed", Boolean(view.inverted));
+    byId("idle").setAttribute("aria-pressed", Boolean(view.noidle));
+    byId("in-view").textContent = describeView();
   }
 
-  function childNamed(node, name) {
-    if (node.children.length < FEWEST_CHILDREN_TO_INDEX) {
-      const found = node.children.find((child) => child.name === name);
-      return found ?? newNode(name, node);
-    }
-    node.index ??= new Map(node.children.map((child) => [child.name, child]));
-    if (!node.index.has(name)) node.index.set(name, newNode(name, node));
-    return node.index.get(name);
+  function showTimeline(view, found) {
+    const names = found ?? new Set([view.function]);
+    const highlighted = found || view.function ? stacks.containing(names) : new Set();
+    const span = parseRange(view.span) ?? recordings.whole;
+    timeline.show({ ...counted, span, isHighlighted: (stack) => highlighted.has(stack) });
   }
 
-  function addSamples(sum, added) {
-    sum.count += added.count;
-    sum.periods += added.periods;
-    sum.width += added.width;
+  function show(view) {
+    count(view);
+    const { root, functions } = counted;
+    const found = findNames(stacks.names, view.search);
+    const chosen = view.function;
+    const column = ["name", "total"].includes(view.sort) ? view.sort : "self";
+    showControls(view);
+    table.show({ functions, whole: stacks.total, found, chosen, column, isReversed: Boolean(view.reversed) });
+    showFunctionPanel({ stacks, functions, name: chosen, onChoose: chooseFunction });
+    if (timeline) showTimeline(view, found);
+    graph.show({ root, focus: nodeAt(root, view.zoom), hanging: Boolean(view.inverted), found, chosen });
   }
 
-  function newRow(name) {
-    const none = { count: 0, periods: 0, width: 0 };
-    return { name, self: { ...none }, total: { ...none } };
+  // The graph zooms out if it would not show the function.
+  function chooseFunction(name) {
+    const isVisible = graph.isInZoomedPart((node) => node.name.text === name);
+    address.go({ function: name, zoom: isVisible ? address.view.zoom : [] });
+    byId("function-name").scrollIntoView({ block: "nearest" });
   }
 
-  function countFunctions(functions, names, samples) {
-    names.forEach((name, depth) => {
-      if (!functions.has(name.text)) functions.set(name.text, newRow(name));
-      const row = functions.get(name.text);
-      if (depth === 0) addSamples(row.self, samples);
-      // A recursive function counts once for each stack.
-      if (row.countedIn !== names) addSamples(row.total, samples);
-      row.countedIn = names;
+  function zoomTo(node) {
+    address.go({ zoom: pathTo(node), function: node.parent ? node.name.text : "" });
+  }
+
+  function sortBy(column) {
+    const { sort, reversed } = address.view;
+    const isSameColumn = column === (sort || "self");
+    address.go({ sort: column, reversed: switchValue(isSameColumn && !reversed) });
+  }
+
+  function newTimeline() {
+    if (!recordings.lanes.length) return null;
+    return new Timeline(recordings, {
+      onRange: (range) => address.go({ range: formatRange(range) }),
+      onThread: (thread) => address.go({ thread: thread === address.view.thread ? "" : thread }),
     });
   }
 
-  function addPath(root, names, samples) {
-    addSamples(root, samples);
-    let node = root;
-    for (const name of names) {
-      node = childNamed(node, name);
-      addSamples(node, samples);
-    }
+  // `changesOf` is given the view, and returns what the click changes in it.
+  function onClick(id, changesOf) {
+    byId(id).addEventListener("click", () => address.go(changesOf(address.view)));
   }
 
-  function sortChildrenByWidth(node) {
-    node.children.sort((a, b) => b.width - a.width);
+  function connectControls() {
+    for (const element of document.querySelectorAll(".scripted")) element.hidden = false;
+    byId("unscripted").remove();
+    byId("idle").hidden = !stacks.all.some((stack) => stack.isIdle);
+    threads.forEach((thread, value) => createHtml("option", { value }, byId("thread")));
+    byId("thread").addEventListener("change", () => address.go({ thread: threads[byId("thread").value] ?? "" }));
+    connectSearch(byId("search"), address);
+    onClick("idle", (view) => ({ noidle: switchValue(!view.noidle) }));
+    onClick("invert", (view) => ({ inverted: switchValue(!view.inverted), zoom: [] }));
+    onClick("reset", () => ({ zoom: [] }));
+    onClick("close", () => ({ function: "" }));
+    onClick("zoom-time", (view) => ({ span: view.range }));
+    onClick("whole-time", () => ({ range: "", span: "" }));
   }
 
-  // Returns the tree of the chosen thread, and fills `table` on the way.
-  function mergeStacks() {
-    const root = newNode(byThread.name);
-    const functions = new Map();
-    eachStack((names, samples) => {
-      countFunctions(functions, names, samples);
-      if (!choices.inverted) names.reverse();
-      addPath(root, names, samples);
-    });
-    if (choices.inverted) walk(root, sortChildrenByWidth);
-    table.functions = [...functions.values()];
-    table.periods = root.periods;
-    return root;
-  }
-
-  function addShare(row, { count, periods }) {
-    const share = percent(periods, table.periods);
-    const cell = createHtml("td", {}, row, `${share} `);
-    cell.style.setProperty("--share", share);
-    createHtml("span", {}, cell, `${count} samples`);
-  }
-
-  function compareRows(a, b) {
-    if (choices.sort !== "name") {
-      for (const column of [choices.sort, "total"]) {
-        const difference = b[column].periods - a[column].periods;
-        if (difference) return difference;
-      }
-    }
-    return a.name.text < b.name.text ? -1 : 1;
-  }
-
-  // Names start from A, and numbers from the largest.
-  function sortDirection() {
-    if (choices.sort === "name") return choices.reversed ? "descending" : "ascending";
-    return choices.reversed ? "ascending" : "descending";
-  }
-
-  function showTable() {
-    const query = byId("search").value;
-    const matches = matcher(query);
-    const rows = table.functions.filter((row) => !query || matches(row.name));
-    rows.sort(compareRows);
-    if (choices.reversed) rows.reverse();
-    byId("functions").replaceChildren();
-    for (const { name, self, total } of rows.slice(0, choices.rows)) {
-      const row = createHtml("tr", {}, byId("functions"));
-      createHtml("button", { title: "Find in the graph" }, createHtml("td", {}, row), name.text);
-      addShare(row, self);
-      addShare(row, total);
-    }
-    byId("more").hidden = rows.length <= choices.rows;
-    for (const button of document.querySelectorAll("[data-sort]")) {
-      const direction = button.dataset.sort === choices.sort ? sortDirection() : "none";
-      button.parentNode.setAttribute("aria-sort", direction);
-    }
-  }
-
-  const graph = new FlameGraph(byId("frames"), {
-    left: 0,
-    width: () => byId("graph").getBoundingClientRect().width,
-    describe: (text) => {
-      byId("details").textContent = text;
-    },
-    resize: (height) => byId("graph").setAttribute("height", height),
-  });
-
-  function search() {
-    byId("matched").textContent = graph.search(byId("search").value);
-    showTable();
-  }
-
-  function rebuild() {
-    graph.show(mergeStacks(), choices.inverted);
-    if (byId("search").value) search();
-    else showTable();
-  }
-
-  showHealth(JSON.parse(byId("capture").textContent));
-  byThread.children.forEach((thread, value) => {
-    const share = percent(thread.periods, byThread.periods);
-    createHtml("option", { value }, byId("thread"), `${thread.name.text} (${share})`);
-  });
-  rebuild();
-
-  byId("thread").addEventListener("change", rebuild);
-  byId("search").addEventListener("input", search);
-  byId("reset").addEventListener("click", () => graph.zoom(graph.root));
-  byId("invert").addEventListener("click", () => {
-    choices.inverted = !choices.inverted;
-    byId("invert").setAttribute("aria-pressed", choices.inverted);
-    rebuild();
-  });
-  byId("more").addEventListener("click", () => {
-    choices.rows += ROWS_AT_A_TIME;
-    showTable();
-  });
-  byId("functions").addEventListener("click", ({ target }) => {
-    if (!target.matches("button")) return;
-    byId("search").value = target.textContent;
-    byId("search").focus();
-    search();
-  });
-  document.querySelector("thead").addEventListener("click", ({ target }) => {
-    if (!target.dataset.sort) return;
-    choices.reversed = choices.sort === target.dataset.sort && !choices.reversed;
-    choices.sort = target.dataset.sort;
-    showTable();
-  });
-  window.addEventListener("resize", () => graph.draw());
-  searchOnSlash(byId("search"));
+  document.body.classList.remove("unscripted");
+  const address = new Address(DEFAULT_VIEW, show);
+  const graph = new FlameGraph(zoomTo);
+  const table = new FunctionTable({ onChoose: chooseFunction, onSort: sortBy });
+  const timeline = newTimeline();
+  connectControls();
+  address.start();
 }
