@@ -42,8 +42,13 @@ volatile unsigned result;
 
 static uintptr_t buffer[BUFFER_WORDS];
 static uintptr_t second_stack[SECOND_STACK_WORDS] __attribute__((aligned(16)));
+#ifdef CONSOLE
 static scfw_console console;
 static scfw_sampler *const sampler = &console.sampler;
+#else
+static scfw_sampler plain_sampler; /* a console would not fit into the M0's RAM */
+static scfw_sampler *const sampler = &plain_sampler;
+#endif
 static void *other_thread;
 static volatile unsigned samples, running_thread, next_slice;
 static volatile bool in_soft_interrupt;

@@ -2,6 +2,7 @@
 
 import subprocess
 from dataclasses import dataclass, field
+from itertools import chain
 
 from .disassembly import disassemble
 from .firmware import qemu_command
@@ -17,6 +18,8 @@ SAMPLERS = {
     "scfw_riscv_timer_handler",
     "scfw_aarch64_timer_interrupt",
 }
+# These end in a jump to a function further out: longjmp, and the last step of a C++ throw.
+STACK_SWAPPERS = {"longjmp", "__restore_core_regs", "restore_core_regs"}
 
 
 @dataclass
@@ -31,28 +34,44 @@ class Sample:
 class Context:
     """A thread or a handler. `last` takes effect once the next PC shows where it led."""
 
-    calls: list = field(default_factory=list)
+    calls: list = field(default_factory=list)  # return addresses
+    callers: dict = field(default_factory=dict)  # the function that each of them lies in
     last: object = None
     waiting: list = field(default_factory=list)
     sample: Sample | None = None
     executed: int = 0
 
 
-def traced_addresses(board, elf):
+def traced_blocks(board, elf):
+    """The addresses of each run of instructions that the CPU has executed. Only the last
+    instruction of a run can be a jump. QEMU lists a block once, just before its first execution."""
     command = qemu_command(board, elf, f"file:{elf.with_suffix('.log')}")
-    command = ["timeout", "120", *command, "-singlestep", "-d", "exec,nochain"]
+    command = ["timeout", "120", *command, "-d", "in_asm,exec,nochain"]
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, bufsize=1 << 20
     ) as qemu:
-        held = None
+        blocks, listed, held, was_left = {}, [], (), False
         for line in qemu.stderr:
             if line.startswith(b"Trace"):
-                if held is not None:
+                if listed:
+                    blocks[line], listed = tuple(listed), []
+                if was_left:
+                    held, was_left = held[: held.index(blocks[line][0])], False
+                if held:
                     yield held
-                held = int(line.split(b"/", 2)[1], 16)
-            elif line.startswith((b"Stopped execution", b"cpu_io_recompile")):
-                held = None
+                held = blocks[line]
+            elif line.startswith(b"0x"):
+                listed.append(int(line.split(b":")[0], 16))
+            elif line.startswith(b"Stopped execution"):
+                held = ()
+            elif line.startswith(b"cpu_io_recompile"):
+                # The block ends before an access to a device, which is the next block.
+                was_left = True
     assert qemu.returncode == 0
+
+
+def traced_addresses(board, elf):
+    return chain.from_iterable(traced_blocks(board, elf))
 
 
 def follow(context, now):
@@ -65,6 +84,10 @@ def follow(context, now):
         was_taken = now.address != last.address + last.size or last.target == now.address
         if was_taken and not (is_long_jump and "\tbl\t" in last.text and "__" not in now.function):
             calls.append(last.address + last.size)
+            context.callers[calls[-1]] = last.function
+    elif last.function in STACK_SWAPPERS and last.kind == "return":
+        while context.callers[calls.pop()] != now.function:
+            pass
     elif now.address in calls[-2:]:
         # Soft float may return two levels at once.
         while calls.pop() != now.address:
@@ -97,16 +120,16 @@ class Machine:
         elif now.function == "switch_threads":
             self.thread ^= 1
 
-    def step(self, now):
+    def run(self, first, last, count):
         context = self.current
         if context.last and context.last.kind != "other":
-            follow(context, now)
-        context.last = now
-        context.executed += 1
+            follow(context, first)
+        context.last = last
+        context.executed += count
         while context.waiting:
-            context.waiting.pop().addresses = [now.address, *reversed(context.calls)]
-        if now.kind == "trap return" or (
-            self.is_cortex_m and now.kind == "return" and self.handlers and not context.calls
+            context.waiting.pop().addresses = [first.address, *reversed(context.calls)]
+        if last.kind == "trap return" or (
+            self.is_cortex_m and last.kind == "return" and self.handlers and not context.calls
         ):
             self.handlers.pop()
             if context.sample:
@@ -122,10 +145,10 @@ def true_samples(board, elf):
         if each.function in HANDLERS | SAMPLERS | {"switch_threads"}:
             entries.setdefault(each.function, each.address)
     entries, machine = set(entries.values()), Machine(board)
-    for address in traced_addresses(board, elf):
-        now = code.get(address)
-        if now and now.function != "vectors":
-            if address in entries:
-                machine.enter(now)
-            machine.step(now)
+    for block in traced_blocks(board, elf):
+        first = code.get(block[0])
+        if first and first.function != "vectors":
+            if first.address in entries:
+                machine.enter(first)
+            machine.run(first, code[block[-1]], len(block))
     return machine.samples, code
