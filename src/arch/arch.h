@@ -52,6 +52,7 @@ typedef struct {
     bool big_endian; /* of instructions */
     bool wide;       /* 64-bit */
     bool thumb;      /* on Arm: Thumb and not A32 */
+    bool has_zcm;    /* on RISC-V: Zcmp and Zcmt have the encodings of c.fsdsp */
 } code_view;
 
 /* Each trait has a field of its own. Never infer one from another, or from `machine`. */
@@ -114,6 +115,11 @@ static inline uint64_t without_thumb_bit(const arch *rules, uint64_t address) {
 
 static inline bool is_call(flow kind) {
     return kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT;
+}
+
+/* Whether exactly one known instruction follows, with no call in between. */
+static inline bool is_straight(const instruction *step) {
+    return !step->conditional && (step->flow == FLOW_NEXT || step->flow == FLOW_JUMP);
 }
 
 static inline bool has_register(uint32_t set, unsigned number) {

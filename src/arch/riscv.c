@@ -5,7 +5,7 @@
 
 enum { MACHINE_RISCV = 243 /* EM_RISCV */, FULL_SIZE = 4, COMPRESSED_SIZE = 2 };
 
-enum { ZERO = 0, RA = 1, SP = 2, T0 = 5, S0 = 8 };
+enum { ZERO = 0, RA = 1, SP = 2, T0 = 5, S0 = 8, S2 = 18 };
 
 /* A jump that links through `zero` keeps no return address. */
 static void set_jump_and_link(instruction *out, unsigned rd, uint64_t from, int64_t offset) {
@@ -163,6 +163,7 @@ enum {
     C_LWSP = 0x4002,     /* c.lwsp rd, offset(sp) */
     C_LDSP = 0x6002,     /* c.ldsp rd, offset(sp); on RV32 a float */
     C_REGISTER = 0x8002, /* c.mv, c.add, c.jr, c.jalr */
+    C_FSDSP = 0xa002,    /* c.fsdsp rs2, offset(sp), or else all of Zcmp and Zcmt */
     C_SWSP = 0xc002,     /* c.swsp rs2, offset(sp) */
     C_SDSP = 0xe002,     /* c.sdsp rs2, offset(sp); on RV32 a float */
     C_ILLEGAL = 0x0000,  /* all 16 bits */
@@ -248,6 +249,69 @@ static void decode_compressed_stack_word(const code_view *code, uint32_t half, i
         set_stack_access(out, STORE, register_set(compressed_rs2_of(half)), sdsp_offset(half));
 }
 
+/* Zcmp and Zcmt. Of the registers that they copy, only the frame pointer matters, so cm.mva01s,
+ * which sets a0 and a1, does nothing here. */
+
+// clang-format off
+static const encoding
+    cm_push    = {.mask = 0xff03, .value = 0xb802}, /* cm.push {ra, s0-sN}, -size */
+    cm_pop     = {.mask = 0xff03, .value = 0xba02}, /* cm.pop {ra, s0-sN}, size */
+    cm_popretz = {.mask = 0xff03, .value = 0xbc02}, /* cm.popretz {ra, s0-sN}, size */
+    cm_popret  = {.mask = 0xff03, .value = 0xbe02}, /* cm.popret {ra, s0-sN}, size */
+    cm_mvsa01  = {.mask = 0xfc63, .value = 0xac22}, /* cm.mvsa01 r1s, r2s */
+    cm_table   = {.mask = 0xfc03, .value = 0xa002}; /* cm.jt index, cm.jalt index */
+// clang-format on
+
+enum {
+    /* Values of rlist. Each from the first on adds a register, but the last adds s10 and s11. */
+    RLIST_RA_ALONE = 4,
+    RLIST_ALL = 15,
+    S_REGISTER_COUNT = 12,
+    STACK_ALIGNMENT = 16,
+    FIRST_JALT_INDEX = 32, /* lower ones are cm.jt */
+};
+
+static uint32_t registers_of_rlist(unsigned rlist) {
+    unsigned s_count = rlist == RLIST_ALL ? S_REGISTER_COUNT : rlist - RLIST_RA_ALONE;
+    uint32_t registers = register_set(RA);
+    for (unsigned s = 0; s < s_count; s++)
+        registers |= register_set(s < 2 ? S0 + s : S2 + s - 2);
+    return registers;
+}
+
+/* The registers lie at the top of the frame, with ra lowest. */
+static void decode_push_or_pop(const code_view *code, uint32_t half, instruction *out) {
+    unsigned rlist = bits(half, 7, 4);
+    if (rlist < RLIST_RA_ALONE) /* reserved */
+        return;
+    uint32_t registers = registers_of_rlist(rlist);
+    int64_t word_size = code->wide ? 8 : 4;
+    int64_t saved_size = word_size * __builtin_popcount(registers);
+    int64_t units = (saved_size + STACK_ALIGNMENT - 1) / STACK_ALIGNMENT + bits(half, 3, 2);
+    int64_t frame_size = units * STACK_ALIGNMENT;
+    if (matches(half, cm_push)) {
+        set_stack_access(out, STORE, registers, -saved_size);
+        set_move(out, SP, SP, -frame_size);
+        return;
+    }
+    set_stack_access(out, LOAD, registers, frame_size - saved_size);
+    set_move(out, SP, SP, frame_size);
+    if (!matches(half, cm_pop))
+        set_indirect(out, FLOW_RETURN, RA);
+}
+
+static void decode_zcm(const code_view *code, uint32_t half, instruction *out) {
+    bool pops = matches(half, cm_pop) || matches(half, cm_popret) || matches(half, cm_popretz);
+    if (pops || matches(half, cm_push))
+        decode_push_or_pop(code, half, out);
+    else if (matches(half, cm_mvsa01) && (bits(half, 9, 7) == 0 || bits(half, 4, 2) == 0))
+        set_overwritten(out, S0); /* r1s and r2s count from s0 */
+    else if (matches(half, cm_table) && bits(half, 9, 2) >= FIRST_JALT_INDEX)
+        set_indirect(out, FLOW_CALL_INDIRECT, RA);
+    else if (matches(half, cm_table))
+        set_indirect(out, FLOW_JUMP_INDIRECT, NO_REGISTER);
+}
+
 static void decode_compressed(const code_view *code, uint64_t address, uint32_t half,
                               instruction *out) {
     unsigned rd = rd_of(half);
@@ -283,6 +347,10 @@ static void decode_compressed(const code_view *code, uint64_t address, uint32_t 
         break;
     case C_REGISTER:
         decode_compressed_register(half, out);
+        break;
+    case C_FSDSP:
+        if (code->has_zcm)
+            decode_zcm(code, half, out);
         break;
     default:
         decode_compressed_stack_word(code, half, out);

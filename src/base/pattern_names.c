@@ -4,8 +4,8 @@
 
 static const char *const names_as_printed[] = {
     /* Our own frames and threads, and those of perf. */
-    "[interrupt]", "[interrupts masked]", "[unknown]", "[truncated]", "[idle]", "[profiler]",
-    "[asleep]", "[secure world]", "[non-secure world]", "[kernel.kallsyms]", "[vdso]",
+    "[interrupt]", "[interrupts masked]", "[unknown]", "[truncated]", "[guessed]", "[idle]",
+    "[profiler]", "[asleep]", "[secure world]", "[non-secure world]", "[kernel.kallsyms]", "[vdso]",
     /* C++. Where one starts like another, the longer comes first. */
     "operator()", "operator[]", "operator new[]", "operator delete[]", "operator++", "operator+",
     "operator*", "operator->*", "operator^", "operator||", "operator|="};

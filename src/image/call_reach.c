@@ -99,9 +99,38 @@ static bool mark_as_called(image *program, const symbol *target) {
     return true;
 }
 
-static bool names_code(const image *program, const symbol *entry) {
+bool names_code(const image *program, const symbol *entry) {
     const section *part = image_section_at(program, entry->start);
     return part && part->executable && image_symbol_at(program, entry->start) == entry;
+}
+
+static bool mark_literals(image *program, const symbol *caller, const routine *known) {
+    enum { LITERAL_SIZE = 4 };
+    code_view code;
+    if (!known->calls_anywhere || !known->is_sure || !image_code(program, caller->start, &code))
+        return true;
+    uint64_t end = MIN(caller->end, code.start + code.size);
+    uint64_t address = caller->start;
+    while (address + LITERAL_SIZE <= end) {
+        unsigned size = known->marks[address - caller->start] & MARK_SIZE;
+        if (size || address % LITERAL_SIZE != 0) {
+            address += MAX(size, 1);
+            continue;
+        }
+        cursor literal = {.at = code.bytes + (address - code.start),
+                          .left = LITERAL_SIZE,
+                          .big_endian = program->big_endian};
+        uint64_t target = without_thumb_bit(program->rules, cursor_uint(&literal, LITERAL_SIZE));
+        address += LITERAL_SIZE;
+        const symbol *function = image_symbol_at(program, target);
+        if (!function || function->start != target || !names_code(program, function))
+            continue;
+        routine *pointed_to = routine_of(program, function);
+        if (!pointed_to)
+            return false;
+        pointed_to->is_in_literal_pool = true;
+    }
+    return true;
 }
 
 static bool mark_all_called(image *program) {
@@ -112,6 +141,8 @@ static bool mark_all_called(image *program) {
         if (!caller)
             return false;
         caller->knows_if_called = true;
+        if (!mark_literals(program, &program->symbols.at[i], caller))
+            return false;
         for (size_t j = 0; j < caller->calls.count; j++)
             if (!mark_as_called(program, &program->symbols.at[caller->calls.at[j]]))
                 return false;

@@ -189,6 +189,20 @@ static bool read_sections(image *program) {
     return true;
 }
 
+/* The only text among RISC-V's attributes is the list of extensions: "rv32i2p1_zca1p0_zcmp1p0". */
+static bool names_zcm_extension(const elf_file *file) {
+    Elf_Scn *attributes = elf_file_section(file, ".riscv.attributes");
+    const Elf_Data *data = attributes ? elf_rawdata(attributes, NULL) : NULL;
+    if (!data || !data->d_buf)
+        return false;
+    const char *bytes = data->d_buf;
+    const size_t size = strlen("_zcmp");
+    for (size_t i = 0; i + size <= data->d_size; i++)
+        if (memcmp(bytes + i, "_zcmp", size) == 0 || memcmp(bytes + i, "_zcmt", size) == 0)
+            return true;
+    return false;
+}
+
 bool image_read_layout(image *program) {
     GElf_Ehdr header;
     if (!gelf_getehdr(program->file.elf, &header))
@@ -200,6 +214,7 @@ bool image_read_layout(image *program) {
     program->big_endian = is_big_endian(program->file.elf);
     program->code_big_endian = program->big_endian && rules->has_big_endian_code &&
                                !(header.e_flags & rules->little_endian_code_flag);
+    program->has_zcm = names_zcm_extension(&program->file);
     program->relocatable = header.e_type == ET_REL;
     elf_file_build_id(&program->file, program->build_id, sizeof program->build_id);
     return read_sections(program);

@@ -157,30 +157,6 @@ static bool goes_on_after(const image *program, uint64_t address, const instruct
     return image_symbol_at(program, next) == image_symbol_at(program, address);
 }
 
-/* Whether exactly one known instruction follows, with no call in between. */
-static bool is_straight(const instruction *step) {
-    return !step->conditional && (step->flow == FLOW_NEXT || step->flow == FLOW_JUMP);
-}
-
-bool stack_used_before(const image *program, uint64_t entry, uint64_t address, int32_t *bytes) {
-    const arch *rules = program->rules;
-    code_view code;
-    if (!image_code(program, entry, &code))
-        return false;
-    code_path path;
-    start_path(&path, entry);
-    for (unsigned steps = 0; steps < STRAIGHT_STEPS && path.address != address; steps++) {
-        instruction step = arch_decode(rules, &code, path.address);
-        if (!is_straight(&step))
-            return false;
-        execute(&path, program, &step);
-        path.address = step.flow == FLOW_JUMP ? step.target : path.address + step.size;
-    }
-    value sp = path.registers[rules->stack_register];
-    *bytes = sp.offset > INT32_MIN ? -sp.offset : 0;
-    return path.address == address && sp.base == rules->stack_register && !sp.is_loaded;
-}
-
 /* A depth-first search. The last of its paths is being followed, and the others wait. */
 typedef struct {
     code_path paths[BRANCH_LIMIT];
@@ -218,6 +194,15 @@ static void advance(path_search *search, const image *program, const instruction
     }
 }
 
+/* Whether `step`, which has been executed, ends an epilogue by a jump to another function. */
+static bool is_tail_call(const code_path *path, const image *program, const instruction *step) {
+    if (step->flow != FLOW_JUMP || step->conditional)
+        return false;
+    const symbol *target = image_symbol_at(program, step->target);
+    return target && target->start == step->target &&
+           target != image_symbol_at(program, path->address);
+}
+
 bool rule_from_exit_path(const image *program, uint64_t address, bool straight_only,
                          frame_rule *rule) {
     const arch *rules = program->rules;
@@ -242,6 +227,11 @@ bool rule_from_exit_path(const image *program, uint64_t address, bool straight_o
             return true;
         if (straight_only && !is_straight(&step))
             return false;
+        /* The callee may be a helper that ends the frame, so its way out counts too. */
+        if (straight_only && is_tail_call(path, program, &step)) {
+            straight_only = false;
+            step_limit = SEARCH_STEPS;
+        }
         advance(&search, program, &step);
     }
     return false;

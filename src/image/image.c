@@ -127,6 +127,7 @@ bool image_code(const image *program, uint64_t address, code_view *code) {
                         .size = part->end - part->start,
                         .big_endian = program->code_big_endian,
                         .wide = program->wide,
+                        .has_zcm = program->has_zcm,
                         .thumb = program->rules->has_thumb_bit && is_thumb_at(program, address)};
     return true;
 }

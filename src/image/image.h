@@ -76,6 +76,7 @@ typedef struct image {
     bool wide;            /* 64-bit */
     bool big_endian;      /* of data */
     bool code_big_endian; /* of instructions */
+    bool has_zcm;         /* as in a code_view */
     bool relocatable;     /* an object file, so calls have no targets yet */
     bool is_list;         /* made from a symbol list, so it has no files, sections or code */
     elf_file file;

@@ -24,6 +24,7 @@ typedef struct {
     const mapping *in_force; /* NULL if no mapping symbol comes before the function */
     uint64_t address;        /* of the next instruction */
     bool falls_through;      /* control can go on after the last instruction that is no padding */
+    bool returns_by_stack;   /* an instruction pops the PC */
 } code_pass;
 
 /* NULL if it is not known. */
@@ -123,6 +124,8 @@ static bool read_instructions(code_pass *pass, uint64_t end) {
             note_stack_access(found, rules, &step);
         if (step.move.to != NO_REGISTER)
             note_move(found, rules, &step);
+        if (step.loads && step.flow == FLOW_RETURN && step.via != rules->link_register)
+            pass->returns_by_stack = true;
         if (!step.is_padding)
             pass->falls_through = step.flow == FLOW_NEXT || step.conditional;
         if (step.flow != FLOW_NEXT && !note_flow(pass, &step))
@@ -205,6 +208,10 @@ static bool read_routine(const image *program, const symbol *function, routine *
     uint64_t end = MIN(function->end, pass.code.start + pass.code.size);
     if (!read_code(&pass, end))
         return false;
+    /* lld's veneer for Thumb-1 writes its target over a word that it has pushed, and pops that:
+     * push {r0, r1}    ldr r0, =target    str r0, [sp, #4]    pop {r0, pc} */
+    if (pass.returns_by_stack && found->lowers_sp && !found->saves_link)
+        found->jumps_anywhere = true;
     return note_functions_run_into(&pass, end);
 }
 
@@ -228,6 +235,7 @@ void routines_free(image *program) {
         if (!known)
             continue;
         free(known->marks);
+        free(known->entry_paths);
         free(known->jumps_to.at);
         free(known->calls.at);
         free(known);

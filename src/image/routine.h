@@ -23,11 +23,14 @@ typedef struct routine {
     bool lowers_sp;   /* by a constant */
     bool loads_sp;    /* with a value that is not known to come from SP or the frame pointer */
     bool is_called;   /* directly; use is_called_directly, which fills this in */
+    /* Of a function that calls through a pointer, as with -mlong-calls. Filled in likewise. */
+    bool is_in_literal_pool;
     bool knows_if_called;
     index_entry_kind index_entry;
-    id_list jumps_to;    /* indexes of the symbols that it jumps or runs into */
-    id_list calls;       /* indexes of the symbols that it calls directly */
-    const symbol *saver; /* the routine that it calls to save its registers, or NULL */
+    id_list jumps_to;                /* indexes of the symbols that it jumps or runs into */
+    id_list calls;                   /* indexes of the symbols that it calls directly */
+    const symbol *saver;             /* the routine that it calls to save its registers, or NULL */
+    struct entry_paths *entry_paths; /* one block, which entry_path.c fills when it is needed */
 } routine;
 
 /* As longjmp and a thread switch do: it keeps no frame, and leaves on another stack. */
@@ -74,6 +77,9 @@ typedef struct {
 
 /* `first`, and the functions that it is known to jump on to. */
 bool functions_entered(image *program, const symbol *first, function_list *entered);
+
+/* Whether the symbol is the one that names the code at its start. */
+bool names_code(const image *program, const symbol *entry);
 
 /* Whether a direct call anywhere in the image leads into the function. Reads all code, once. */
 bool is_called_directly(image *program, const symbol *function, bool *answer);

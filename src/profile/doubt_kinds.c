@@ -133,7 +133,7 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     [DOUBT_LOST_MARKS] = KIND("lost-marks", EFFECT_UNCOUNTED, ALWAYS_WARN, KEEP_MARKS),
     [DOUBT_UNKNOWN_FRAMES] = KIND("unknown-frames", EFFECT_DERIVED, ALWAYS_WARN,
                                   "add the ELF of the code that they lie in"),
-    [DOUBT_TRUNCATED_STACKS] = KIND("truncated-stacks", EFFECT_DERIVED, NEVER_WARN,
+    [DOUBT_TRUNCATED_STACKS] = KIND("truncated-stacks", EFFECT_DERIVED, ALWAYS_WARN,
                                     "let the sampler keep more of each stack, and compile with -g"),
     [DOUBT_APPROXIMATE_STACKS] = KIND("approximate-stacks", EFFECT_DERIVED, NEVER_WARN,
                                       "record in the compact format, and compile with -g"),

@@ -240,8 +240,11 @@ static void add_to_quality(const profile *model, stack counted, stack_quality *q
     quality->unknown_frames += unknown_frames * samples;
     if (unknown_frames)
         quality->unknown_samples += samples;
-    if (is_truncated)
+    if (is_truncated) {
+        truncation cause = (counted.owner.flags >> STACK_TRUNCATION_SHIFT) & TRUNCATION_MASK;
         quality->truncated += samples;
+        quality->truncated_by[cause] += samples;
+    }
     if (counted.owner.flags & STACK_APPROXIMATE)
         quality->approximate += samples;
 }

@@ -10,6 +10,7 @@
 #include "profile/sample_sum.h"
 #include "profile/timeline.h"
 #include "stream/timing.h"
+#include "stream/truncation.h"
 
 enum {
     /* So many stacks take gigabytes; an error serves the user better than a machine that swaps. */
@@ -22,6 +23,8 @@ enum {
 #define IDLE_FRAME_NAME "[idle]"
 /* Stands for the frames that a stack lacks towards its root. */
 #define TRUNCATED_FRAME_NAME "[truncated]"
+/* The root of a stack in which some callers may be wrong. */
+#define GUESSED_FRAME_NAME "[guessed]"
 /* Stands for whatever ran while a sample was due and could not be taken. */
 #define MASKED_FRAME_NAME "[interrupts masked]"
 
@@ -85,6 +88,8 @@ enum {
     STACK_APPROXIMATE = 4, /* some callers are guessed */
     STACK_PROCESS = 8,     /* the thread is a Linux process, shown as the root */
 };
+/* The flags from this bit up hold the `truncation` of a stack that is STACK_TRUNCATED. */
+enum { STACK_TRUNCATION_SHIFT = 4 };
 
 typedef struct {
     id thread; /* a string, or NO_ID */
@@ -207,6 +212,7 @@ typedef struct {
     uint64_t frames, unknown_frames; /* summed over all samples */
     uint64_t unknown_samples;        /* with at least one unknown frame */
     uint64_t truncated, approximate; /* samples */
+    uint64_t truncated_by[TRUNCATION_COUNT];
 } stack_quality;
 
 stack_quality profile_quality(const profile *model);

@@ -5,8 +5,8 @@
 
 /* A path's key is its thread, its CPU, and then its labels from the root. */
 enum { KEY_THREAD, KEY_CPU, KEY_LABELS };
-/* Besides its frames, a path may have three roots: [truncated], a thread and a CPU. */
-enum { MOST_ADDED_TO_KEY = KEY_LABELS + 3 };
+/* Besides its frames, a path may have four roots: [truncated], [guessed], a thread and a CPU. */
+enum { MOST_ADDED_TO_KEY = KEY_LABELS + 4 };
 
 view view_empty(const profile *model, const view_options *options, unsigned style) {
     return (view){.model = model,
@@ -308,6 +308,10 @@ static bool push_roots_within_cpu(view *shown, const stack *sampled, size_t kept
         if (!push_root(shown, "[truncated]", unknown_label))
             return false;
     }
+    if ((shown->style & VIEW_MARKS_GUESSES) && (sampled->owner.flags & STACK_APPROXIMATE)) {
+        if (!push_root(shown, GUESSED_FRAME_NAME, (label){.function = NO_ID}))
+            return false;
+    }
     const char *thread = root_thread(shown, sampled);
     if (thread)
         return push_root(shown, thread, thread_label);
@@ -388,6 +392,8 @@ static bool add_path(view *shown, const stack *sampled) {
         return false;
     sum_add(sum, sampled->total);
     sum_add(&shown->total, sampled->total);
+    if (sampled->owner.flags & STACK_APPROXIMATE)
+        sum_add(&shown->guessed, sampled->total);
     return true;
 }
 

@@ -35,11 +35,13 @@ enum {
     VIEW_SPLIT_CPUS = 32,   /* equal paths of different CPUs stay apart, if there are several */
     /* The same, but not those of Linux processes, which wander over dozens. */
     VIEW_SPLIT_FIRMWARE_CPUS = 64,
+    /* An approximate stack has the root [guessed]. Formats that scripts read do without it. */
+    VIEW_MARKS_GUESSES = 128,
 };
 
 /* A frame as it is shown. Frames with the same text share one. */
 typedef struct {
-    id function; /* NO_ID for a thread, a CPU or the [truncated] root */
+    id function; /* NO_ID for a thread, a CPU, [truncated] or [guessed] */
     bool inlined;
     bool is_focused, is_ignored, is_idle; /* it matches that option's patterns */
     bool is_unknown;                      /* [unknown] or [truncated] */
@@ -55,6 +57,7 @@ typedef struct {
     sample_sum total;
     bool has_several_cpus; /* the profile has; set by view_fill */
     sample_sum idle;       /* of the samples that passed the other filters */
+    sample_sum guessed;    /* those of `total` whose stacks are approximate */
     id_list frame_labels;  /* by frame; NO_ID until it is first asked for */
     id_list key;           /* of the path being built */
     text scratch;          /* the text of the label being built */

@@ -235,13 +235,14 @@ static uint64_t location_id(encoder *pprof, const id *frames, size_t count) {
     return location.id;
 }
 
-/* The root of the truncated stacks. It has no frames, so its key is empty. */
-static uint64_t truncated_location_id(encoder *pprof) {
-    entity location = look_up(pprof, &pprof->locations, "", 0);
+/* A root that is no function's. Its name is its key, which no list of frames can equal, since
+ * neither name is a whole number of ids long. */
+static uint64_t root_location_id(encoder *pprof, const char *name) {
+    entity location = look_up(pprof, &pprof->locations, name, strlen(name));
     if (!location.is_new)
         return location.id;
     put_number(&pprof->location, LOCATION_ID, location.id);
-    put_line(pprof, (source_line){.name = "[truncated]"});
+    put_line(pprof, (source_line){.name = name});
     put_message(&pprof->out, PROFILE_LOCATION, &pprof->location);
     return location.id;
 }
@@ -258,7 +259,10 @@ static void put_locations(encoder *pprof, const stack *sampled) {
         first = end;
     }
     if (sampled->owner.flags & STACK_TRUNCATED)
-        put_number(&pprof->sample, SAMPLE_LOCATION_ID, truncated_location_id(pprof));
+        put_number(&pprof->sample, SAMPLE_LOCATION_ID,
+                   root_location_id(pprof, TRUNCATED_FRAME_NAME));
+    if (sampled->owner.flags & STACK_APPROXIMATE)
+        put_number(&pprof->sample, SAMPLE_LOCATION_ID, root_location_id(pprof, GUESSED_FRAME_NAME));
 }
 
 static bool has_weights(const profile *model) {

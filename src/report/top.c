@@ -166,6 +166,8 @@ static void put_overview(const table_layout *layout) {
                     job->model->iterations);
     if (job->shown->idle.count)
         put_idle_share(job->out, job->shown);
+    if (job->shown->guessed.count)
+        text_format(job->out, ", %" PRIu64 " with guessed callers", job->shown->guessed.count);
     if (is_slowed(layout->samples))
         text_format(job->out, "; %s, to %.0f effective samples", cause_of_weights(job->model),
                     effective_samples(layout->samples));

@@ -3,8 +3,7 @@
 
 #include "image/debug_info.h"
 #include "profile/rates.h"
-
-#include <inttypes.h>
+#include "profile/stack_doubts.h"
 
 /* A thread's root or a ROM routine leaves a few percent unknown in a healthy profile. */
 enum { MANY_UNKNOWN_PERCENT = 10 };
@@ -47,14 +46,6 @@ static bool doubt_unknown_frames(doubt_list *doubts, stack_quality quality) {
                       percent);
 }
 
-static bool doubt_stacks(doubt_list *doubts, doubt_kind kind, uint64_t samples, const char *fault) {
-    if (!samples)
-        return true;
-    return doubts_add(doubts, (doubt){.kind = kind, .samples = samples},
-                      "the stack%s of %" PRIu64 " sample%s %s %s", plural(samples), samples,
-                      plural(samples), samples == 1 ? "is" : "are", fault);
-}
-
 static bool assess_profile(profile *model) {
     doubt_list *doubts = &model->doubts;
     stack_quality quality = profile_quality(model);
@@ -62,10 +53,9 @@ static bool assess_profile(profile *model) {
         return false;
     if (!doubt_unknown_frames(doubts, quality))
         return false;
-    if (!doubt_stacks(doubts, DOUBT_TRUNCATED_STACKS, quality.truncated, "cut off before the root"))
+    if (!doubt_truncated_stacks(doubts, &quality, model->total.count))
         return false;
-    return doubt_stacks(doubts, DOUBT_APPROXIMATE_STACKS, quality.approximate,
-                        "approximate, from a scan or a guess");
+    return doubt_approximate_stacks(doubts, &quality);
 }
 
 bool session_assess(scfw_session *session) {

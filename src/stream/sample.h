@@ -3,6 +3,7 @@
 #define SCFW_STREAM_SAMPLE_H
 
 #include "base/table.h"
+#include "stream/truncation.h"
 
 /* Frames in a stack. Far beyond any firmware, and small enough for buffers of this size. */
 enum { DEPTH_LIMIT = 4096 };
@@ -74,6 +75,10 @@ enum {
 
     SAMPLE_IN_SYSTEM_CALL = 1 << 16, /* from a reader: it has two stacks (system_call.h) */
 };
+
+/* Three bits of the flags, from this one up, say why a stack that the host has unwound is
+ * SAMPLE_TRUNCATED. */
+enum { SAMPLE_TRUNCATION_SHIFT = 24 };
 
 /* A capture's reader gives addresses, a snapshot or a flag that says why it has neither, and the
  * symbolizer then sets `stack`. An importer's samples have names already, so it gives only `stack`.

@@ -3,7 +3,10 @@
 #include <string.h>
 
 /* What is said of one stack, and not of the whole sample. */
-enum { PART_FLAGS = SAMPLE_TARGET_FLAGS | SAMPLE_UNWOUND | SAMPLE_GUESSED };
+enum {
+    PART_FLAGS = SAMPLE_TARGET_FLAGS | SAMPLE_UNWOUND | SAMPLE_GUESSED |
+                 TRUNCATION_MASK << SAMPLE_TRUNCATION_SHIFT
+};
 
 static bool is_divider(uint64_t word) {
     return (word & ~(uint64_t)PART_FLAGS) == CALLER_FOLLOWS;

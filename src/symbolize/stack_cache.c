@@ -51,12 +51,20 @@ static bool repair_and_name(stack_cache *cache) {
     return true;
 }
 
+static truncation truncation_of(uint32_t sample_flags) {
+    if (sample_flags & SAMPLE_UNWOUND)
+        return (sample_flags >> SAMPLE_TRUNCATION_SHIFT) & TRUNCATION_MASK;
+    if (sample_flags & SAMPLE_GARBLED)
+        return TRUNCATED_FOR_UNKNOWN_CAUSE;
+    return sample_flags & SAMPLE_SCANNED ? TRUNCATED_IN_SCAN : TRUNCATED_IN_WALK;
+}
+
 static uint32_t stack_flags_of(uint32_t sample_flags) {
     uint32_t flags = 0;
     if (sample_flags & SAMPLE_INTERRUPT)
         flags |= STACK_INTERRUPT;
     if (sample_flags & SAMPLE_TRUNCATED)
-        flags |= STACK_TRUNCATED;
+        flags |= STACK_TRUNCATED | truncation_of(sample_flags) << STACK_TRUNCATION_SHIFT;
     if (sample_flags & (SAMPLE_SCANNED | SAMPLE_GUESSED))
         flags |= STACK_APPROXIMATE;
     return flags;

@@ -58,5 +58,11 @@ bool walk_ended_early(const chain *frames, bool *ended_early) {
     bool may_have_failed = function->index_entry != INDEX_UNUSED;
     if (!may_have_failed && !may_have_lost_frame_pointer(frames, &may_have_failed))
         return false;
-    return may_have_failed ? is_called_directly(last->program, last->symbol, ended_early) : true;
+    if (!may_have_failed)
+        return true;
+    if (!is_called_directly(last->program, last->symbol, ended_early))
+        return false;
+    if (function->index_entry == INDEX_CANNOT_UNWIND && function->is_in_literal_pool)
+        *ended_early = true;
+    return true;
 }

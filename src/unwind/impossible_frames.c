@@ -201,8 +201,10 @@ static bool mark_early_end(chain *frames) {
         return false;
     if (before_slip == NO_SLIP)
         return true;
-    /* A stale word may fit by chance, but does not lead on to the root. */
-    if (frames->count <= before_slip || frames->flags & SAMPLE_TRUNCATED) {
+    /* A stale word may fit by chance, but does not lead on to the root. A pointer to a function
+     * looks like a thread's entry. */
+    bool ends_in_pointer = frames->count > 1 && !frames->at[frames->count - 1].is_return;
+    if (frames->count <= before_slip || frames->flags & SAMPLE_TRUNCATED || ends_in_pointer) {
         frames->flags &= ~(uint32_t)SAMPLE_GARBLED;
         cut_before(frames, MIN(frames->count, before_slip), MAY_SLIP);
     }

@@ -1,5 +1,7 @@
 #include "unwind/site.h"
 
+#include "image/direct_calls.h"
+#include "image/entry_path.h"
 #include "image/exit_path.h"
 #include "unwind/call_check.h"
 #include "unwind/snapshot.h"
@@ -10,12 +12,18 @@ typedef struct {
 } known_call;
 
 site_cache site_cache_new(const image_list *images) {
-    return (site_cache){.images = images, .sites = TABLE_OF(site), .calls = TABLE_OF(known_call)};
+    return (site_cache){.images = images,
+                        .sites = TABLE_OF(site),
+                        .calls = TABLE_OF(known_call),
+                        .callers = TABLE_OF(call_list)};
 }
 
 void site_cache_clear(site_cache *cache) {
     table_clear(&cache->sites);
     table_clear(&cache->calls);
+    table_clear(&cache->callers);
+    free(cache->return_addresses.at);
+    cache->return_addresses = (word_list){0};
 }
 
 static bool fill_site(site *code, place at) {
@@ -63,29 +71,79 @@ bool find_caller(site_cache *cache, uint64_t word, const site *callee, reach lea
     return true;
 }
 
-/* The CFI of a call to a register-saving routine takes effect after the call. */
-static uint64_t cfi_address(const place *at) {
-    if (!at->is_return)
-        return at->address;
-    instruction call;
-    if (!call_before(at->program, at->address, &call))
-        return looked_up(at);
-    return is_second_link_register(at->program->rules, call.via) ? at->address : looked_up(at);
+bool find_calls_to(site_cache *cache, const site *callee, call_list *calls) {
+    uintptr_t key = (uintptr_t)callee->at.symbol;
+    call_list *known = table_put(&cache->callers, &key, sizeof key);
+    if (!known)
+        return false;
+    if (!known->is_filled) {
+        word_list *all = &cache->return_addresses;
+        size_t first = all->count;
+        if (!list_direct_calls(callee->at.program, callee->at.symbol, all))
+            return false;
+        *known = (call_list){.first = first, .count = all->count - first, .is_filled = true};
+    }
+    *calls = *known;
+    return true;
 }
 
-static bool find_rule(const place *at, rule_source origin, frame_rule *rule) {
-    if (!at->program)
-        return false;
-    if (origin == FROM_CFI)
-        return image_frame_rule(at->program, cfi_address(at), rule);
-    bool straight_only = origin == FROM_EPILOGUE;
-    /* At a call the frame is whole, so CFI describes it even if the epilogue comes next. */
-    if (straight_only && at->is_return)
-        return false;
-    return rule_from_exit_path(at->program, at->address, straight_only, rule);
+static void add_rule(site *code, site_rule added) {
+    code->rules[code->rule_count] = added;
+    code->rule_count++;
 }
 
-void site_seek_rule(site *code, rule_source origin) {
-    bool is_found = find_rule(&code->at, origin, &code->rules[origin]);
-    code->status[origin] = is_found ? RULE_FOUND : RULE_ABSENT;
+/* An epilogue needs no knowledge of what came before it. At a call the frame is whole, even if the
+ * epilogue comes next. */
+static void add_epilogue_rule(site *code) {
+    const place *at = &code->at;
+    const bool straight_only = true;
+    frame_rule rule;
+    if (!at->is_return && rule_from_exit_path(at->program, at->address, straight_only, &rule))
+        add_rule(code, (site_rule){.rule = rule});
+}
+
+void site_seek_exit_path(site *code) {
+    code->may_use_exit_path = false;
+    const bool straight_only = false;
+    frame_rule rule;
+    if (rule_from_exit_path(code->at.program, code->at.address, straight_only, &rule))
+        add_rule(code, (site_rule){.rule = rule});
+}
+
+/* Where the code and the CFI differ, the code is right. The CFI is then not even tried, since the
+ * word that it names may be a stale return address that fits. */
+bool site_seek_rules(site *code) {
+    const place *at = &code->at;
+    if (!at->program) {
+        code->has_sought_rules = true;
+        return true;
+    }
+    path_finding finding = PATHS_SHOW_NOTHING;
+    frame_rule by_paths;
+    if (at->symbol &&
+        !follow_entry_paths(at->program, at->symbol, looked_up(at), &finding, &by_paths))
+        return false;
+    code->has_sought_rules = true;
+
+    frame_rule by_cfi;
+    bool has_cfi = image_frame_rule(at->program, looked_up(at), &by_cfi);
+    bool is_declared_root = has_cfi && by_cfi.return_address.where == SAVED_NOWHERE;
+    if (finding == PATHS_GIVE_RULE && !is_declared_root) {
+        add_rule(code, (site_rule){.rule = by_paths});
+        return true;
+    }
+    add_epilogue_rule(code);
+    code->may_use_exit_path = true;
+    if (!has_cfi && finding == PATHS_SUGGEST_RULE) {
+        site_seek_exit_path(code);
+        add_rule(code, (site_rule){.rule = by_paths, .is_doubtful = true});
+    }
+    if (!has_cfi)
+        return true;
+    bool starts_from_sp = by_cfi.base_register == at->program->rules->stack_register;
+    bool is_refuted = finding == PATHS_REFUTE_CFI || finding == PATHS_END_OTHER_FRAME;
+    if (finding == PATHS_END_OTHER_FRAME)
+        site_seek_exit_path(code);
+    add_rule(code, (site_rule){.rule = by_cfi, .is_doubtful = is_refuted && starts_from_sp});
+    return true;
 }

@@ -5,20 +5,26 @@
 #include "image/debug_info.h"
 #include "image/place.h"
 #include "image/routine.h"
+#include "stream/sample.h"
 
-/* Where a frame rule comes from, in the order in which they are tried. An epilogue goes before CFI
- * because compilers leave epilogues out of it. */
-typedef enum { FROM_EPILOGUE, FROM_CFI, FROM_EXIT_PATH, RULE_SOURCE_COUNT } rule_source;
+/* Where the paths from the entry give no rule: an epilogue's, the CFI's, and that of an exit path.
+ */
+enum { SITE_RULE_LIMIT = 3 };
 
-typedef enum { RULE_NOT_SOUGHT, RULE_ABSENT, RULE_FOUND } rule_status;
+typedef struct {
+    frame_rule rule;
+    bool is_doubtful; /* the code shows that it may not hold, so it serves only as a guess */
+} site_rule;
 
 /* A PC or a return address. */
 typedef struct {
     place at;
     bool is_filled;
-    bool is_root;                      /* in a trap handler, or in the program's entry function */
-    uint8_t status[RULE_SOURCE_COUNT]; /* a rule_status */
-    frame_rule rules[RULE_SOURCE_COUNT];
+    bool is_root;           /* in a trap handler, or in the program's entry function */
+    bool has_sought_rules;  /* by site_seek_rules */
+    bool may_use_exit_path; /* that rule is still to be sought, if the others fail */
+    uint8_t rule_count;
+    site_rule rules[SITE_RULE_LIMIT]; /* in the order in which to try them */
 } site;
 
 /* Holds for one set of images, and is bounded by their code. */
@@ -26,6 +32,9 @@ typedef struct {
     const image_list *images;
     table sites; /* by address */
     table calls; /* by return address and callee: whether the one leads to the other */
+    /* By a function, where in `return_addresses` those of the direct calls to it are. */
+    table callers;
+    word_list return_addresses;
 } site_cache;
 
 site_cache site_cache_new(const image_list *images);
@@ -39,14 +48,25 @@ site *site_of_pc(site_cache *cache, uint64_t pc);
  * at least as surely as `least`. Otherwise sets it to NULL. */
 bool find_caller(site_cache *cache, uint64_t word, const site *callee, reach least, site **caller);
 
-/* For site_rule. */
-void site_seek_rule(site *code, rule_source origin);
+typedef struct {
+    size_t first, count; /* in the cache's `return_addresses` */
+    bool is_filled;
+} call_list;
 
-/* NULL if that source has no rule for the address. */
-static inline const frame_rule *site_rule(site *code, rule_source origin) {
-    if (code->status[origin] == RULE_NOT_SOUGHT)
-        site_seek_rule(code, origin);
-    return code->status[origin] == RULE_FOUND ? &code->rules[origin] : NULL;
+/* The direct calls to the function of `callee`, which has to have one. Reads all code, once. */
+bool find_calls_to(site_cache *cache, const site *callee, call_list *calls);
+
+/* Fills in the rules that are quick to find. False when memory runs out. */
+bool site_seek_rules(site *code);
+
+/* For site_rule_at. */
+void site_seek_exit_path(site *code);
+
+/* After site_seek_rules, for `index` from 0 up. NULL after the last rule. */
+static inline const site_rule *site_rule_at(site *code, size_t index) {
+    if (index == code->rule_count && code->may_use_exit_path)
+        site_seek_exit_path(code);
+    return index < code->rule_count ? &code->rules[index] : NULL;
 }
 
 static inline bool is_second_link_register(const arch *rules, int32_t number) {

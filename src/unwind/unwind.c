@@ -32,6 +32,7 @@ static bool unwind_snapshot(site_cache *cache, const sample *raw, uint64_t *addr
                          .is_whole_stack = !(raw->flags & SAMPLE_TRUNCATED)};
     uint32_t flags = raw->flags | SAMPLE_UNWOUND | SAMPLE_TRUNCATED; /* until the root is met */
     size_t limit = depth_limit(snapshot);
+    truncation cause = limit == DEPTH_LIMIT ? TRUNCATED_BY_DEPTH : TRUNCATED_WITHOUT_RULE;
     size_t count = 0;
     while (count < limit) {
         addresses[count] = walk.frame.registers.pc;
@@ -47,8 +48,12 @@ static bool unwind_snapshot(site_cache *cache, const sample *raw, uint64_t *addr
             return false;
         if (result == STEP_AT_ROOT)
             flags &= ~(uint32_t)SAMPLE_TRUNCATED;
+        else
+            cause = walk.failure;
         break;
     }
+    if (flags & SAMPLE_TRUNCATED)
+        flags |= (uint32_t)cause << SAMPLE_TRUNCATION_SHIFT;
     *walked = with_addresses(raw, addresses, count, flags);
     return true;
 }

@@ -82,11 +82,18 @@ static inline bool scfw_follows_call(uintptr_t address) {
         /* c.jalr rs                     1001.... .0000010 */
         C_JALR_MASK = 0xf07f,
         C_JALR = 0x9002,
+        /* cm.jalt index, and cm.jt      101000.. ......10 */
+        CM_JALT_MASK = 0xfc03,
+        CM_JALT = 0xa002,
     };
     uint16_t first = scfw_code_halfword(address - SCFW_LONGEST_CALL);
     if ((first & JAL_MASK) == JAL_OR_JALR)
         return true;
     uint16_t second = scfw_code_halfword(address - SCFW_SHORTEST_CALL);
+#ifdef __riscv_zcmt
+    if ((second & CM_JALT_MASK) == CM_JALT)
+        return true;
+#endif
     return (second & C_JAL_MASK) == C_JAL || (second & C_JALR_MASK) == C_JALR;
 }
 

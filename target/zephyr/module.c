@@ -46,6 +46,7 @@ static uint32_t read_kernel_clock(void) {
 static scfw_range interrupt_stack;
 static scfw_config config = {.stacks = &interrupt_stack,
                              .stack_count = 1,
+                             .scan_words = CONFIG_SCFW_SCAN_WORDS,
                              .write = IS_ENABLED(CONFIG_SCFW_REAL_TIME) ? NULL : scfw_write,
                              .describe = describe,
                              .thread_limit = CONFIG_SCFW_THREAD_LIMIT,

@@ -12,8 +12,9 @@ TOPS = range(6)
 
 
 def quietly(samples, elf, *options):
+    """Many truncated stacks draw a warning of their own, which is not about the ELF."""
     result = collapse(samples, elf, *options)
-    assert result.warnings == []
+    assert [line for line in result.warnings if "cut off before the root" not in line] == []
     return result.stacks
 
 
@@ -261,3 +262,18 @@ def test_flipped_bits_are_counted_and_marked(thumb, seed):
     whole = {f"root;main;app;top{n};work" for n in TOPS}
     assert all(each in whole or "[" in each for each in stacks)
     assert stacks.total() == 120 and sum(stacks[each] for each in whole) >= 112
+
+
+def test_roots_that_are_reached_by_long_calls(tmp_path):
+    """With -mlong-calls no call names its target, and pointers to functions lie on the stack."""
+    text = ".syntax unified\n.thumb\n"
+    text += with_rule("main", "ldr r3, =sort\nblx r3\nb 1f\n.ltorg\n1:")
+    text += with_rule("middle", calls("middle", "order"))
+    text += with_rule("order", "")
+    library = ".fnstart\n.cantunwind\npush {r4, lr}\nblx r0\nsort_order:\npop {r4, pc}\n.fnend"
+    text += function("sort", library) + function("__aeabi_unwind_cpp_pr1", "bx lr")
+    elf = assemble(text, target="thumbv7m-none-eabi", name=tmp_path / "long.elf")
+    at = symbols(elf)
+    assert quietly([stack(at, "order_body sort_order")], elf) == {"[truncated];sort;order": 1}
+    [shown] = quietly([stack(at, "order_epilogue main")], elf)
+    assert shown.startswith("[truncated];") and "main" not in shown

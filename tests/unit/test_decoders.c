@@ -9,7 +9,7 @@
 
 typedef struct {
     unsigned machine;
-    bool wide, thumb;
+    bool wide, thumb, has_zcm;
 } code_kind;
 
 static const code_kind thumb = {.machine = EM_ARM, .thumb = true};
@@ -17,6 +17,8 @@ static const code_kind a32 = {.machine = EM_ARM};
 static const code_kind a64 = {.machine = EM_AARCH64, .wide = true};
 static const code_kind rv32 = {.machine = EM_RISCV};
 static const code_kind rv64 = {.machine = EM_RISCV, .wide = true};
+static const code_kind rv32_zcm = {.machine = EM_RISCV, .has_zcm = true};
+static const code_kind rv64_zcm = {.machine = EM_RISCV, .wide = true, .has_zcm = true};
 static const code_kind x86 = {.machine = EM_386};
 static const code_kind x86_64 = {.machine = EM_X86_64, .wide = true};
 
@@ -81,7 +83,11 @@ static void put_flow(text *out, const arch *rules, const instruction *step) {
 
 static void check(code_kind kind, const char *assembly, const char *hex, const char *effect) {
     uint8_t bytes[16];
-    code_view code = {.bytes = bytes, .start = 0x1000, .wide = kind.wide, .thumb = kind.thumb};
+    code_view code = {.bytes = bytes,
+                      .start = 0x1000,
+                      .wide = kind.wide,
+                      .thumb = kind.thumb,
+                      .has_zcm = kind.has_zcm};
     span digits = span_of(hex);
     while (digits.size) {
         bytes[code.size] = (uint8_t)hex_value(span_take_field(&digits));
@@ -250,6 +256,30 @@ TEST(rv64_whole_registers) {
     check(rv64, "c.addiw a0, 1", "05 25", "r10=?");
 }
 
+TEST(zcmp_and_zcmt) {
+    check(rv32_zcm, "cm.push {ra}, -16", "42 b8", "[sp-4]=lr sp=sp-16");
+    check(rv32_zcm, "cm.push {ra, s0}, -64", "5e b8", "[sp-8]=lr [sp-4]=fp sp=sp-64");
+    check(rv32_zcm, "cm.push {ra, s0-s2}, -48", "7a b8",
+          "[sp-16]=lr [sp-12]=fp [sp-8]=r9 [sp-4]=r18 sp=sp-48");
+    check(rv64_zcm, "cm.push {ra, s0-s2}, -48", "76 b8",
+          "[sp-32]=lr [sp-24]=fp [sp-16]=r9 [sp-8]=r18 sp=sp-48");
+    check(rv32_zcm, "cm.pop {ra, s0-s1}, 32", "66 ba", "lr=[sp+20] fp=[sp+24] r9=[sp+28] sp=sp+32");
+    check(rv64_zcm, "cm.pop {ra, s0-s1}, 32", "62 ba", "lr=[sp+8] fp=[sp+16] r9=[sp+24] sp=sp+32");
+    check(rv32_zcm, "cm.popret {ra, s0}, 32", "56 be", "lr=[sp+24] fp=[sp+28] sp=sp+32 return lr");
+    check(rv32_zcm, "cm.popretz {ra}, 16", "42 bc", "lr=[sp+12] sp=sp+16 return lr");
+    check(rv32_zcm, "cm.popret {ra, s0-s11}, 112", "fe be",
+          "lr=[sp+60] fp=[sp+64] r9=[sp+68] r18=[sp+72] r19=[sp+76] r20=[sp+80] r21=[sp+84] "
+          "r22=[sp+88] r23=[sp+92] r24=[sp+96] r25=[sp+100] r26=[sp+104] r27=[sp+108] "
+          "sp=sp+112 return lr");
+    check(rv32_zcm, "cm.mvsa01 s0, s1", "26 ac", "fp=?");
+    check(rv32_zcm, "cm.mva01s s0, s1", "66 ac", "");
+    check(rv32_zcm, "cm.jt 31", "7e a0", "jump");
+    check(rv32_zcm, "cm.jalt 32", "82 a0", "call lr");
+    /* Without those extensions, the same bits store a float. */
+    check(rv32, "c.fsdsp fa6, 48(sp)", "42 b8", "");
+    check(rv32, "c.fsdsp ft0, 64(sp)", "82 a0", "");
+}
+
 TEST(x86_frames_and_returns) {
     check(x86, "mov %esp, %ebp", "89 e5", "fp=sp+0");
     check(x86, "{load} mov %esp, %ebp", "8b ec", "fp=sp+0");
@@ -286,5 +316,6 @@ RUN_TESTS(cmocka_unit_test(thumb_pushes_and_pops), cmocka_unit_test(thumb_moves)
           cmocka_unit_test(a64_pushes_and_pops), cmocka_unit_test(a64_moves),
           cmocka_unit_test(a64_returns), cmocka_unit_test(rv32_full_size),
           cmocka_unit_test(rv32_compressed), cmocka_unit_test(rv64_whole_registers),
-          cmocka_unit_test(x86_frames_and_returns), cmocka_unit_test(x86_64_frames_and_returns),
+          cmocka_unit_test(zcmp_and_zcmt), cmocka_unit_test(x86_frames_and_returns),
+          cmocka_unit_test(x86_64_frames_and_returns),
           cmocka_unit_test(an_instruction_that_is_cut_off_is_invalid))

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "image/exit_path.h"
+#include "image/frame_layout.h"
 
 enum { START = 0x1000 };
 enum { ARM_FP = 7, ARM_SP = 13, ARM_LR = 14, A64_SP = 31, RISCV_RA = 1, RISCV_SP = 2 };
@@ -145,10 +146,11 @@ TEST(stack_used_by_a_routine_that_saves_registers) {
         0x13, 0x00, 0x00, 0x00, /* nop */
     };
     image *program = image_of(EM_RISCV, code, sizeof code);
-    int32_t used;
-    assert_true(stack_used_before(program, START, START + 8, &used));
-    assert_int_equal(used, 16);
-    assert_false(stack_used_before(program, START, START + 12, &used));
+    frame_layout layout = layout_at_entry(program->rules);
+    assert_true(layout_apply_helper(&layout, program, START, START + 8));
+    assert_int_equal(layout.depth, 16);
+    assert_int_equal(layout.return_address.slot, -4);
+    assert_false(layout_apply_helper(&layout, program, START, START + 12));
     image_free(program);
 }
 

@@ -118,7 +118,7 @@ static void assert_sample(sample walked, const uint64_t *expected, uint32_t flag
     assert_int_equal(walked.depth, length_of(expected));
     for (size_t i = 0; expected[i]; i++)
         assert_int_equal(walked.addresses[i], expected[i]);
-    assert_int_equal(walked.flags, flags);
+    assert_int_equal(walked.flags & ~(TRUNCATION_MASK << SAMPLE_TRUNCATION_SHIFT), flags);
 }
 
 static sample unwind(target_state target) {
@@ -255,6 +255,90 @@ TEST(a_truncated_stack) {
     uint64_t start = back_to("start_after_work");
     target.stack = STACK(WORD(12, start));
     assert_unwinds(target, CHAIN(target.pc, start), 0);
+}
+
+static void assert_truncated(target_state target, truncation cause) {
+    uint32_t flags = unwind(target).flags;
+    assert_true(flags & SAMPLE_TRUNCATED);
+    assert_int_equal((flags >> SAMPLE_TRUNCATION_SHIFT) & TRUNCATION_MASK, cause);
+}
+
+TEST(a_truncation_has_its_cause) {
+    /* The frame reaches above the scan, so the word in it is stale, although its call fits. */
+    target_state target = {.pc = at("work_after_other"),
+                           .sp = BELOW_TOP(8),
+                           .stack = STACK(WORD(4, back_to("start_after_work"))),
+                           .flags = SAMPLE_TRUNCATED};
+    assert_unwinds(target, CHAIN(target.pc), SAMPLE_TRUNCATED);
+    assert_truncated(target, TRUNCATED_BY_SCAN_LIMIT);
+
+    target = (target_state){.pc = at("shapeless_loop"),
+                            .sp = BELOW_TOP(32),
+                            .stack = STACK(WORD(4, back_to("start_after_work")))};
+    assert_truncated(target, TRUNCATED_WITHOUT_RULE);
+    target.pc = at("handler_after_leaf");
+    assert_truncated(target, TRUNCATED_OUTSIDE_CODE);
+    target.pc = at("hider_after_leaf");
+    assert_truncated(target, TRUNCATED_BY_LOST_ADDRESS);
+}
+
+/* The word that the CFI names follows a call through a pointer, which fits any function. */
+TEST(inline_assembly_that_moves_sp) {
+    uint64_t stale = back_to("third_handler_after_pointer");
+    uint64_t handler = back_to("third_handler_after_careless");
+    target_state target = {.pc = at("careless_loop"),
+                           .sp = BELOW_TOP(24),
+                           .stack = STACK(WORD(20, stale), WORD(12, handler), WORD(4, EXC_RETURN)),
+                           .flags = SAMPLE_INTERRUPT};
+    assert_unwinds(target, CHAIN(target.pc, handler), SAMPLE_INTERRUPT);
+    target.pc = at("reckless_loop");
+    assert_true(unwind(target).flags & SAMPLE_GUESSED);
+}
+
+TEST(a_veneer_that_pops_its_target) {
+    uint64_t handler = back_to("third_handler_after_veneer");
+    target_state target = {.pc = at("leaf"),
+                           .sp = BELOW_TOP(8),
+                           .lr = handler,
+                           .stack = STACK(WORD(4, EXC_RETURN)),
+                           .flags = SAMPLE_INTERRUPT};
+    assert_unwinds(target, CHAIN(target.pc, handler), SAMPLE_INTERRUPT);
+    /* The word that it will pop still holds r1. */
+    target.pc = at("veneer_after_push");
+    target.sp = BELOW_TOP(16);
+    target.stack = STACK(WORD(12, back_to("third_handler_after_pointer")), WORD(4, EXC_RETURN));
+    assert_unwinds(target, CHAIN(target.pc, handler), SAMPLE_INTERRUPT);
+}
+
+TEST(a_caller_is_deduced_where_the_return_address_is_gone) {
+    target_state target = {.pc = at("leaf"),
+                           .sp = BELOW_TOP(8),
+                           .lr = back_to("hider_after_leaf"),
+                           .stack = STACK(WORD(4, EXC_RETURN)),
+                           .flags = SAMPLE_INTERRUPT};
+    assert_unwinds(target, CHAIN(target.pc, target.lr, back_to("third_handler_after_hider")),
+                   SAMPLE_INTERRUPT | SAMPLE_GUESSED);
+}
+
+/* CFI still counts the frame, and would find the word at 4. */
+TEST(a_tail_call_after_an_epilogue) {
+    uint64_t start = at("start_after_pointer");
+    target_state target = {.pc = at("forwarder_at_jump"),
+                           .sp = BELOW_TOP(16),
+                           .lr = start,
+                           .stack = STACK(WORD(4, at("trap_after_pointer")))};
+    assert_unwinds(target, CHAIN(target.pc, start), 0);
+}
+
+/* Unlike in a register-saving routine, ra is stale here. */
+TEST(inside_outlined_code) {
+    uint64_t start = at("start_after_pointer");
+    target_state target = {.pc = at("outlined"),
+                           .sp = BELOW_TOP(16),
+                           .lr = at("trap_after_pointer"),
+                           .t0 = at("forwarder_after_outlined"),
+                           .stack = STACK(WORD(4, start))};
+    assert_unwinds(target, CHAIN(target.pc, target.t0, start), 0);
 }
 
 TEST(riscv_prologue) {
@@ -422,6 +506,10 @@ RUN_TESTS(ON_CORTEX_M(thumb_prologue), ON_CORTEX_M(thumb_body_with_stale_return_
           ON_CORTEX_M(a_handler_ends_at_exc_return),
           ON_CORTEX_M(a_function_without_cfi_is_followed_to_its_return),
           ON_CORTEX_M(a_guess_takes_the_word_whose_call_leads_here), ON_CORTEX_M(a_truncated_stack),
+          ON_CORTEX_M(a_truncation_has_its_cause), ON_CORTEX_M(inline_assembly_that_moves_sp),
+          ON_CORTEX_M(a_veneer_that_pops_its_target),
+          ON_CORTEX_M(a_caller_is_deduced_where_the_return_address_is_gone),
+          ON_RISCV(a_tail_call_after_an_epilogue), ON_RISCV(inside_outlined_code),
           ON_RISCV(riscv_prologue), ON_RISCV(riscv_body_and_leaf_under_a_frame_pointer),
           ON_RISCV(riscv_epilogue), ON_RISCV(inside_a_register_saving_routine),
           ON_RISCV(after_a_register_saving_routine), ON_RISCV(a_trap_handler_is_a_root),

@@ -138,3 +138,74 @@ function second_handler
     pop {r4, pc}
     .cfi_endproc
     .size second_handler, . - second_handler
+
+/* Inline assembly takes 8 bytes, of which the CFI knows nothing. The loop has no way out. */
+function careless
+    .cfi_startproc
+    push {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset lr, -4
+    sub sp, #8
+.Lcareless_loop:
+    b .Lcareless_loop
+    .cfi_endproc
+    .size careless, . - careless
+
+/* The same with an amount that the code does not show. */
+function reckless
+    .cfi_startproc
+    push {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset lr, -4
+1:  push {r0}
+.Lreckless_loop:
+    subs r0, #1
+    bne 1b
+    b .
+    .cfi_endproc
+    .size reckless, . - reckless
+
+/* Has a frame of unknown size, and no CFI. */
+function shapeless
+    sub sp, sp, r0
+.Lshapeless_loop:
+    b .
+    .size shapeless, . - shapeless
+
+/* lld's veneer for Thumb-1. */
+function veneer
+    push {r0, r1}
+.Lveneer_after_push:
+    ldr r0, =leaf
+    str r0, [sp, #4]
+    pop {r0, pc}
+    .ltorg
+    .size veneer, . - veneer
+
+/* Keeps its return address in r4 during a call, as outlined code does. */
+function hider
+    .cfi_startproc
+    mov r4, lr
+    bl leaf
+.Lhider_after_leaf:
+    mov lr, r4
+    bx lr
+    .cfi_endproc
+    .size hider, . - hider
+
+function third_handler
+    .cfi_startproc
+    push {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset lr, -4
+    blx r0
+.Lthird_handler_after_pointer:
+    bl careless
+.Lthird_handler_after_careless:
+    bl veneer
+.Lthird_handler_after_veneer:
+    bl hider
+.Lthird_handler_after_hider:
+    pop {r4, pc}
+    .cfi_endproc
+    .size third_handler, . - third_handler

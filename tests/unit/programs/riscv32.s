@@ -113,7 +113,40 @@ function trap
     sw ra, 12(sp)
     jal leaf
 .Ltrap_after_leaf:
+    jalr a5
+.Ltrap_after_pointer:
     lw ra, 12(sp)
     addi sp, sp, 16
     mret
     .size trap, . - trap
+
+/* Ends in a tail call, to a function that branches. */
+function forwarder
+    .cfi_startproc
+    addi sp, sp, -16
+    .cfi_def_cfa_offset 16
+    sw ra, 12(sp)
+    .cfi_offset ra, -4
+    jal t0, outlined
+.Lforwarder_after_outlined:
+    lw ra, 12(sp)
+    addi sp, sp, 16
+.Lforwarder_at_jump:
+    j chooser
+    .cfi_endproc
+    .size forwarder, . - forwarder
+
+function chooser
+    beqz a0, 1f
+    addi a0, a0, 1
+1:  ret
+    .size chooser, . - chooser
+
+/* A part of a body, with the CFI of a function that returns by ra. */
+function outlined
+    .cfi_startproc
+.Loutlined:
+    addi a0, a0, 1
+    jr t0
+    .cfi_endproc
+    .size outlined, . - outlined
