@@ -77,7 +77,8 @@ static label_token take_token(span *rest) {
     if (!size)
         return (label_token){.kind = TOKEN_PUNCTUATION, .hash = hash_of_text(chars)};
     return (label_token){.kind = is_logger_word(chars) ? TOKEN_LOGGER : TOKEN_NAME,
-                         .hash = hash_of_text(chars)};
+                         .hash = hash_of_text(chars),
+                         .is_number = is_digit(*chars.at)};
 }
 
 static bool tokens_are_equal(label_token first, label_token second) {
@@ -86,6 +87,7 @@ static bool tokens_are_equal(label_token first, label_token second) {
 
 void label_read(span prefix, line_label *label) {
     label->count = 0;
+    label->suffix.count = 0;
     prefix = skip_blanks(prefix);
     while (prefix.size && label->count < LABEL_TOKEN_LIMIT) {
         label->tokens[label->count] = take_token(&prefix);
@@ -144,4 +146,47 @@ bool label_take(const line_label *label, span *line) {
     }
     *line = rest;
     return true;
+}
+
+void suffix_read(span chars, line_suffix *suffix) {
+    label_token ring[SUFFIX_TOKEN_LIMIT];
+    size_t total = 0;
+    chars = skip_blanks(chars);
+    while (chars.size) {
+        ring[total % SUFFIX_TOKEN_LIMIT] = take_token(&chars);
+        total++;
+    }
+    suffix->count = MIN(total, SUFFIX_TOKEN_LIMIT);
+    for (size_t i = 0; i < suffix->count; i++)
+        suffix->tokens[i] = ring[(total - 1 - i) % SUFFIX_TOKEN_LIMIT];
+}
+
+suffix_difference compare_suffixes(const line_suffix *first, const line_suffix *second) {
+    suffix_difference found = SUFFIXES_NAME_NOTHING;
+    if (first->count != second->count)
+        return found;
+    for (size_t i = 0; i < first->count; i++) {
+        label_token one = first->tokens[i];
+        label_token other = second->tokens[i];
+        if (tokens_are_equal(one, other))
+            continue;
+        if (one.kind == TOKEN_PUNCTUATION || other.kind == TOKEN_PUNCTUATION)
+            return SUFFIXES_NAME_NOTHING;
+        if (one.kind != TOKEN_NAME || other.kind != TOKEN_NAME)
+            continue;
+        if (!one.is_number && !other.is_number)
+            found = SUFFIXES_DIFFER_IN_WORD;
+        else if (found == SUFFIXES_NAME_NOTHING)
+            found = SUFFIXES_DIFFER_IN_NUMBER;
+    }
+    return found;
+}
+
+int suffix_fit(const line_suffix *suffix, const line_suffix *found) {
+    int fit = 0;
+    for (size_t i = 0; i < suffix->count; i++) {
+        bool has_token = i < found->count && tokens_are_equal(suffix->tokens[i], found->tokens[i]);
+        fit += has_token ? 1 : -1;
+    }
+    return fit;
 }

@@ -45,6 +45,8 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
     /* The doubt of the leftover words is the one that warns. */
     [DOUBT_CUT_START] = KIND("cut-start", EFFECT_UNCOUNTED, NEVER_WARN,
                              "log from before that dump, or choose a later one with --dump"),
+    [DOUBT_UNPRINTED] = KIND("unprinted", EFFECT_UNCOUNTED, ALWAYS_WARN,
+                             "log its dump too, or choose an earlier one with --dump"),
     [DOUBT_NO_END] =
         KIND("no-end", EFFECT_DAMAGE, ALWAYS_WARN, "log until the target has printed everything"),
     [DOUBT_MISSING_CPU] =

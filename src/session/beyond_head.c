@@ -25,19 +25,36 @@ static bool search_through(source *in, head_test test, char *buffer, bool *is_fo
     return true;
 }
 
+/* For a seekable source, which it leaves at its start. */
+static bool search_source(source *in, head_test test, bool *is_found) {
+    *is_found = false;
+    char *buffer = malloc(OVERLAP + SOURCE_READ_SIZE);
+    if (!buffer)
+        return false;
+    bool ok = search_through(in, test, buffer, is_found);
+    free(buffer);
+    source_rewind(in);
+    return ok;
+}
+
+bool source_lacks_dump(source *in, bool *lacks) {
+    bool may_hold_dump = true;
+    if (in->is_all)
+        may_hold_dump = may_hold_part_of_dump(&(input_head){.bytes = in->head, .text = in->head});
+    else if (in->seekable && !search_source(in, may_hold_part_of_dump, &may_hold_dump))
+        return false;
+    *lacks = !may_hold_dump;
+    return true;
+}
+
 static bool switch_if_found(source *in, head_test test, const input_format *other,
                             const input_format **format) {
     if (!source_make_seekable(in))
         return false;
     if (!in->seekable)
         return true;
-    char *buffer = malloc(OVERLAP + SOURCE_READ_SIZE);
-    if (!buffer)
-        return false;
-    bool is_found = false;
-    bool ok = search_through(in, test, buffer, &is_found);
-    free(buffer);
-    source_rewind(in);
+    bool is_found;
+    bool ok = search_source(in, test, &is_found);
     if (is_found)
         *format = other;
     return ok;

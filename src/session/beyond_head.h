@@ -9,4 +9,7 @@
 /* Comes before the first source_read. `format` is what the head has shown. */
 bool look_beyond_head(source *in, const input_format **format);
 
+/* Sets *lacks if the source, which has not been read yet, surely holds no part of a dump. */
+bool source_lacks_dump(source *in, bool *lacks);
+
 #endif

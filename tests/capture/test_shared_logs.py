@@ -138,6 +138,59 @@ def test_boards_that_share_a_log(toy_elf, lines_of, prefixes, second):
     assert_whole(toy_elf, [text_of(mixed(2, *logs))], sum(boards, []) * 2)
 
 
+def with_form(form, lines):
+    return [form.format(line, n=n, t=n * 0.013) for n, line in enumerate(lines)]
+
+
+def json_forms(field, *names):
+    return ['{{"msg": "{0}\\n", %s"dev": %s}}' % (field, name) for name in names]
+
+
+@FORMATS
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["{0} (dut1)", "{0} (dut2)", "{0} (dut3)"],
+        ["[{t:.3f}] {0} | left", "[{t:.3f}] {0} | right"],
+        json_forms("", '"a"', '"b"'),
+        json_forms("", 1, 2),
+        json_forms('"seq": {n}, ', '"a"', '"b"'),
+    ],
+)
+def test_boards_that_are_named_after_their_text(toy_elf, lines_of, forms, seed):
+    boards = [SAMPLES, OTHERS, toy.samples(60, 3)][: len(forms)]
+    logs = [with_form(form, lines_of(each) * 2) for form, each in zip(forms, boards)]
+    assert_whole(toy_elf, [text_of(mixed(seed, *logs))], sum(boards, []) * 2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("prefixes", [["", "[dut2] "], ["[{t:.3f}] ", "[{t:.3f}] peer: ", "B> "]])
+def test_boards_with_one_id_and_prefixes_of_unlike_form(toy_elf, prefixes, seed):
+    boards = [SAMPLES, OTHERS, toy.samples(60, 3)][: len(prefixes)]
+    logs = [with_prefix(prefix, compact_lines(each)) for prefix, each in zip(prefixes, boards)]
+    assert_whole(toy_elf, [text_of(mixed(seed, *logs))], sum(boards, []))
+
+
+@pytest.mark.parametrize("cut", [3, 5, 20])
+def test_only_one_of_two_boards_has_a_suffix(toy_elf, cut):
+    lines = mixed(1, compact_lines(SAMPLES), with_form("{0} (peer)", compact_lines(OTHERS)))
+    assert_whole(toy_elf, [text_of(lines[:cut]), text_of(lines[cut:])], SAMPLES + OTHERS)
+
+
+@FORMATS
+@pytest.mark.parametrize("forms", [["{0} (root)", "{0} (harness)"], ["{0} #{n}1", "{0} #{n}2"]])
+def test_loggers_that_are_named_after_their_text(toy_elf, lines_of, forms):
+    copies = [with_form(form, lines_of(SAMPLES) + lines_of(OTHERS)) for form in forms]
+    assert_whole(toy_elf, [text_of(line for row in zip(*copies) for line in row)], SAMPLES + OTHERS)
+
+
+def test_a_reboot_whose_first_line_follows_noise_is_no_second_board(toy_elf):
+    log = text_of(compact_lines(SAMPLES)[:5]) + "boot "
+    log += text_of(compact_lines(OTHERS))
+    assert_whole(toy_elf, [log], OTHERS, "--dump=last")
+
+
 @FORMATS
 def test_boards_whose_lines_are_cut_by_their_own_messages(toy_elf, lines_of):
     first = with_prefix("A: ", with_messages_inside(lines_of(SAMPLES)))
@@ -159,6 +212,43 @@ def test_rotated_files(toy_elf, lines_of, prefix):
         assert_whole(toy_elf, [log[:cut], log[cut:]], SAMPLES)
     parts = [log[at : at + 300] for at in range(0, len(log), 300)]
     assert_whole(toy_elf, parts, SAMPLES, "--dump=last")
+
+
+@FORMATS
+@pytest.mark.parametrize("prefix", ["", "[{t:08.3f}] "])
+@pytest.mark.parametrize("overlap", [1, 3, 8])
+def test_rotated_files_that_overlap(toy_elf, lines_of, prefix, overlap):
+    lines = with_prefix(prefix, lines_of(SAMPLES) + lines_of(OTHERS))
+    size = len(lines_of(SAMPLES))
+    for cut in [overlap + 1, size // 2 + overlap, size, size + 2]:
+        parts = [text_of(lines[:cut]), text_of(lines[cut - overlap :])]
+        assert_whole(toy_elf, parts, SAMPLES + OTHERS)
+    assert_whole(toy_elf, parts, OTHERS, "--dump=last")
+
+
+def test_equal_samples_on_both_sides_of_a_rotation_are_no_overlap(toy_elf):
+    lines = printbuf_lines(OTHERS[:1] * 30)
+    assert_whole(toy_elf, [text_of(lines[:40]), text_of(lines[40:])], OTHERS[:1] * 30)
+
+
+@FORMATS
+@pytest.mark.parametrize("name", ["uart.log.{}", "uart.log-2026010{}", "uart.{}.log"])
+def test_rotated_files_without_a_dump(toy_elf, lines_of, name):
+    names = [name.format(number) for number in (3, 2, 1)] + ["uart.log"]
+    dump = text_of(lines_of(SAMPLES))
+    for place in range(4):
+        logs = ["boot ok\n", "", "link is up\n"]
+        logs.insert(place, dump)
+        paths = [write(*each) for each in zip(names, logs)]
+        assert run("--strict", "--keep-recursion", *paths, toy_elf).stacks == toy.folded(SAMPLES)
+
+
+@pytest.mark.parametrize(
+    "names", [["run1.log", "run2.log"], ["run-1", "run-2"], ["a.1.log", "a.2.log"]]
+)
+def test_another_runs_file_without_a_dump_is_refused(toy_elf, names):
+    paths = [write(names[0], text_of(compact_lines(SAMPLES))), write(names[1], "boot ok\n")]
+    assert names[1] in run(*paths, toy_elf, status=3).errors
 
 
 @FORMATS

@@ -1,5 +1,6 @@
 #include "capture/compact/compact.h"
 
+#include "capture/compact/compact_private.h"
 #include "capture/compact/cpu_set.h"
 
 enum {
@@ -59,7 +60,7 @@ static void number_lost_recording(compact_reader *reader) {
     reader->stray_lines = 0;
 }
 
-static bool take_in_new_stream(compact_reader *reader, found_line first) {
+bool compact_open_stream(compact_reader *reader, found_line first) {
     if (reader->streams.count == OPEN_LIMIT && !close_stream(reader, reader->streams.at[0]))
         return false;
     const compact_dump *other_cpu = dump_awaiting(first, reader->streams.at, reader->streams.count);
@@ -77,9 +78,8 @@ static bool take_in_new_stream(compact_reader *reader, found_line first) {
     return line_stream_take(stream, first);
 }
 
-/* The newest stream with the id and, unless it is NULL, the label. NULL if there is none. */
-static line_stream *find_stream(const compact_reader *reader, uint32_t recording_id,
-                                const line_label *label) {
+line_stream *compact_find_stream(const compact_reader *reader, uint32_t recording_id,
+                                 const line_label *label) {
     for (size_t index = reader->streams.count; index > 0; index--) {
         line_stream *stream = reader->streams.at[index - 1];
         if (stream->recording_id != recording_id)
@@ -98,22 +98,25 @@ static bool is_from_other_board(const line_stream *stream, const line_label *lab
            !one_label_extends_other(&stream->label, label);
 }
 
-/* `stream` has the line's id, or is NULL. */
-static bool take_in(compact_reader *reader, line_stream *stream, found_line found) {
+bool compact_take_in(compact_reader *reader, line_stream *stream, found_line found) {
     if (!stream)
-        return take_in_new_stream(reader, found);
+        return compact_open_stream(reader, found);
     if (line_stream_fits(stream, found)) {
         /* The gap accounts for lines whose damage lies in their id. */
         if (found.line->number > stream->next_number)
             reader->stray_lines = 0;
         return line_stream_take(stream, found);
     }
+    bool breaks_off = !stream->dump.has_end || stream->dump.may_be_piece;
+    bool shares_id = stream->shares_id;
     if (!is_from_other_board(stream, found.label) && !close_stream(reader, stream))
         return false;
-    if (!take_in_new_stream(reader, found))
+    if (!compact_open_stream(reader, found))
         return false;
     line_stream *added = reader->streams.at[reader->streams.count - 1];
     added->dump.reuses_id = true;
+    added->dump.may_be_piece = breaks_off && found.line->number > 0;
+    added->shares_id = shares_id;
     return true;
 }
 
@@ -126,17 +129,12 @@ static waiting_line *remove_waiting(compact_reader *reader, size_t index) {
     return removed;
 }
 
-static found_line as_found(const waiting_line *waiting) {
-    return (found_line){
-        .line = &waiting->line, .label = &waiting->label, .log_line = waiting->log_line};
-}
-
 /* Their labels have not come again, so they name no boards. */
 static bool release_waiting_lines(compact_reader *reader) {
     while (reader->waiting.count) {
         waiting_line *first = remove_waiting(reader, 0);
-        line_stream *stream = find_stream(reader, first->line.recording_id, NULL);
-        bool ok = take_in(reader, stream, as_found(first));
+        line_stream *stream = compact_find_stream(reader, first->line.recording_id, NULL);
+        bool ok = compact_take_in(reader, stream, as_found(first));
         free(first);
         if (!ok)
             return false;
@@ -144,25 +142,14 @@ static bool release_waiting_lines(compact_reader *reader) {
     return true;
 }
 
-static bool add_waiting(compact_reader *reader, found_line found) {
-    waiting_line *added = malloc(sizeof *added);
-    if (!added || !VEC_PUSH(&reader->waiting, added)) {
-        free(added);
-        return false;
-    }
-    copy_compact_line(&added->line, found.line);
-    added->label = *found.label;
-    added->log_line = found.log_line;
-    return true;
-}
-
 static bool open_stream_of_board(compact_reader *reader, size_t waiting_index, found_line second) {
     waiting_line *first = remove_waiting(reader, waiting_index);
-    bool ok = take_in_new_stream(reader, as_found(first));
+    bool ok = compact_open_stream(reader, as_found(first));
     free(first);
     if (!ok)
         return false;
-    return take_in(reader, find_stream(reader, second.line->recording_id, NULL), second);
+    return compact_take_in(reader, compact_find_stream(reader, second.line->recording_id, NULL),
+                           second);
 }
 
 /* `newest` has the line's id, and another label. */
@@ -178,27 +165,31 @@ static bool take_with_new_label(compact_reader *reader, const line_stream *newes
     bool may_be_other_board = found.line->number != newest->next_number &&
                               labels_name_two_boards(&newest->label, found.label);
     if (may_be_other_board && reader->waiting.count < WAITING_LINE_LIMIT)
-        return add_waiting(reader, found);
+        return waiting_lines_add(&reader->waiting, found);
     if (!release_waiting_lines(reader))
         return false;
-    return take_in(reader, find_stream(reader, recording_id, NULL), found);
+    return compact_take_in(reader, compact_find_stream(reader, recording_id, NULL), found);
 }
 
-bool compact_take(compact_reader *reader, found_line found) {
-    line_stream *stream = find_stream(reader, found.line->recording_id, found.label);
+bool compact_take_by_label(compact_reader *reader, found_line found) {
+    line_stream *stream = compact_find_stream(reader, found.line->recording_id, found.label);
     if (stream)
-        return take_in(reader, stream, found);
-    const line_stream *newest = find_stream(reader, found.line->recording_id, NULL);
+        return compact_take_in(reader, stream, found);
+    const line_stream *newest = compact_find_stream(reader, found.line->recording_id, NULL);
     if (newest)
         return take_with_new_label(reader, newest, found);
-    return take_in_new_stream(reader, found);
+    return compact_open_stream(reader, found);
+}
+
+bool compact_has_id(const compact_reader *reader, uint32_t recording_id) {
+    return compact_find_stream(reader, recording_id, NULL) != NULL;
 }
 
 bool compact_is_stray(const compact_reader *reader, span rest) {
     compact_line start;
     if (!decode_start_of_compact_line(rest, &start))
         return false;
-    const line_stream *stream = find_stream(reader, start.recording_id, NULL);
+    const line_stream *stream = compact_find_stream(reader, start.recording_id, NULL);
     if (!stream)
         return true;
     /* After the end, a low number is a reboot's, and a high one a copy's or a second printing's. */
@@ -223,7 +214,21 @@ bool compact_is_unfinished(const compact_reader *reader) {
     return false;
 }
 
+static bool follows_any(const waiting_lines *lines, const compact_line *line) {
+    for (size_t i = 0; i < lines->count; i++) {
+        const compact_line *held = &lines->at[i]->line;
+        if (held->recording_id == line->recording_id && held->number + 1 == line->number)
+            return true;
+    }
+    return false;
+}
+
 bool compact_awaits(const compact_reader *reader, const compact_line *line) {
+    if (follows_any(&reader->waiting, line))
+        return true;
+    for (size_t i = 0; i < WAITING_LINE_LIMIT; i++)
+        if (follows_any(&reader->second_sources[i], line))
+            return true;
     for (size_t i = 0; i < reader->streams.count; i++) {
         const line_stream *stream = reader->streams.at[i];
         bool is_later = line->number && line->number + 1 >= stream->next_number;
@@ -248,7 +253,7 @@ static bool ends_with_lost_recording(const compact_reader *reader) {
 }
 
 bool compact_finish(compact_reader *reader) {
-    if (!release_waiting_lines(reader))
+    if (!compact_release_held_lines(reader) || !release_waiting_lines(reader))
         return false;
     if (ends_with_lost_recording(reader))
         number_lost_recording(reader);
@@ -261,9 +266,9 @@ bool compact_finish(compact_reader *reader) {
 void compact_free(compact_reader *reader) {
     for (size_t i = 0; i < reader->streams.count; i++)
         free_stream(reader->streams.at[i]);
-    for (size_t i = 0; i < reader->waiting.count; i++)
-        free(reader->waiting.at[i]);
     free(reader->streams.at);
-    free(reader->waiting.at);
+    waiting_lines_free(&reader->waiting);
+    for (size_t i = 0; i < WAITING_LINE_LIMIT; i++)
+        waiting_lines_free(&reader->second_sources[i]);
     store_free(&reader->store);
 }

@@ -4,30 +4,28 @@
 #ifndef SCFW_CAPTURE_COMPACT_COMPACT_H
 #define SCFW_CAPTURE_COMPACT_COMPACT_H
 
-#include "capture/compact/line_stream.h"
+#include "capture/compact/second_source.h"
 
 /* One line may wait for each of this many further boards that start at the same time. */
 enum { WAITING_LINE_LIMIT = 8 };
-
-/* The first line with a new label. Only a second one shows that the label names a board, and does
- * not just count lines. */
-typedef struct {
-    compact_line line;
-    line_label label;
-    uint64_t log_line;
-} waiting_line;
 
 /* Starts zeroed but for the first field. */
 typedef struct {
     reader_input *input;
     VEC(line_stream *) streams; /* of the open recordings, oldest first */
-    VEC(waiting_line *) waiting;
+    /* The first line with each new label. Only a second one shows that the label names a board, and
+     * does not just count lines. */
+    waiting_lines waiting;
+    waiting_lines second_sources[WAITING_LINE_LIMIT]; /* an empty one is not in use */
+    size_t second_source_count;                       /* of those in use */
     /* Damaged lines that no recording accounts for. They may be all that came of another one. */
     uint64_t stray_lines, first_stray_line;
     sample_store store;
 } compact_reader;
 
 bool compact_take(compact_reader *reader, found_line found);
+/* Whether an open recording has the id. */
+bool compact_has_id(const compact_reader *reader, uint32_t recording_id);
 /* Whether a damaged line, of which `rest` follows the marker, is from no open recording. */
 bool compact_is_stray(const compact_reader *reader, span rest);
 void compact_add_stray(compact_reader *reader, uint64_t log_line);

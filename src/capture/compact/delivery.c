@@ -211,7 +211,12 @@ static bool drop_unreadable_groups(compact_dump *dump) {
                    .file = info->file,
                    .line = info->line};
     found.remedy = doubt_remedy(&found);
-    note_unknown_loss(dump->input, info, "only a header or an end record says how long it is");
+    if (dump->may_be_piece) {
+        found.samples = 0;
+        note_unknown_loss(dump->input, info, SHARED_ID_CAUSE);
+    } else {
+        note_unknown_loss(dump->input, info, "only a header or an end record says how long it is");
+    }
     forget_groups(dump, dump->held.count);
     return doubts_add(dump->input->doubts, found,
                       "dump %" PRIu64

@@ -23,9 +23,12 @@ typedef struct {
     dump_info info;
     recording described;
     bool is_wanted, has_begun, began_without_checksum, has_end;
-    /* The caller sets these two. */
+    /* The caller sets these three. */
     bool has_lost_lines;
     bool reuses_id; /* of an earlier recording in the log */
+    /* It starts in the middle, and has broken off a recording with its id: the two may be pieces of
+     * mixed ones, so what it lacks may have been counted there. */
+    bool may_be_piece;
     text held_bytes;
     VEC(held_group) held;
     uint64_t profiler_periods;  /* that the profiler took from the application */

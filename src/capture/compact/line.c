@@ -1,7 +1,5 @@
 #include "capture/compact/line.h"
 
-#include "capture/compact/recording.h"
-
 #include "base/cursor.h"
 
 #include <limits.h>
@@ -96,6 +94,7 @@ static bool read_body(compact_line *line, size_t size) {
 static bool read_fields(compact_line *line, size_t size) {
     if (size < SHORTEST_LINE)
         return false;
+    line->digit_count = (size * CHAR_BIT + BITS_IN_DIGIT - 1) / BITS_IN_DIGIT;
     cursor trailer = {.at = line->bytes + size - CRC_SIZE, .left = CRC_SIZE};
     line->crc = (uint32_t)cursor_uint(&trailer, CRC_SIZE);
     return read_body(line, size - CRC_SIZE);
@@ -123,8 +122,27 @@ bool decode_exact_compact_line(span rest, compact_line *line) {
     return read_fields(line, size);
 }
 
+bool find_whole_compact_line(span chars, compact_line *found) {
+    while (span_take_through(&chars, COMPACT_MARKER))
+        if (decode_compact_line(chars, found))
+            return true;
+    return false;
+}
+
 bool is_compact_line_char(char c) {
     return base64_digits[(uint8_t)c].is_digit || c == '@' || c == ':';
+}
+
+record_type record_started_by(const compact_line *line) {
+    /* A record is a CBOR array of two or three items, and the first is its type. */
+    enum { ARRAY_OF_TWO = 0x82, ARRAY_OF_THREE = 0x83 };
+    if (line->continues_record || line->payload.size < 2)
+        return RECORD_UNKNOWN;
+    uint8_t head = (uint8_t)line->payload.at[0];
+    uint8_t type = (uint8_t)line->payload.at[1];
+    if (head != ARRAY_OF_TWO && head != ARRAY_OF_THREE)
+        return RECORD_UNKNOWN;
+    return type < RECORD_UNKNOWN ? (record_type)type : RECORD_UNKNOWN;
 }
 
 /* Where several CPUs record, no single line shows that all have ended. */

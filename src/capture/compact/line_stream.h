@@ -32,6 +32,7 @@ typedef struct {
     bool label_varies;   /* it holds a counter, so it names no board */
     bool has_copy_label; /* a second logger repeats the lines */
     line_label copy_label;
+    bool shares_id; /* with a board that only the content of its lines has shown to be another */
 
     text record;
     bool skips_record; /* the record at hand is done with, or has lost a line */

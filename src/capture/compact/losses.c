@@ -92,6 +92,10 @@ static bool doubt_missing_lines(compact_dump *dump) {
     if (received == recorded)
         return true;
     dump->info.is_damaged = true;
+    if (dump->may_be_piece && lacks_start(dump)) {
+        note_unknown_loss(dump->input, &dump->info, SHARED_ID_CAUSE);
+        return true;
+    }
     if (dump->reuses_id && lacks_start(dump))
         note_unknown_loss(dump->input, &dump->info, "its lines may be repeats of an earlier run's");
     doubt found = {.kind = DOUBT_MISSING_LINES,

@@ -84,7 +84,10 @@ static bool take_marked_line(compact_text *finder, span rest, uint64_t number,
                              compact_reader *reader) {
     line_writer *writer = finder->latest;
     compact_line line;
-    if (decode_compact_line(rest, &line)) {
+    bool is_whole = decode_compact_line(rest, &line);
+    size_t own_size = is_whole ? line.digit_count : span_run(rest, is_compact_line_char);
+    suffix_read(span_from(rest, own_size), &writer->label.suffix);
+    if (is_whole) {
         line_joiner_give_up(&writer->joiner);
         return compact_take(
             reader, (found_line){.line = &line, .label = &writer->label, .log_line = number});
@@ -122,6 +125,7 @@ static bool take_piece(compact_text *finder, line_writer *writer, span piece_tex
     compact_line whole;
     if (!line_joiner_take(&writer->joiner, piece_text, &whole))
         return true;
+    finder->was_used = true;
     if (writer->is_counted)
         finder->damaged_lines--;
     if (writer->is_stray)
@@ -239,13 +243,34 @@ static void remember_piece(compact_text *finder, span line, uint64_t number) {
 }
 
 bool find_compact_text(compact_text *finder, span line, uint64_t number, compact_reader *reader) {
-    if (take_if_copy(finder, line))
+    finder->was_used = take_if_copy(finder, line);
+    if (finder->was_used)
         return true;
     if (!take_parts(finder, line, number, reader))
         return false;
     if (compact_text_is_cut(finder))
         remember_piece(finder, line, number);
     return true;
+}
+
+static bool awaits_rest_of_marker(const compact_text *finder) {
+    for (size_t i = 0; i < finder->writer_count; i++)
+        if (finder->writers[i].joiner.count && !finder->writers[i].is_counted)
+            return true;
+    return false;
+}
+
+bool find_unmarked_text(compact_text *finder, span line, span restored, uint64_t number,
+                        compact_reader *reader) {
+    /* The marker may be whole after all, at the end of the line before. */
+    if (!find_compact_text(finder, line, number, reader))
+        return false;
+    if (finder->was_used)
+        return true;
+    compact_line whole;
+    if (awaits_rest_of_marker(finder) && !find_whole_compact_line(restored, &whole))
+        return true;
+    return find_compact_text(finder, restored, number, reader);
 }
 
 bool compact_text_is_cut(const compact_text *finder) {

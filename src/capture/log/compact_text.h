@@ -37,11 +37,15 @@ typedef struct {
     char prefix[LOGGER_PREFIX_LIMIT];
     size_t prefix_size;
     piece_repeats repeats;
+    bool was_used; /* the last line has completed a cut one, or was a copy of a piece */
     uint64_t damaged_lines, first_damaged_line;
 } compact_text;
 
 /* `line` still has its escapes. */
 bool find_compact_text(compact_text *finder, span line, uint64_t number, compact_reader *reader);
+/* The same for a line with no marker, given also as restore_marker has written it. */
+bool find_unmarked_text(compact_text *finder, span line, span restored, uint64_t number,
+                        compact_reader *reader);
 /* Whether the last compact line still lacks pieces. */
 bool compact_text_is_cut(const compact_text *finder);
 /* Reports the lines that stay damaged. Comes before compact_finish. */

@@ -2,13 +2,14 @@
 
 #include "capture/log/compact_text.h"
 #include "capture/log/console.h"
+#include "capture/log/lost_marker.h"
 #include "capture/log/no_dump.h"
+#include "capture/log/overlap.h"
 #include "capture/log/rotation.h"
 #include "capture/log/run_notes.h"
+#include "capture/log/unprinted.h"
 #include "capture/printbuf/origins.h"
 #include "capture/printbuf/word_run.h"
-
-#include <inttypes.h>
 
 /* Only the end of a log shows whether it has a length line at all, and which dump is the last. So
  * it may take more than one pass. */
@@ -18,7 +19,10 @@ typedef struct {
     console screen;
     origin_list printbufs;
     compact_text finder;
+    text restored; /* a compact line that had lost its marker */
     compact_reader compact;
+    recording_start started;
+    overlap_list overlaps;
     doubt_list notes; /* kept back until the pass is known to be the last */
 } log_reader;
 
@@ -31,12 +35,18 @@ static bool has_start_of_dump(const input_head *head) {
     span rest = head->text;
     if (span_take_through(&rest, "Perf buf length ") && span_run(rest, is_digit))
         return true;
-    rest = head->text;
     compact_line line;
-    while (span_take_through(&rest, COMPACT_MARKER))
-        if (decode_compact_line(rest, &line))
+    return find_whole_compact_line(head->text, &line);
+}
+
+bool may_hold_part_of_dump(const input_head *head) {
+    /* Each sample of a printbuf starts with a small number, padded to eight digits or more. */
+    static const char *const signs[] = {"Perf buf length", "0000000", COMPACT_MARKER};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (span_find(head->text, signs[i]))
             return true;
-    return false;
+    /* These searches see nothing in UTF-16. */
+    return head->bytes.size && memchr(head->bytes.at, '\0', head->bytes.size);
 }
 
 static bool start_pass(log_reader *reader) {
@@ -46,6 +56,8 @@ static bool start_pass(log_reader *reader) {
     input->uncounted = (unknown_losses){0};
     input->may_read_again = true;
     reader->compact = (compact_reader){.input = input};
+    reader->started.line = 0;
+    overlaps_rewind(&reader->overlaps);
     printbuf_reader first = {.input = input, .uses_bare_words = reader->uses_bare_words};
     if (!origins_open(&reader->printbufs, first))
         return false;
@@ -62,8 +74,11 @@ static void end_pass(log_reader *reader) {
 }
 
 static void close_log(void *self) {
-    end_pass(self);
-    free(self);
+    log_reader *reader = self;
+    end_pass(reader);
+    overlaps_free(&reader->overlaps);
+    free(reader->restored.at);
+    free(reader);
 }
 
 static void *open_log(reader_input *input) {
@@ -123,21 +138,40 @@ static bool take_note(log_reader *reader, span line) {
     /* That gives the dump before the note its number. */
     if (!origins_apply(&reader->printbufs, printbuf_settle))
         return false;
+    /* The note may be of a reboot that printed no banner. */
+    sample_counts_clear(&reader->printbufs.announced);
     return add_run_note(&reader->notes, reader->input, line, reader->screen.number);
+}
+
+/* `restored` is NULL if the line has its marker. */
+static bool take_compact_line(log_reader *reader, const text *restored) {
+    const console *screen = &reader->screen;
+    compact_text *finder = &reader->finder;
+    /* Dumps are numbered in the order in which they start. */
+    if (!origins_apply(&reader->printbufs, printbuf_settle))
+        return false;
+    bool ok = restored
+                  ? find_unmarked_text(finder, screen->unshown, text_span(restored), screen->number,
+                                       &reader->compact)
+                  : find_compact_text(finder, screen->unshown, screen->number, &reader->compact);
+    if (finder->latest)
+        note_recording_output(&reader->started, &finder->latest->label);
+    return ok;
 }
 
 static bool take_log_line(log_reader *reader, span line) {
     const console *screen = &reader->screen;
-    bool has_marker = span_find(line, COMPACT_MARKER) != NULL;
-    if (!has_marker && is_run_note(line))
+    if (span_find(line, COMPACT_MARKER))
+        return take_compact_line(reader, NULL);
+    if (is_run_note(line))
         return take_note(reader, line);
-    /* Dumps are numbered in the order in which they start. */
-    if (has_marker && !origins_apply(&reader->printbufs, printbuf_settle))
-        return false;
+    if (restore_marker(line, &reader->compact, &reader->restored))
+        return reader->restored.failed ? false : take_compact_line(reader, &reader->restored);
+    note_any_recording_start(&reader->started, line, screen->number);
     if (may_hold_compact_text(reader) &&
         !find_compact_text(&reader->finder, screen->unshown, screen->number, &reader->compact))
         return false;
-    return has_marker ? true : take_printbuf_line(reader, line);
+    return take_printbuf_line(reader, line);
 }
 
 static bool take_lines(log_reader *reader) {
@@ -151,8 +185,11 @@ static bool take_lines(log_reader *reader) {
 static bool feed_log(void *self, span bytes) {
     log_reader *reader = self;
     reader_input *input = reader->input;
-    if (!splitter_feed(&reader->screen.lines, bytes) || !take_lines(reader))
-        return false;
+    while (bytes.size) {
+        span fresh = overlaps_take_fresh(&reader->overlaps, &bytes);
+        if (!splitter_feed(&reader->screen.lines, fresh) || !take_lines(reader))
+            return false;
+    }
     if (!origins_apply(&reader->printbufs, printbuf_settle_if_all_came))
         return false;
     if (input->dump_count && input->options.wanted_dump != LAST_DUMP)
@@ -165,14 +202,17 @@ static bool has_target_notes(const printbuf_reader *printbuf) {
 }
 
 static bool goes_on_in(void *self, const reader_input *next, bool *goes_on) {
-    const log_reader *reader = self;
+    log_reader *reader = self;
     log_end end = {.partial_line = text_span(&reader->screen.lines.carried),
                    .lacks_words = origins_have(&reader->printbufs, printbuf_lacks_words),
+                   .words_due = origins_words_due(&reader->printbufs),
                    .awaits_length = origins_have(&reader->printbufs, printbuf_awaits_length),
                    .has_target_notes = origins_have(&reader->printbufs, has_target_notes),
                    .has_cut_line = compact_text_is_cut(&reader->finder),
                    .compact = &reader->compact};
-    return log_goes_on_in(&end, next, goes_on);
+    if (!overlaps_find(&reader->overlaps, &end, next->head, goes_on))
+        return false;
+    return *goes_on ? true : log_goes_on_in(&end, next, goes_on);
 }
 
 static bool start_next_pass(log_reader *reader) {
@@ -192,13 +232,24 @@ static bool finish_pass(log_reader *reader) {
 static bool choose_last_dump(log_reader *reader) {
     reader_input *input = reader->input;
     if (reader->printbufs.unprinted_line)
-        return diag_fail(input->log, SCFW_BAD_INPUT,
-                         "%s:%" PRIu64 ": the last recording starts here, and no dump of it can be "
-                         "read; log all that \"perf printbuf\" prints for it, or choose the one "
-                         "before with --dump %" PRIu64,
-                         input->file, reader->printbufs.unprinted_line, input->dump_count);
+        return refuse_unprinted_recording(input, reader->printbufs.unprinted_line, "perf printbuf");
+    uint64_t start_line = unprinted_start_line(&reader->started, input);
+    if (start_line)
+        return refuse_unprinted_recording(input, start_line, "scfw dump");
     input->options.wanted_dump = input->dump_count;
     return start_next_pass(reader);
+}
+
+static bool doubt_last_recording(const log_reader *reader) {
+    const reader_input *input = reader->input;
+    uint64_t line =
+        MAX(reader->printbufs.unprinted_line, unprinted_start_line(&reader->started, input));
+    if (!line || input->options.wanted_dump != EVERY_DUMP)
+        return true;
+    /* These say as much, and know the cause. */
+    if (input->uncounted.dumps || doubts_occurrences(&reader->notes, DOUBT_CUT_SHORT))
+        return true;
+    return doubt_unprinted_recording(input, line);
 }
 
 static bool finish_log(void *self) {
@@ -216,6 +267,8 @@ static bool finish_log(void *self) {
     if (input->options.wanted_dump == LAST_DUMP)
         return choose_last_dump(reader);
     input->may_read_again = false;
+    if (!doubt_last_recording(reader))
+        return false;
     return doubts_add_all(input->doubts, &reader->notes);
 }
 

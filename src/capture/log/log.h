@@ -7,4 +7,7 @@
 /* Any text may be a log, so this format recognises everything. */
 extern const input_format log_format;
 
+/* False only if nothing in this piece of a log can belong to a dump. */
+bool may_hold_part_of_dump(const input_head *head);
+
 #endif

@@ -22,6 +22,8 @@ static const struct {
               "everything, from \"Perf buf length\" on"},
     {.phrase = "Perf done", .cause = "the recording was never printed; " PRINT_IT},
     {.phrase = "Perf buf overflow", .cause = "the recording was never printed; " PRINT_IT},
+    {.phrase = "scfw: recording",
+     .cause = "the recording was never printed; wait for \"scfw: done\", then run \"scfw dump\""},
     {.phrase = "Enabled perf",
      .cause = "the log ends during the recording; wait for \"Perf done!\", then " PRINT_IT},
 };

@@ -6,13 +6,6 @@
 
 typedef enum { UNDECIDED, GOES_ON, STARTS_ANEW } sign;
 
-static bool find_whole_compact_line(span line, compact_line *found) {
-    while (span_take_through(&line, COMPACT_MARKER))
-        if (decode_compact_line(line, found))
-            return true;
-    return false;
-}
-
 static boundary_kind boundary_in(span line) {
     boundary_finder finder = {0};
     return find_boundary(&finder, line).kind;
@@ -24,10 +17,28 @@ static bool is_telling(span line) {
     return boundary_in(line) != BOUNDARY_NONE || find_whole_compact_line(line, &found);
 }
 
-static sign sign_of_line(const log_end *end, span line, uint64_t number) {
+/* The lines of a recording that starts in the later file, as long as they come in a row. */
+typedef struct {
+    uint32_t recording_id;
+    uint64_t count;
+} new_recording;
+
+/* A new recording may be another board's, so an awaited line may still come between its own. */
+static sign sign_of_compact_line(const log_end *end, const compact_line *line,
+                                 new_recording *started) {
+    bool is_next = line->number == started->count &&
+                   (!started->count || line->recording_id == started->recording_id);
+    if (!is_next || !compact_is_unfinished(end->compact))
+        return compact_awaits(end->compact, line) ? GOES_ON : STARTS_ANEW;
+    started->recording_id = line->recording_id;
+    started->count++;
+    return UNDECIDED;
+}
+
+static sign sign_of_line(const log_end *end, span line, uint64_t number, new_recording *started) {
     compact_line found;
     if (find_whole_compact_line(line, &found))
-        return compact_awaits(end->compact, &found) ? GOES_ON : STARTS_ANEW;
+        return sign_of_compact_line(end, &found, started);
     if (boundary_in(line) == BOUNDARY_LENGTH) {
         bool answers_command = end->awaits_length && number == 1;
         return answers_command || end->has_target_notes ? GOES_ON : STARTS_ANEW;
@@ -60,13 +71,16 @@ static bool find_first_sign(const log_end *end, const reader_input *next, consol
     if (!splitter_feed(&screen->lines, next->head))
         return false;
     splitter_end(&screen->lines);
+    new_recording started = {0};
     span line;
     while (*found == UNDECIDED && console_next(screen, &line)) {
         bool completes = false;
         if (screen->number == 1 && !completes_partial_line(end, line, &completes))
             return false;
-        *found = completes ? GOES_ON : sign_of_line(end, line, screen->number);
+        *found = completes ? GOES_ON : sign_of_line(end, line, screen->number, &started);
     }
+    if (*found == UNDECIDED && started.count)
+        *found = STARTS_ANEW;
     return !screen->failed;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     span partial_line;
     bool lacks_words;      /* a printbuf does */
+    uint64_t words_due;    /* that many */
     bool awaits_length;    /* "perf printbuf" has got no answer yet */
     bool has_target_notes; /* which apply to the next printbuf */
     bool has_cut_line;     /* a compact one */

@@ -66,6 +66,9 @@ void note_line_between_dumps(printbuf_reader *reader, span line, uint64_t number
     if (may_be_garbled_length_line(line, &length)) {
         reader->garbled_line = number;
         reader->garbled_length = length;
+        /* So much of the phrase is no chance, though the words may be too damaged to show. */
+        if (span_find(line, "erf buf length "))
+            reader->recording_line = number;
     }
 }
 

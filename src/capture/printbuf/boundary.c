@@ -51,7 +51,8 @@ static boundary length_line_at(span line, span phrase) {
                       .length = UNKNOWN_LENGTH,
                       .length_is_open = after.size || !digits.size,
                       .ends_after_phrase = !rest.size,
-                      .before = before};
+                      .before = before,
+                      .after = after};
     if (digits.size)
         read_length(digits, &found);
     /* Letters that touch the number are foreign text, not a logger's suffix. */

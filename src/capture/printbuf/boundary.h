@@ -29,7 +29,7 @@ typedef struct {
     bool ends_after_phrase;
     bool is_repeated; /* set by the reader: the same line came again at once */
     decoration around;
-    span before; /* the phrase; it lasts as long as the line */
+    span before, after; /* the phrase and its number; they last as long as the line */
 } boundary;
 
 /* Remembers a length line that foreign text has cut in two. Starts zeroed. */

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t version, word_size;
     uint64_t capacity, used; /* in words */
     uint64_t dropped;        /* samples that found the buffer full */
+    const char *start;       /* of the header */
     cursor words;
 } buffer_header;
 
@@ -26,6 +27,7 @@ static bool parse_header(span bytes, buffer_header *header) {
     uint64_t inverted_magic = cursor_uint(&fields, sizeof(uint32_t));
     if (magic != MAGIC || inverted_magic != (uint32_t)~MAGIC)
         return false;
+    header->start = bytes.at;
     header->version = cursor_uint(&fields, sizeof(uint16_t));
     header->word_size = cursor_uint(&fields, sizeof(uint16_t));
     header->capacity = cursor_uint(&fields, sizeof(uint32_t));
@@ -88,17 +90,54 @@ static bool read_words(reader_input *input, buffer_header *header, framer *frame
     return framer_end(frames);
 }
 
+/* One copy has one byte order. */
+static bool find_next_header(const buffer_header *header, buffer_header *next) {
+    span rest = {.at = (const char *)header->words.at, .size = header->words.left};
+    return find_header_after(rest, *header->start == 'w' ? "wfcs" : "scfw", next);
+}
+
+static uint64_t count_buffers(buffer_header header) {
+    uint64_t count = 1;
+    buffer_header next;
+    while (find_next_header(&header, &next)) {
+        header = next;
+        count++;
+    }
+    return count;
+}
+
+static bool read_buffer(reader_input *input, buffer_header header, framer *frames) {
+    bool is_readable = header.version <= LAYOUT_VERSION && header.used <= header.capacity;
+    if (is_readable)
+        return read_words(input, &header, frames);
+    dump_info lost;
+    if (number_next_dump(input, 0, &lost))
+        note_unknown_loss(input, &lost, "its buffer's header is damaged");
+    return true;
+}
+
+static bool read_buffers(reader_input *input, buffer_header header, framer *frames) {
+    buffer_header next;
+    while (find_next_header(&header, &next)) {
+        /* Copies that were joined may each have been cut short. */
+        header.words.left = (size_t)(next.start - (const char *)header.words.at);
+        if (!read_buffer(input, header, frames))
+            return false;
+        header = next;
+    }
+    return read_buffer(input, header, frames);
+}
+
 static bool read_buffer_image(reader_input *input, span bytes) {
-    buffer_header header;
-    if (!find_header(bytes, &header))
+    buffer_header first;
+    if (!find_header(bytes, &first))
         return false;
-    if (!check_header(input, &header))
+    if (!check_header(input, &first))
         return false;
-    /* A buffer holds one dump. */
     if (input->options.wanted_dump == LAST_DUMP)
-        input->options.wanted_dump = 1;
+        input->options.wanted_dump = count_buffers(first);
     framer frames = {0};
-    bool ok = read_words(input, &header, &frames);
+    bool ok = read_buffers(input, first, &frames);
     framer_free(&frames);
     return ok;
 }

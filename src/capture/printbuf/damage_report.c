@@ -125,6 +125,31 @@ static bool report_unbuffered(doubt_list *doubts, const dump_info *dump,
     return doubt_overflow(doubts, dump, said->without_room, overflow_remedy);
 }
 
+/* The samples that the target's statistics have, and that no other doubt accounts for. */
+static uint64_t samples_that_never_came(const dump_totals *totals) {
+    uint64_t known = totals->kept_samples + totals->lost_samples;
+    if (totals->unbuffered.announced <= known || why_loss_is_unknown(totals))
+        return 0;
+    return totals->unbuffered.announced - known;
+}
+
+static bool report_shortfall(doubt_list *doubts, dump_info *dump, const dump_totals *totals) {
+    uint64_t lost = samples_that_never_came(totals);
+    if (!lost || totals->unbuffered.overflowed)
+        return true;
+    dump->is_damaged = true;
+    doubt entry = {.kind = DOUBT_MISSING_LINES,
+                   .samples = lost,
+                   .file = dump->file,
+                   .line = dump->line,
+                   .remedy =
+                       "look for a reset or a lost dump since the recording, and record again"};
+    return doubts_add(doubts, entry,
+                      "dump %" PRIu64 " lacks %" PRIu64 " of the %" PRIu64
+                      " samples that the target's statistics give",
+                      dump->number, lost, totals->unbuffered.announced);
+}
+
 bool report_dump_end(doubt_list *doubts, dump_info *dump, const dump_totals *totals) {
     static const char emptiness_remedy[] =
         "run \"perf record\" and wait for \"Perf done!\" first, and note that printing erases the "
@@ -133,7 +158,12 @@ bool report_dump_end(doubt_list *doubts, dump_info *dump, const dump_totals *tot
         return false;
     if (!report_wrong_length(doubts, dump, totals))
         return false;
-    if (!report_unbuffered(doubts, dump, &totals->unbuffered))
+    if (!report_shortfall(doubts, dump, totals))
+        return false;
+    unbuffered_samples said = totals->unbuffered;
+    if (said.overflowed)
+        said.without_room += samples_that_never_came(totals);
+    if (!report_unbuffered(doubts, dump, &said))
         return false;
     bool is_empty = !totals->kept_samples && !dump->is_damaged;
     if (is_empty && !doubt_emptiness(doubts, dump, emptiness_remedy))

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t without_room; /* samples that found it full; 0 if not said */
     uint64_t missed;       /* attempts that gave no sample */
     uint64_t filtered;     /* attempts in other threads than the one asked for */
+    uint64_t announced;    /* samples that should be in it; 0 if not said */
 } unbuffered_samples;
 
 /* What one dump has brought so far. */

@@ -18,6 +18,14 @@ bool origins_open(origin_list *origins, printbuf_reader first) {
     return add_origin(origins, first) != NULL;
 }
 
+static bool ends_more_like(span line, const origin *first, const origin *second) {
+    if (compare_suffixes(&first->label.suffix, &second->label.suffix) == SUFFIXES_NAME_NOTHING)
+        return false;
+    line_suffix found;
+    suffix_read(line, &found);
+    return suffix_fit(&first->label.suffix, &found) > suffix_fit(&second->label.suffix, &found);
+}
+
 static origin *best_fitting(const origin_list *origins, span line) {
     origin *best = origins->all.at[0];
     if (origins->all.count == 1)
@@ -25,7 +33,8 @@ static origin *best_fitting(const origin_list *origins, span line) {
     int best_fit = label_fit(&best->label, line);
     for (size_t i = 1; i < origins->all.count; i++) {
         int fit = label_fit(&origins->all.at[i]->label, line);
-        if (fit >= best_fit) {
+        if (fit > best_fit ||
+            (fit == best_fit && !ends_more_like(line, best, origins->all.at[i]))) {
             best = origins->all.at[i];
             best_fit = fit;
         }
@@ -36,15 +45,30 @@ static origin *best_fitting(const origin_list *origins, span line) {
 static void read_label(const origin *likely, const boundary *found, span line, line_label *label) {
     if (found->kind == BOUNDARY_LENGTH) {
         label_read(found->before, label);
+        suffix_read(found->after, &label->suffix);
         return;
     }
     /* Other boundaries may follow a prompt or a message's start, which are no part of a label. */
     label_read(line, label);
     label->count = MIN(label->count, likely->label.count);
+    suffix_read(line, &label->suffix);
+    label->suffix.count = MIN(label->suffix.count, likely->label.suffix.count);
+}
+
+static bool has_other_suffix(const origin *likely, const boundary *found, const line_label *label) {
+    if (!labels_are_equal(&likely->label, label))
+        return false;
+    suffix_difference difference = compare_suffixes(&likely->label.suffix, &label->suffix);
+    /* With the same length, a number rather counts the copies of a line that is logged twice. */
+    if (difference == SUFFIXES_DIFFER_IN_NUMBER)
+        return found->kind == BOUNDARY_LENGTH && found->length != likely->reader.opening.length;
+    return difference == SUFFIXES_DIFFER_IN_WORD;
 }
 
 /* For a boundary that comes in the middle of the likely origin's dump. */
 static bool has_other_origin(const origin *likely, const boundary *found, const line_label *label) {
+    if (has_other_suffix(likely, found, label))
+        return true;
     if (found->kind != BOUNDARY_LENGTH)
         return labels_name_two_boards(&likely->label, label);
     /* This is a second logger, or else foreign text before the phrase. */
@@ -65,8 +89,10 @@ static origin *origin_of_boundary(origin_list *origins, origin *likely, const bo
         return NULL;
     added->label = *label;
     /* What the target said before the dump has come through this logger too. */
-    if (!labels_name_two_boards(&likely->label, label))
+    if (!labels_name_two_boards(&likely->label, label) && !has_other_suffix(likely, found, label))
         added->reader.notes.unbuffered = printbuf_unbuffered(&likely->reader);
+    /* It may be another board all the same, whose dump is shorter. */
+    added->reader.notes.unbuffered.announced = 0;
     return added;
 }
 
@@ -143,6 +169,7 @@ static bool take_boundary(origin_list *origins, origin *likely, const boundary *
         return false;
     if (found->kind != BOUNDARY_LENGTH)
         return true;
+    chosen->reader.notes.unbuffered.announced += sample_counts_take(&origins->announced, &label);
     uint64_t earlier_length_line = chosen->length_line;
     chosen->label = label;
     chosen->length_line = number;
@@ -162,6 +189,16 @@ static bool is_alone(const origin_list *origins, const origin *printing) {
     return true;
 }
 
+static void count_announced_samples(sample_counts *counts, const boundary *found, span line,
+                                    uint64_t number) {
+    if (found->kind == BOUNDARY_RECORDING)
+        sample_counts_start_recording(counts);
+    else if (found->kind == BOUNDARY_CLEARED || found->kind == BOUNDARY_END)
+        sample_counts_clear(counts);
+    else
+        sample_counts_add(counts, line, number);
+}
+
 bool origins_take(origin_list *origins, span line, uint64_t number, printbuf_reader **fast,
                   const char **word) {
     *fast = NULL;
@@ -171,11 +208,13 @@ bool origins_take(origin_list *origins, span line, uint64_t number, printbuf_rea
         return false;
     if (*word) {
         likely->last_line = number;
+        origins->announced.last_word_line = number;
         if (reader->dump.copies == 1 && is_alone(origins, likely))
             *fast = reader;
         return true;
     }
     boundary found = find_boundary(&reader->finder, line);
+    count_announced_samples(&origins->announced, &found, line, number);
     bool may_be_other_boards_note = printbuf_lacks_words(reader) && is_note_of_target(line);
     if (found.kind != BOUNDARY_NONE || may_be_other_boards_note)
         return take_boundary(origins, likely, &found, line, number);
@@ -195,6 +234,13 @@ bool origins_have(const origin_list *origins, bool (*test)(const printbuf_reader
         if (test(&origins->all.at[i]->reader))
             return true;
     return false;
+}
+
+uint64_t origins_words_due(const origin_list *origins) {
+    uint64_t words = 0;
+    for (size_t i = 0; i < origins->all.count; i++)
+        words += printbuf_words_due(&origins->all.at[i]->reader);
+    return words;
 }
 
 bool origins_finish(origin_list *origins) {

@@ -231,6 +231,15 @@ bool printbuf_lacks_words(const printbuf_reader *reader) {
     return reader->held.lines_with_words < reader->opening.length;
 }
 
+uint64_t printbuf_words_due(const printbuf_reader *reader) {
+    if (!printbuf_lacks_words(reader))
+        return 0;
+    uint64_t received = reader->held.lines_with_words;
+    if (reader->phase == PRINTBUF_READING)
+        received = reader->dump.frames.totals.received_words;
+    return reader->opening.length - MIN(received, reader->opening.length);
+}
+
 bool printbuf_is_repeated_length(const printbuf_reader *reader, const boundary *found,
                                  uint64_t number) {
     if (found->kind != BOUNDARY_LENGTH || !awaits_first_word(reader))

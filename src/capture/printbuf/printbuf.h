@@ -100,6 +100,8 @@ void printbuf_free(printbuf_reader *reader);
 
 /* Whether a length line has come, but not all the words that it promises. */
 bool printbuf_lacks_words(const printbuf_reader *reader);
+/* How many, if it does. Else 0. */
+uint64_t printbuf_words_due(const printbuf_reader *reader);
 /* Whether "perf printbuf" has come, and nothing of its dump. */
 bool printbuf_awaits_length(const printbuf_reader *reader);
 /* Whether `found`, on line `number`, is the reader's length line once more. */

@@ -10,16 +10,20 @@ static bool take_number_after(span *line, const char *phrase, uint64_t *number) 
     return *number <= UINT32_MAX;
 }
 
-static bool read_statistics(span line, cpu_statistics *found) {
+bool read_statistics(span line, statistics_line *found) {
     const char *attempts = span_find(line, ATTEMPTS);
     if (!attempts)
         return false;
     span before = span_before(line, attempts);
-    if (!take_number_after(&before, "CPU ", &found->cpu))
+    if (!take_number_after(&before, "CPU ", &found->numbers.cpu))
         return false;
-    if (!take_number_after(&line, ATTEMPTS, &found->attempts))
+    found->before = span_before(line, span_find(line, "CPU "));
+    if (!take_number_after(&line, ATTEMPTS, &found->numbers.attempts))
         return false;
-    return take_number_after(&line, "Samples=", &found->samples);
+    if (!take_number_after(&line, "Samples=", &found->numbers.samples))
+        return false;
+    found->after = line;
+    return true;
 }
 
 static void add_statistics(target_notes *notes, cpu_statistics found) {
@@ -43,9 +47,9 @@ bool is_note_of_target(span line) {
 }
 
 void target_notes_take(target_notes *notes, span line) {
-    cpu_statistics found;
+    statistics_line found;
     if (read_statistics(line, &found)) {
-        add_statistics(notes, found);
+        add_statistics(notes, found.numbers);
     } else if (span_find(line, TRACING_THREAD)) {
         notes->traces_one_thread = true;
     } else if (ends_recording(line)) {

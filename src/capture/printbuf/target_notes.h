@@ -15,6 +15,11 @@ typedef struct {
     uint64_t cpu, attempts, samples;
 } cpu_statistics;
 
+typedef struct {
+    cpu_statistics numbers;
+    span before, after; /* what a logger has added */
+} statistics_line;
+
 /* Starts zeroed. */
 typedef struct {
     unbuffered_samples unbuffered; /* for the next dump */
@@ -22,6 +27,8 @@ typedef struct {
     cpu_statistics last; /* of this recording, by which a line that is logged twice counts once */
 } target_notes;
 
+/* False if it is some other line. */
+bool read_statistics(span line, statistics_line *found);
 bool is_note_of_target(span line);
 void target_notes_take(target_notes *notes, span line);
 bool target_notes_are_empty(const target_notes *notes);
