@@ -71,13 +71,21 @@ static void join_paths(path_pass *pass, const path_start *path) {
             pass->found->finding = PATHS_SHOW_NOTHING;
         return;
     }
-    /* Either we have followed a path that cannot be taken, or code pushes in a loop. Only the
-     * second makes the frame larger than the CFI says. */
+    /* Either code pushes in a loop, or we have gone on after a call that never returns, into a part
+     * of the function that has no frame. */
     int32_t described = depth_by_cfi(pass, path->address);
+    bool makes_calls = pass->known->calls.count || pass->known->calls_anywhere;
+    bool may_be_false_path = described == 0 && makes_calls;
     bool is_known = first->depth != UNKNOWN_DEPTH && second->depth != UNKNOWN_DEPTH;
-    bool is_larger = is_known && MIN(first->depth, second->depth) >= described;
-    bool refutes_cfi = described > 0 && (is_larger || !is_known);
+    bool may_be_larger = !is_known || MIN(first->depth, second->depth) >= described;
+    bool refutes_cfi = described != UNKNOWN_DEPTH && may_be_larger && !may_be_false_path;
     pass->found->finding = refutes_cfi ? PATHS_REFUTE_CFI : PATHS_SHOW_NOTHING;
+}
+
+static void apply_helper(const path_pass *pass, const instruction *call, frame_layout *layout) {
+    if (call->flow != FLOW_CALL ||
+        !layout_apply_helper(layout, pass->program, call->target, HELPER_RETURN))
+        layout->depth = UNKNOWN_DEPTH;
 }
 
 static void apply_step(const path_pass *pass, const instruction *step, path_start *path) {
@@ -85,8 +93,8 @@ static void apply_step(const path_pass *pass, const instruction *step, path_star
     bool knew_depth = layout->depth != UNKNOWN_DEPTH;
     layout_apply(layout, pass->program, step);
     bool calls_helper = is_call(step->flow) && step->via != pass->program->rules->link_register;
-    if (calls_helper && !layout_apply_helper(layout, pass->program, step->target, HELPER_RETURN))
-        layout->depth = UNKNOWN_DEPTH;
+    if (calls_helper)
+        apply_helper(pass, step, layout);
     if (!knew_depth || layout->depth != UNKNOWN_DEPTH)
         return;
     /* A large frame's size is in a register, and then the CFI tells of the change. */

@@ -293,6 +293,9 @@ TEST(inline_assembly_that_moves_sp) {
     assert_unwinds(target, CHAIN(target.pc, handler), SAMPLE_INTERRUPT);
     target.pc = at("reckless_loop");
     assert_true(unwind(target).flags & SAMPLE_GUESSED);
+    target.pc = at("reckless_leaf_loop");
+    target.lr = stale;
+    assert_true(unwind(target).flags & SAMPLE_GUESSED);
 }
 
 TEST(a_veneer_that_pops_its_target) {

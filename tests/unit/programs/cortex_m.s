@@ -165,6 +165,16 @@ function reckless
     .cfi_endproc
     .size reckless, . - reckless
 
+function reckless_leaf
+    .cfi_startproc
+1:  push {r0}
+.Lreckless_leaf_loop:
+    subs r0, #1
+    bne 1b
+    b .
+    .cfi_endproc
+    .size reckless_leaf, . - reckless_leaf
+
 /* Has a frame of unknown size, and no CFI. */
 function shapeless
     sub sp, sp, r0
