@@ -46,6 +46,6 @@ else
     echo "Not Debian or Ubuntu: assuming that the equivalents of these are installed:" >&2
     echo "${wanted[*]}" >&2
 fi
-if [[ " $* " == *" test "* && ! -d tests/node_modules/speedscope ]]; then
+if [[ " $* " == *" test "* && ! -d tests/node_modules/@paulirish/trace_engine ]]; then
     npm install --prefix tests --no-package-lock --no-audit --no-fund --ignore-scripts --silent
 fi

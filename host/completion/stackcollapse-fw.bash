@@ -7,7 +7,7 @@ _stackcollapse_fw() {
     done
     [ "$previous" != = ] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     case $previous:$current in
-    --format:*) choices='folded svg html pprof speedscope json cbor script' ;;
+    --format:*) choices='folded svg html pprof speedscope trace json cbor script' ;;
     --sort:*) choices='self total' ;;
     --by:*) choices='share time' ;;
     --dtr:* | --rts:*) choices='on off' ;;

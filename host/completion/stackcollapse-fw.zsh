@@ -6,7 +6,7 @@ local line action
 for line in ${(f)"$($words[1] $subcommand[1] --help)"}; do
     [[ $line =~ '^  (-., )?(--[a-z-]+)( [^ ]+)? +(.*)$' ]] || continue
     case $match[2]$match[3] in
-    --format*) action=':format:(folded svg html pprof speedscope json cbor script)' ;;
+    --format*) action=':format:(folded svg html pprof speedscope trace json cbor script)' ;;
     *\|*) action=":value:(${${match[3]# }//|/ })" ;;
     *FILE | *DIR | *DEV) action=':file:_files' ;;
     *\ *) action=':value: ' ;;

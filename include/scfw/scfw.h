@@ -52,7 +52,8 @@ typedef enum {
     SCFW_OPTION_NO_IDLE,
     SCFW_OPTION_ALLOW_STRIPPED, /* no option: lets SCFW_FORMAT_DOCTOR see an ELF without symbols */
     /* No option: reads all that any format needs, so that the session can write any formats in any
-     * order. That is slower, and keeps four bytes for each sample, or twenty if it has a weight. */
+     * order. That is slower, and keeps four to eight bytes for each sample, or 36 where its weight
+     * changes. */
     SCFW_OPTION_FULL_DETAIL,
     SCFW_OPTION_BY_CPU,
 
@@ -105,6 +106,7 @@ typedef enum {
     SCFW_FORMAT_CHECK_JUNIT,
     SCFW_FORMAT_CHECK_MARKDOWN,
     SCFW_FORMAT_ANNOTATE, /* has instructions only with scfw_on_disassemble */
+    SCFW_FORMAT_TRACE,
 } scfw_format;
 
 typedef enum { SCFW_VERDICT_UNDECIDED, SCFW_VERDICT_PASS, SCFW_VERDICT_FAIL } scfw_verdict;

@@ -4,6 +4,7 @@
 #include "import/perf_line.h"
 #include "import/perf_name.h"
 #include "import/perf_symbols.h"
+#include "import/script_fields.h"
 #include "import/task.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ typedef struct {
     bool has_seen_address; /* before the name in some frame */
     text name;
 
+    script_recordings recordings;
     bool has_started;
     uint64_t start_ns; /* the first sample's time */
 
@@ -29,13 +31,14 @@ typedef struct {
     bool chain_is_open; /* perf script ends each chain with an empty line */
     stack_owner owner;
     uint64_t period, time_ns;
+    script_fields own_fields;
     id_list frames;
 } perf_reader;
 
 static bool end_sample(perf_reader *reader) {
     bool counts = reader->in_sample && (reader->frames.count || !reader->is_trace);
     reader->in_sample = false;
-    if (!counts)
+    if (!counts || reader->own_fields.is_copy)
         return true;
     sample named = blank_sample();
     named.time_ns = reader->time_ns;
@@ -44,6 +47,10 @@ static bool end_sample(perf_reader *reader) {
         profile_stack(reader->model, reader->owner, reader->frames.at, reader->frames.count);
     if (named.stack == NO_ID)
         return false;
+    if (reader->own_fields.period_ns) {
+        named.cpu = reader->owner.cpu;
+        return send_recorded_sample(&reader->recordings, reader->input, named, reader->own_fields);
+    }
     if (!reader->has_started && named.time_ns != NO_TIME) {
         reader->has_started = true;
         reader->start_ns = named.time_ns;
@@ -150,6 +157,7 @@ static bool begin_sample(perf_reader *reader, const perf_header *header) {
     reader->chain_is_open = false;
     reader->period = header->period;
     reader->time_ns = header->time_ns;
+    reader->own_fields = script_fields_of(header);
     reader->is_trace = header->is_trace;
     reader->is_java = span_starts(header->command, "java");
     if (!name_process(reader, header))
@@ -219,6 +227,7 @@ static void close_perf(void *self) {
     perf_reader *reader = self;
     splitter_close(&reader->lines);
     perf_symbols_free(&reader->symbols);
+    script_recordings_free(&reader->recordings);
     free(reader->frames.at);
     free(reader->name.at);
     free(reader);
@@ -285,6 +294,8 @@ static bool finish_perf(void *self) {
     if (!finish_lines(&reader->lines, read_line, reader))
         return false;
     if (!end_last_sample(reader))
+        return false;
+    if (!end_script_recordings(&reader->recordings, reader->input))
         return false;
     if (!doubt_other_events(reader))
         return false;

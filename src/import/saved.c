@@ -27,6 +27,7 @@ typedef struct {
     cbor_reader periods; /* likewise */
     cbor_list period_list;
     bool has_periods;
+    bool replays_timeline;
     text scratch;
     id_list strings, functions, frames, stacks; /* the profile's ids, by the file's indexes */
     id_list chain;                              /* the frames of the stack at hand */
@@ -181,7 +182,7 @@ static bool read_stack(saved_reader *reader) {
     named.stack = profile_stack(reader->model, owner, reader->chain.at, reader->chain.count);
     if (!push_id(&reader->stacks, named.stack))
         return false;
-    if (selects_time(reader->input->options.time))
+    if (reader->replays_timeline)
         return true;
     sample_batch batch = {.samples = &named, .count = 1, .is_on_timeline = true};
     if (!sink_take(reader->input->sink, batch))
@@ -235,7 +236,7 @@ static bool read_recording(saved_reader *reader) {
     if (reader->in.failed || !found.samples)
         return malformed(reader);
     /* A part of a recording gets a fingerprint of its own. */
-    if (selects_time(reader->input->options.time))
+    if (reader->replays_timeline)
         return true;
     return profile_add_recording(reader->model, fingerprint, found);
 }
@@ -286,6 +287,7 @@ static bool open_periods(saved_reader *reader, cbor_reader file) {
 }
 
 static bool read_sections(saved_reader *reader, cbor_reader file) {
+    reader->replays_timeline = replays_saved_timeline(reader->input, file);
     if (!open_periods(reader, file))
         return false;
     reader->tasks = saved_value(file, "tasks");

@@ -169,23 +169,49 @@ static bool replay(timeline_reader *reader) {
     return ok;
 }
 
+static bool has_thinned_track(cbor_reader in) {
+    enum { FIELDS_BEFORE_FLAGS = 3 };
+    cbor_list tracks = cbor_open_array(&in);
+    while (cbor_has_next(&in, &tracks)) {
+        cbor_list fields = cbor_open_array(&in);
+        for (int i = 0; i < FIELDS_BEFORE_FLAGS; i++)
+            cbor_skip(cbor_next(&in, &fields));
+        if (cbor_read_uint(cbor_next(&in, &fields), UINT32_MAX) & SAVED_TRACK_THINNED)
+            return true;
+        cbor_close_array(&in, &fields);
+    }
+    return false;
+}
+
+static bool lacks_some_times(cbor_reader file) {
+    cbor_reader has_untimed_samples = saved_value(file, "has_untimed_samples");
+    return saved_value(file, "timeline").failed || cbor_read_bool(&has_untimed_samples);
+}
+
+bool replays_saved_timeline(const reader_input *input, cbor_reader file) {
+    if (selects_time(input->options.time))
+        return true;
+    if (!input->options.wants_single_samples || lacks_some_times(file))
+        return false;
+    return !has_thinned_track(saved_value(file, "timeline"));
+}
+
 bool read_saved_timeline(reader_input *input, cbor_reader file, saved_ids ids, bool *is_malformed) {
     const time_selection *wanted = input->options.time;
     timeline_reader reader = {.input = input, .ids = ids, .in = saved_value(file, "timeline")};
     bool has_timeline = !reader.in.failed;
-    cbor_reader has_untimed_samples = saved_value(file, "has_untimed_samples");
-    bool lacks_times = !has_timeline || cbor_read_bool(&has_untimed_samples);
-    if (lacks_times && ids.stacks->count) {
+    if (lacks_some_times(file) && ids.stacks->count) {
         if (selects_time(wanted))
             return refuse_time_selection(wanted, input->log, input->file,
                                          "it was saved without the times of all its samples; give "
                                          "a compact recording instead, or save that again");
         input->model->has_untimed_samples = true;
     }
-    bool is_wanted = selects_time(wanted) || (input->options.detail & DETAIL_TIMES);
+    bool replays = replays_saved_timeline(input, file);
+    bool is_wanted = replays || (input->options.detail & DETAIL_TIMES);
     if (!has_timeline || !is_wanted)
         return true;
-    bool ok = selects_time(wanted) ? replay(&reader) : read_tracks(&reader, &input->model->times);
+    bool ok = replays ? replay(&reader) : read_tracks(&reader, &input->model->times);
     *is_malformed = reader.in.failed;
     return ok;
 }

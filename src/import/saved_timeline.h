@@ -10,8 +10,10 @@ typedef struct {
     const id_list *strings, *stacks;
 } saved_ids;
 
-/* Where time is selected, the timeline's samples go to the sink in place of the stacks' sums. Sets
- * *is_malformed if the file is why it fails. */
+/* Whether the timeline's samples go to the sink in place of the stacks' sums. They do where time is
+ * selected, and for an output of single samples if the timeline has them all. */
+bool replays_saved_timeline(const reader_input *input, cbor_reader file);
+/* Sets *is_malformed if the file is why it fails. */
 bool read_saved_timeline(reader_input *input, cbor_reader file, saved_ids ids, bool *is_malformed);
 
 #endif

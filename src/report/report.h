@@ -4,6 +4,7 @@
 
 #include "analysis/gate.h"
 #include "image/image.h"
+#include "report/script.h"
 #include "source/disassembly.h"
 #include "source/source_text.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     source_finder *sources; /* reads no file until it is asked for one */
     const disassembler *disassembly;
     bool is_forced; /* by --force */
+    script_progress *script;
     text *out;
     diag *log;
 } report;
@@ -53,7 +55,7 @@ const writer *writer_of(scfw_format format);
 
 report_writer write_folded, write_svg, write_html, write_pprof, write_speedscope, write_json,
     write_saved, write_top, write_diff, write_diff_folded, write_check, write_check_junit,
-    write_check_markdown, write_doctor, write_annotation;
+    write_check_markdown, write_doctor, write_annotation, write_trace;
 sample_writer write_compat_sample, write_script_sample;
 
 #endif

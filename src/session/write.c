@@ -7,19 +7,31 @@
 typedef struct {
     sample_writer *write;
     const report *job;
+    joined_clock clock;
 } sample_output;
 
 static bool write_batch(void *self, sample_batch batch) {
-    const sample_output *output = self;
-    for (size_t i = 0; i < batch.count; i++)
-        if (!output->write(output->job, &batch.samples[i]))
+    sample_output *output = self;
+    for (size_t i = 0; i < batch.count; i++) {
+        sample named = batch.samples[i];
+        if (!joined_clock_apply(&output->clock, batch, &named))
             return false;
+        if (!output->write(output->job, &named))
+            return false;
+    }
+    return true;
+}
+
+static bool end_dump(void *self, const dump_info *dump) {
+    sample_output *output = self;
+    joined_clock_end_dump(&output->clock, dump);
     return true;
 }
 
 /* Each sample is written as it is read, so such an output needs no memory for them. */
 static bool read_while_writing(scfw_session *session, unsigned detail, const sample_sink *output,
                                text *out) {
+    session->reading.readers.wants_single_samples = output && !session->wants_full_detail;
     if (!session_start_reading(session, detail))
         return false;
     if (output && !pipeline_add_consumer(&session->stages, *output))
@@ -45,16 +57,20 @@ static bool use_what_was_read(scfw_session *session, unsigned detail, const samp
 
 /* Leaves the profile read. An output of single samples is then written already. */
 static bool read_for(scfw_session *session, const writer *format, const report *job) {
-    sample_output samples = {
-        .write = session->reading.compat ? write_compat_sample : format->write_sample, .job = job};
-    sample_sink sink = {.self = &samples, .take = write_batch};
+    sample_output samples = {.write = session->reading.compat ? write_compat_sample
+                                                              : format->write_sample,
+                             .job = job,
+                             .clock = joined_clock_new()};
+    sample_sink sink = {.self = &samples, .take = write_batch, .end_dump = end_dump};
     const sample_sink *output = samples.write ? &sink : NULL;
     unsigned detail = format->detail;
     if (session->viewing.inlines || session->viewing.lines)
         detail |= DETAIL_SOURCES;
-    if (session->phase == SESSION_PREPARING)
-        return read_while_writing(session, detail | format->optional_detail, output, job->out);
-    return use_what_was_read(session, detail, output);
+    bool ok = session->phase == SESSION_PREPARING
+                  ? read_while_writing(session, detail | format->optional_detail, output, job->out)
+                  : use_what_was_read(session, detail, output);
+    joined_clock_free(&samples.clock);
+    return ok;
 }
 
 /* All that one output is made from, and that has to be freed afterwards. */
@@ -65,6 +81,7 @@ typedef struct {
     doubt_list doubts, baseline_doubts;
     gate_result checked;
     source_finder sources;
+    script_progress script;
     report job;
 } output_parts;
 
@@ -144,9 +161,10 @@ static bool write_profile(scfw_session *session, const writer *format, output_pa
     if (format->role == ROLE_CHECK && !run_check(session, parts))
         return false;
     if (format->format == SCFW_FORMAT_SCRIPT && has_slowed_down(&parts->shown))
-        diag_warn(&session->log, "the sampler slowed down, and tools that count perf's samples and "
-                                 "not their periods will show wrong shares; use a .cbor file for "
-                                 "top, diff and check");
+        diag_warn(
+            &session->log,
+            "the sampler slowed down, so other tools will count more samples in this text than "
+            "were taken, or show wrong shares where it has no times; a .cbor file keeps both");
     bool was_written_while_reading = session->reading.compat || format->write_sample;
     return was_written_while_reading ? true : format->write(&parts->job);
 }
@@ -170,6 +188,7 @@ static void init_parts(output_parts *parts, scfw_session *session, unsigned styl
                           .baseline_doubts = &parts->baseline_doubts,
                           .images = &session->symbols.given,
                           .sources = &parts->sources,
+                          .script = &parts->script,
                           .disassembly = &session->disassembly,
                           .is_forced = session->reading.readers.force,
                           .tables = &session->tables,
@@ -180,6 +199,7 @@ static void init_parts(output_parts *parts, scfw_session *session, unsigned styl
 
 static void free_parts(output_parts *parts) {
     free(parts->checked.findings.at);
+    table_clear(&parts->script.threads);
     source_finder_free(&parts->sources);
     doubts_free(&parts->doubts);
     doubts_free(&parts->baseline_doubts);

@@ -24,7 +24,8 @@ typedef struct {
     const time_selection *time; /* never NULL */
     bool shows_pid, shows_tid;
     bool force;
-    bool is_for_a_verdict; /* of check or diff */
+    bool wants_single_samples; /* where a saved profile has them, and not its sums */
+    bool is_for_a_verdict;     /* of check or diff */
 } reader_options;
 
 /* The dumps of which it cannot be told how many samples they have lost. */

@@ -99,3 +99,8 @@ def test_freertos():
 
 def test_annotate():
     assert "== parse_atom: " in run_page("docs/annotate.md")[1]
+
+
+def test_exports():
+    run_page("docs/exports.md")
+    assert run("profile.script", "--no-comm").stacks == run(LOG, ELF).stacks

@@ -81,11 +81,13 @@ static const fuzz_target *chosen;
 static FILE *scratch;
 static char scratch_path[32];
 
+/* `context` counts the bytes. A long sleep makes much output of few bytes, and nothing new. */
 static bool discard(void *context, const void *bytes, size_t size) {
-    (void)context;
+    enum { OUTPUT_LIMIT = 4 << 20 };
+    size_t *written = context;
     (void)bytes;
-    (void)size;
-    return true;
+    *written += size;
+    return *written < OUTPUT_LIMIT;
 }
 
 static void check_message(void *context, const char *message) {
@@ -144,7 +146,13 @@ static scfw_format format_of(size_t variant) {
     };
     if (chosen->option == SCFW_OPTION_BUDGETS)
         return (scfw_format)(SCFW_FORMAT_CHECK + variant % CHECK_FORMATS);
-    scfw_format format = (scfw_format)(variant % PROFILE_FORMATS);
+    /* One comes twice: thirteen choices share no factor with the number of switches. */
+    static const scfw_format later_formats[] = {SCFW_FORMAT_ANNOTATE, SCFW_FORMAT_TRACE,
+                                                SCFW_FORMAT_TRACE};
+    size_t index = variant % (PROFILE_FORMATS + COUNT_OF(later_formats));
+    if (index >= PROFILE_FORMATS)
+        return later_formats[index - PROFILE_FORMATS];
+    scfw_format format = (scfw_format)index;
     if (format == SCFW_FORMAT_DOCTOR && !chosen->is_elf)
         return SCFW_FORMAT_FOLDED;
     return format;
@@ -233,7 +241,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         feed_in_pieces(session, data, size);
     else
         read_as_file(session, format);
-    scfw_write(session, format, discard, NULL);
+    size_t written = 0;
+    scfw_write(session, format, discard, &written);
     check_message(NULL, scfw_error(session));
     check_message(NULL, scfw_summary(session));
     scfw_session_free(session);

@@ -110,7 +110,7 @@ def test_exports_label_the_cpu(both):
         "main (cpu1)": 10,
         "net (cpu1)": 90,
     }
-    assert run(*both, "--format=script").text.count("net 0 [001]") == 90
+    assert run(*both, "--format=script").text.count("net 1/2 [001]") == 90
 
 
 def test_one_cpu_gets_no_label(toy_elf, both):

@@ -1,6 +1,7 @@
 """Runs the program under test."""
 
 import os
+import re
 import subprocess
 import time
 from collections import Counter
@@ -104,7 +105,9 @@ def script_chains(text):
     """Each sample of --format script: its thread, and (address, name) from the leaf."""
     for block in filter(None, text.split("\n\n")):
         header, *lines = block.splitlines()
+        if header.endswith(" copy=1"):
+            continue
         frames = [line.strip().rsplit(" (", 1)[0].split(" ", 1) for line in lines]
-        yield header.split(" 0 [")[0], [
+        yield re.split(r" [\d/]+ \[", header)[0], [
             (int(at, 16), name.rsplit("+0x", 1)[0]) for at, name in frames
         ]

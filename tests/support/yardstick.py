@@ -152,7 +152,7 @@ def read_shares(log, elf, truth):
 def weights(log, elf):
     """The periods that each sample stands for, in the order of time."""
     script = run("--format=script", log, elf).text
-    return [int(weight) for weight in re.findall(r"(\d+) samples:", script)]
+    return [int(weight or 1) for weight in re.findall(r" ns=\d+(?: periods=(\d+))?", script)]
 
 
 @dataclass

@@ -161,6 +161,8 @@ TEST(reading_captures) {
     const char *damaged = damaged_log();
     const char *symbols = write_file("symbols.txt", "80000000 T a\n80001000 T b\n");
     const char *perf = write_file("perf.txt", "ls 7 1.5: 9 cycles:\n\t  ff f+0x1 (/bin/ls)\n\n");
+    const char *script = write_file(
+        "script.txt", "a 1/1 [000] 1.5: 1 samples: ns=9 periods=3 count=1\n\tff f (a.elf)\n\n");
     const job jobs[] = {
         {.format = SCFW_FORMAT_FOLDED,
          .inputs = {SAMPLE("controller.log"), SAMPLE("controller.elf")},
@@ -177,6 +179,9 @@ TEST(reading_captures) {
         {.format = SCFW_FORMAT_ANNOTATE,
          .inputs = {SAMPLE("threads.log"), SAMPLE("threads.elf")},
          .settings = {{SCFW_OPTION_SOURCE_PATH, SCFW_SAMPLES "/.."}, {SCFW_OPTION_LIMIT, "1"}}},
+        {.format = SCFW_FORMAT_TRACE, .inputs = {SAMPLE("threads.log"), SAMPLE("threads.elf")}},
+        {.format = SCFW_FORMAT_SPEEDSCOPE, .inputs = {perf}},
+        {.format = SCFW_FORMAT_SCRIPT, .inputs = {script}},
         {.format = SCFW_FORMAT_DOCTOR, .inputs = {SAMPLE("threads.elf")}},
     };
     for (size_t i = 0; i < COUNT_OF(jobs); i++)

@@ -210,9 +210,9 @@ TEST(a_handler_gets_what_the_capture_says) {
 
 TEST(in_full_detail_any_format_may_follow_any_other) {
     static const scfw_format formats[] = {
-        SCFW_FORMAT_FOLDED, SCFW_FORMAT_SCRIPT, SCFW_FORMAT_SVG,
-        SCFW_FORMAT_HTML,   SCFW_FORMAT_PPROF,  SCFW_FORMAT_SPEEDSCOPE,
-        SCFW_FORMAT_JSON,   SCFW_FORMAT_CBOR,   SCFW_FORMAT_TOP};
+        SCFW_FORMAT_FOLDED, SCFW_FORMAT_SCRIPT,     SCFW_FORMAT_SVG,  SCFW_FORMAT_HTML,
+        SCFW_FORMAT_PPROF,  SCFW_FORMAT_SPEEDSCOPE, SCFW_FORMAT_JSON, SCFW_FORMAT_CBOR,
+        SCFW_FORMAT_TOP,    SCFW_FORMAT_TRACE};
     const char *log = SAMPLE("threads.log");
     const char *elf = SAMPLE("threads.elf");
     for (size_t first = 0; first < COUNT_OF(formats); first++) {
