@@ -9,6 +9,7 @@ typedef struct {
     id stack;
     sample_sum samples;
     bool is_leaf;
+    bool is_masked; /* it would be the leaf, but for [interrupts masked] */
 } stack_level;
 
 typedef bool level_visitor(annotation *counted, const stack_level *level);
@@ -31,6 +32,11 @@ static bool has_code(const profile *model, const frame *step) {
     return owner->image != NO_ID && !(owner->flags & FUNCTION_UNKNOWN);
 }
 
+static bool is_masked_frame(const profile *model, id frame_id) {
+    const function *owner = function_at(model, frame_at(model, frame_id)->function);
+    return strcmp(string_at(model, owner->name), MASKED_FRAME_NAME) == 0;
+}
+
 static bool visit_stack(annotation *counted, view *shown, id stack_id, level_visitor *visit) {
     stack sampled = stack_at(shown->model, stack_id);
     size_t depth;
@@ -48,7 +54,9 @@ static bool visit_stack(annotation *counted, view *shown, id stack_id, level_vis
                              .count = i + 1 - first,
                              .stack = stack_id,
                              .samples = sampled.total,
-                             .is_leaf = first == 0};
+                             .is_leaf = first == 0,
+                             .is_masked =
+                                 first == 1 && is_masked_frame(shown->model, sampled.frames[0])};
         if (i >= depth && !level.is_leaf)
             break;
         if (has_code(shown->model, step) && !visit(counted, &level))
@@ -97,6 +105,8 @@ static bool count_function(annotation *counted, const stack_level *level) {
         return false;
     holder->is_wanted |= is_wanted;
     add_samples(&holder->samples, level);
+    if (level->is_masked)
+        holder->masked += level->samples.count;
     return true;
 }
 

@@ -44,7 +44,8 @@ typedef struct {
     id label;
     bool is_wanted; /* it matches a pattern, or a function that was inlined into it does */
     code_samples samples;
-    table lines;        /* by line_key, a counted_line */
+    uint64_t masked; /* of the samples in its calls, those that were taken late in its own code */
+    table lines;     /* by line_key, a counted_line */
     table instructions; /* by instruction_key, a counted_instruction */
 } annotated_function;
 

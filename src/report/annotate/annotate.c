@@ -135,6 +135,11 @@ static bool put_function(const report *job, const annotation *counted,
     text_format(job->out, "\n== %s: %" PRIu64 " self (%.1f%%), %" PRIu64 " in calls (%.1f%%)\n",
                 shown->name, samples->self.count, percent_of_shown(job, samples->self),
                 samples->calls.count, percent_of_shown(job, samples->calls));
+    if (shown->masked)
+        text_format(job->out,
+                    "Under calls, %" PRIu64 " fell due while interrupts were masked. They stand "
+                                            "where they could be taken, after the masked code.\n",
+                    shown->masked);
     if (!put_line_table(job, counted, shown))
         return false;
     return put_instruction_tables(job, counted, shown);
