@@ -94,6 +94,17 @@ static bool match_spellings(budget_matcher *matcher, id name, id symbol, pattern
     return match_mangled(matcher, span_first(span_of(raw), strcspn(raw, ".$")), matches);
 }
 
+/* Folded text that was made with --lines shows the line as a part of the name. */
+static bool match_with_line(budget_matcher *matcher, const char *name, const frame *step,
+                            pattern_set *matches) {
+    text spelling = {0};
+    text_format(&spelling, "%s (%s:%u)", name, string_at(matcher->shown->model, step->source),
+                step->line);
+    bool ok = !spelling.failed && match_name(matcher, text_string(&spelling), matches);
+    free(spelling.at);
+    return ok;
+}
+
 bool match_as_shown(budget_matcher *matcher, id frame_id, pattern_set *matches) {
     view *shown = matcher->shown;
     const frame *step = frame_at(shown->model, frame_id);
@@ -106,7 +117,11 @@ bool match_as_shown(budget_matcher *matcher, id frame_id, pattern_set *matches) 
     id label_id = view_label_of_frame(shown, frame_id);
     if (label_id == NO_ID)
         return false;
-    return match_name(matcher, label_text(shown, label_id), matches);
+    const char *name = label_text(shown, label_id);
+    bool has_line_of_text = owner->image == NO_ID && step->source != NO_ID;
+    if (has_line_of_text && !match_with_line(matcher, name, step, matches))
+        return false;
+    return match_name(matcher, name, matches);
 }
 
 /* The budgets that match a frame's other names of one relation. */
