@@ -18,10 +18,11 @@ _Static_assert(DEPTH_LIMIT == 4096, "a message below names the limit");
 typedef struct {
     const char *cause; /* continues "... cut off before the root" */
     const char *remedy;
+    bool is_quiet; /* however common it is */
 } truncation_words;
 
 static const truncation_words words_by_cause[TRUNCATION_COUNT] = {
-    [TRUNCATED_FOR_UNKNOWN_CAUSE] = {.cause = ""},
+    [TRUNCATED_FOR_UNKNOWN_CAUSE] = {.cause = "", .is_quiet = true},
     [TRUNCATED_BY_SCAN_LIMIT] = {.cause = ", where the sampler stopped reading the stack",
                                  .remedy = RAISE_SCAN_WORDS ", and see that the sampler knows the "
                                                             "bounds of every stack"},
@@ -42,11 +43,13 @@ static const truncation_words words_by_cause[TRUNCATION_COUNT] = {
     [TRUNCATED_IN_SCAN] = {.cause = ", where the target's scan met scan_words or its depth limit",
                            .remedy = RAISE_SCAN_WORDS ", and record sparse stacks, which have no "
                                                       "depth limit, from a build with -g"},
+    /* Most walks pass through a prebuilt library, so a warning would teach users to ignore them. */
     [TRUNCATED_IN_WALK] = {.cause = ", where the target's walk met code without frame pointers or "
                                     "unwind tables, such as a library, or its depth limit",
                            .remedy = "compile that code with -fno-omit-frame-pointer (for Zephyr's "
                                      "perf on Cortex-M, -funwind-tables), raise the limit (there, "
-                                     "CONFIG_ARCH_STACKWALK_MAX_FRAMES), or record sparse stacks"},
+                                     "CONFIG_ARCH_STACKWALK_MAX_FRAMES), or record sparse stacks",
+                           .is_quiet = true},
 };
 
 static bool add_doubt(doubt_list *doubts, doubt found, const char *fault, const char *cause) {
@@ -66,7 +69,7 @@ bool doubt_truncated_stacks(doubt_list *doubts, const stack_quality *quality,
         doubt found = {.kind = DOUBT_TRUNCATED_STACKS,
                        .samples = samples,
                        .remedy = words_by_cause[cause].remedy,
-                       .is_quiet = !is_common || cause == TRUNCATED_FOR_UNKNOWN_CAUSE};
+                       .is_quiet = !is_common || words_by_cause[cause].is_quiet};
         if (!add_doubt(doubts, found, "cut off before the root", words_by_cause[cause].cause))
             return false;
     }

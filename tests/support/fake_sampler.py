@@ -24,7 +24,9 @@ class SamplerConsole(Terminal):
             self.put(data[start : start + step])
             if self.is_on:
                 time.sleep(0.02)
-        self.say("scfw: done\n")
+        is_until_stopped = self.commands and self.commands[-1].startswith("scfw stream 0 ")
+        if not is_until_stopped:
+            self.say("scfw: done\n")
 
     def serve(self, data):
         if self.is_booting:
