@@ -121,7 +121,7 @@ const option_spec option_specs[] = {
      .value_name = "F",
      .id = HOST_FORMAT,
      .commands = FORMAT_COMMANDS,
-     .help = "folded, svg, html, pprof, speedscope, json, cbor or script"},
+     .help = "folded, svg, html, pprof, speedscope, trace, json, cbor or script"},
 
     /* Reading captures, and naming their frames. */
     {.name = "dump",

@@ -21,8 +21,6 @@ enum {
 
 /* The root of idle time in firmware that has no idle function known to us. */
 #define IDLE_FRAME_NAME "[idle]"
-/* The leaf of a sample that fell due while interrupts were masked. */
-#define MASKED_FRAME_NAME "[interrupts masked]"
 /* Stands for the frames that a stack lacks towards its root. */
 #define TRUNCATED_FRAME_NAME "[truncated]"
 /* The root of a stack in which some callers may be wrong. */

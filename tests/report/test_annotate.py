@@ -179,6 +179,17 @@ def test_shares_follow_time_within_a_phase():
     assert any("compile with -g" in warning for warning in result.warnings)
 
 
+def test_masked_time_is_told_from_calls():
+    elf = assemble(function("loop", "nop\nj loop"))
+    start = symbols(elf)["loop"]
+    recording = TimedRecording()
+    recording.sample([start])
+    recording.sample([start + 4], late=3)
+    text = run("annotate", "-", elf, stdin=log_of(recording.finish())).text
+    assert parse_report(text).addresses == {("self", start): 1, ("calls", start + 4): 3}
+    assert "3 fell due while interrupts were masked" in text
+
+
 def test_an_object_file_that_was_loaded():
     """Both sections start at 0 for objdump, and one after the other on the target."""
     first = function("first", ".option norvc\nnop\nret")
