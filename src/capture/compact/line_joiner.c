@@ -148,6 +148,21 @@ static bool try_known_words(search *tried) {
     return try_sizes(tried);
 }
 
+/* Right where one message cuts all pieces. Their own last characters may be alike too, which the
+ * known words then take for a part of it. */
+static bool try_one_size(line_joiner *joiner, compact_line *whole) {
+    search tried = {.joiner = joiner, .whole = whole};
+    for (size_t size = 1; size <= FOREIGN_WORD_LIMIT; size++) {
+        for (size_t i = 0; i < joiner->count; i++) {
+            const piece *part = &joiner->pieces[i];
+            tried.foreign_sizes[i] = part->next == '\0' ? 0 : MIN(size, part->size);
+        }
+        if (try_corrections(&tried, 0, 0))
+            return true;
+    }
+    return false;
+}
+
 /* The last piece brings our own line end, so it fills its line and ends in no message. */
 static bool may_be_complete(const search *tried) {
     size_t last = tried->joiner->count - 1;
@@ -161,6 +176,8 @@ static bool find_whole_line(line_joiner *joiner, compact_line *whole) {
         return true;
     if (!may_be_complete(&tried))
         return false;
+    if (try_one_size(joiner, whole))
+        return true;
     for (unsigned corrections = 1; corrections <= MOST_CORRECTIONS; corrections++)
         if (try_corrections(&tried, 0, corrections))
             return true;
