@@ -2,6 +2,7 @@
 #include "board.h"
 #include "controller.h"
 #include "scfw_console.h"
+#include "scfw_mark.h" /* gives the console `scfw mark`, `watch` and `trigger` */
 
 static const scfw_range code = {.start = code_start, .end = code_end};
 static const scfw_range stacks[] = {BOARD_STACKS};

@@ -6,7 +6,7 @@
 
 #define LOG_IT_WHOLE "log the whole dump, with other output off or flow control on"
 #define GIVE_THE_SAMPLES "give the capture, its saved profile or perf's text, which count samples"
-#define KEEP_MARKS "make fewer marks, raise the buffer or the baud rate, and log every line"
+#define KEEP_MARKS "give marks fewer names, raise the buffer or the baud rate, and log every line"
 #define GIVE_FLASHED_ELF "give the ELF of the build that was flashed"
 
 enum { NEVER_WARN = 0, WARN_ONCE = 1 };
@@ -133,6 +133,11 @@ static const doubt_kind_info kinds[DOUBT_KIND_COUNT] = {
         KIND("thinned-times", NO_EFFECT, WARN_ONCE, "give the log instead to get every sample"),
     [DOUBT_UNKNOWN_PHASE] = KIND("unknown-phase", EFFECT_LOSS, ALWAYS_WARN, KEEP_MARKS),
     [DOUBT_LOST_MARKS] = KIND("lost-marks", EFFECT_UNCOUNTED, ALWAYS_WARN, KEEP_MARKS),
+    /* The summary and the report of `check` name it. */
+    [DOUBT_FLIGHT_RECORDING] = KIND("flight-recording", NO_EFFECT, NEVER_WARN,
+                                    "raise the sampler's buffer size to keep a longer time"),
+    [DOUBT_NO_TRIGGER] = KIND("no-trigger", NO_EFFECT, WARN_OF_A_FEW,
+                              "wait longer, and check that the firmware calls scfw_trigger"),
     [DOUBT_UNKNOWN_FRAMES] = KIND("unknown-frames", EFFECT_DERIVED, ALWAYS_WARN,
                                   "add the ELF of the code that they lie in"),
     [DOUBT_TRUNCATED_STACKS] = KIND("truncated-stacks", EFFECT_DERIVED, ALWAYS_WARN,

@@ -48,7 +48,7 @@ static bool pass_mark(time_filter *filter, const stream_event *mark, phase *curr
     if (meaning->starts_wanted_phase)
         filter->has_met_phase = true;
     if (meaning->starts_iteration && is_in_span(filter->wanted, mark->time_ns))
-        filter->iterations++;
+        filter->iterations += 1 + mark->repeats;
     return true;
 }
 

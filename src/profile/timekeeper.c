@@ -33,7 +33,10 @@ static bool add_event(profile *model, size_t track_index, sample_batch batch,
                             .length_ns = happened->length_ns};
     if (!profile_optional_string(model, happened->mark, &added.mark))
         return false;
-    return timeline_add_event(&model->times, track_index, added);
+    for (uint64_t i = 0; i <= happened->repeats; i++)
+        if (!timeline_add_event(&model->times, track_index, added))
+            return false;
+    return true;
 }
 
 static bool add_sample(profile *model, size_t track_index, sample_batch batch,

@@ -52,6 +52,15 @@ static void put_doubts(text *out, const doubt_list *doubts, stack_quality qualit
         text_put(out, "; no code to decode, so the ELF could not be checked");
 }
 
+/* Where there is one flight recording. Several would make the line too long. */
+static void put_kept_times(text *out, const doubt_list *doubts) {
+    if (doubts_occurrences(doubts, DOUBT_FLIGHT_RECORDING) != 1)
+        return;
+    for (size_t i = 0; i < doubts->entries.count; i++)
+        if (doubts->entries.at[i].kind == DOUBT_FLIGHT_RECORDING)
+            text_format(out, "; %s", doubts->entries.at[i].cause);
+}
+
 const char *scfw_summary(scfw_session *session) {
     if (!session)
         return "";
@@ -74,5 +83,6 @@ const char *scfw_summary(scfw_session *session) {
                 plural(stacks), unknown_frame_percent(quality));
     put_timing(out, model->timing, cpus);
     put_doubts(out, &model->doubts, quality);
+    put_kept_times(out, &model->doubts);
     return text_string(out);
 }

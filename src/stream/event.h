@@ -11,6 +11,7 @@ typedef struct {
     uint64_t time_ns;
     uint64_t length_ns; /* of a gap */
     const char *mark;   /* its name; NULL for a gap */
+    uint64_t repeats;   /* how many more such marks came, whose own times are not known */
     size_t next_sample; /* it comes before this sample of its batch */
 } stream_event;
 

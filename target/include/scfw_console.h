@@ -31,20 +31,20 @@ typedef struct {
 typedef struct scfw_console {
     const scfw_console_config *setup;
     const scfw_real_time_config *real_time; /* may be NULL */
-    scfw_sampler sampler;
-    /* The format's own sampler.record; NULL before the first recording. */
-    void (*record)(scfw_sampler *sampler, const scfw_context *context);
-    uint64_t tick_limit;
+    /* What is used most comes first, since Thumb has short instructions for small offsets. */
     volatile bool is_active; /* from a recording's or a dump's start until all of it is printed */
     bool streams;
     volatile bool has_command; /* `typed` holds one, which waits for a step */
     uint8_t typed_count;       /* the size of `typed` marks a line that is too long */
-    char typed[48];
+    /* Sets of replies, with SCFW_REAL_TIME: to send next, and to send once all is printed. */
+    volatile uint16_t replies, closing_replies;
+    scfw_sampler sampler;
+    /* The format's own sampler.record; NULL before the first recording. */
+    void (*record)(scfw_sampler *sampler, const scfw_context *context);
+    uint64_t tick_limit;
 #if SCFW_REAL_TIME
     struct scfw_timed *timed; /* in timed_room; NULL before the first recording */
 
-    /* Sets of replies: to send next, and to send once all is printed. */
-    volatile uint16_t replies, closing_replies;
     const char *unsent; /* the rest of a line */
     volatile size_t unsent_size;
 
@@ -62,7 +62,10 @@ typedef struct scfw_console {
     uint32_t idle_steps_seen, sampling_time_seen;
     /* How many sends a slice may make beyond the fewest, and how many slices did so in time. */
     uint8_t more_sends, quick_slices;
+#endif
 
+    char typed[48];
+#if SCFW_REAL_TIME
     /* Not in the buffer, so that a small one is all for the samples. */
     uint64_t timed_room[SCFW_TIMED_SIZE / sizeof(uint64_t)];
 #endif

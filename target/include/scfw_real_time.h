@@ -39,8 +39,9 @@ typedef struct {
      * must take nothing. With this set, commands print nothing themselves: steps and slices do. */
     size_t (*send)(const char *text, size_t size);
 
-    /* Counts up, wraps at 32 bits, and may be read in the timer's interrupt. It times the slices,
-     * sleep, and delays that last more than one turn of SysTick. Without it there are no slices. */
+    /* Counts up, wraps at 32 bits, and may be read in the timer's interrupt and wherever scfw_mark
+     * is called. It times marks, slices, sleep, and delays that last more than one turn of SysTick.
+     * Without it there are no slices. */
     uint32_t (*clock)(void);
     uint32_t clock_hz;
     bool clock_runs_in_sleep;   /* the time by which it outruns the timer is then [asleep] */
@@ -68,6 +69,10 @@ typedef struct {
     /* For slices that the application can preempt: a step that seems to take longer than this is
      * counted as this long. By default there is no such limit. */
     uint16_t longest_step_us;
+#if SCFW_SMP
+    /* The calling CPU's scfw_config.cpu, with interrupts masked. Without it there are no marks. */
+    unsigned (*cpu_number)(void);
+#endif
 } scfw_real_time_config;
 
 #ifdef __cplusplus

@@ -101,6 +101,17 @@ static inline uint32_t *scfw_hashes_of(scfw_compact *recording) {
 #define SCFW_BARRIER() __asm__ volatile("" : : : "memory")
 #endif
 
+/* Of the samples that follow, in bytes. */
+static inline size_t scfw_group_size(const scfw_group_header *header) {
+    return header->size_low | ((size_t)header->size_high << 8);
+}
+
+/* Whether this is no group, but says that the next one is at the ring's start. */
+static inline bool scfw_is_end_of_ring(const uint8_t *group) {
+    SCFW_BARRIER();
+    return ((const scfw_group_header *)group)->samples == 0;
+}
+
 /* scfw_compact_init, but for the code's checksums. */
 bool scfw_lay_out_recording(scfw_sampler *sampler, const scfw_config *config,
                             const scfw_stack_method *method, uintptr_t *buffer, size_t size);

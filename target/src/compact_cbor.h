@@ -77,4 +77,15 @@ static void put_string(printer *out, unsigned type, const volatile char *string)
     put_bytes(out, type, (const char *)string, size);
 }
 
+/* The printer defines this too. A record starts a line, so that a reader can pick up there after
+ * damage. */
+static void prepare_for_record(printer *out);
+
+/* A record is an array of its type and its fields. */
+static void start_record(printer *out, unsigned type, unsigned field_count) {
+    prepare_for_record(out);
+    put_byte(out, CBOR_ARRAY | (1 + field_count));
+    put_byte(out, type);
+}
+
 #endif

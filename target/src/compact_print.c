@@ -65,7 +65,7 @@ static void put_new_threads(printer *out) {
 
 /* Returns where the next group starts, and advances *sample_index past this one's samples. */
 static uint8_t *put_group(printer *out, uint8_t *group, uint32_t *sample_index) {
-    if (is_end_of_ring(group))
+    if (scfw_is_end_of_ring(group))
         return out->line.recording->ring;
     put_new_threads(out);
     uint8_t *end = put_samples(out, group, sample_index);

@@ -45,17 +45,6 @@ enum {
     KEY_CPU_COUNT,
 };
 
-/* The printer defines this too. A record starts a line, so that a reader can pick up there after
- * damage. */
-static void prepare_for_record(printer *out);
-
-/* A record is an array of its type and its fields. */
-static void start_record(printer *out, unsigned type, unsigned field_count) {
-    prepare_for_record(out);
-    put_byte(out, CBOR_ARRAY | (1 + field_count));
-    put_byte(out, type);
-}
-
 /* A description's keys up to KEY_CLOCK. */
 static void put_counts_and_clock(printer *out, const scfw_sampler *sampler, uint32_t version) {
     const scfw_config *config = sampler->config;
@@ -118,18 +107,12 @@ static void put_next_thread(printer *out, scfw_compact *recording) {
 static uint8_t *put_samples(printer *out, uint8_t *group, uint32_t *sample_index) {
     const scfw_group_header *header = (const scfw_group_header *)group;
     uint8_t *samples = group + sizeof *header;
-    size_t size = header->size_low | ((size_t)header->size_high << 8);
+    size_t size = scfw_group_size(header);
     start_record(out, RECORD_SAMPLES, 2);
     put_item(out, CBOR_UINT, *sample_index);
     put_bytes(out, CBOR_BYTES, samples, size);
     *sample_index += header->samples;
     return samples + size;
-}
-
-/* Whether this is no group, but says that the next one is at the ring's start. */
-static bool is_end_of_ring(const uint8_t *group) {
-    SCFW_BARRIER();
-    return ((const scfw_group_header *)group)->samples == 0;
 }
 
 #endif

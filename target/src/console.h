@@ -29,6 +29,8 @@ const char *scfw_reply_line(scfw_reply reply, size_t *size);
 /* Gives the reply, and returns false. */
 bool scfw_refuse(scfw_console *console, scfw_reply reply);
 
+bool scfw_is_word(const char *word, const char *wanted);
+
 /* Runs the command in console->typed, and makes room for the next. */
 void scfw_run_typed_line(scfw_console *console);
 
@@ -64,6 +66,23 @@ bool scfw_print_step_of_a_cpu(scfw_console *console);
 unsigned scfw_count_cpus(const scfw_console *console);
 /* Takes the first CPU's, if they are finished. */
 void scfw_copy_checksums(scfw_console *console);
+
+/* What marks and the flight recorder add to the console. */
+struct scfw_mark_hooks {
+    void (*start)(scfw_console *console); /* when a recording has been prepared */
+    void (*stop)(scfw_console *console);  /* when its timer has stopped */
+    /* Starts the next record that has to come before the groups. False if there is none. */
+    bool (*put_next_record)(scfw_console *console);
+    /* As scfw_console_run, for what is none of the console's own commands. */
+    bool (*run)(scfw_console *console, size_t count, const char *const *words);
+};
+
+/* Only a firmware that includes scfw_mark.h has this. */
+extern const struct scfw_mark_hooks *const scfw_linked_mark_hooks __attribute__((weak));
+
+static inline bool scfw_has_mark_hooks(void) {
+    return SCFW_REAL_TIME && &scfw_linked_mark_hooks != NULL;
+}
 
 /* The console that runs this one's steps. */
 static inline const scfw_console *scfw_first_cpu(const scfw_console *console) {

@@ -9,7 +9,7 @@ enum { WORD_PROGRAM, WORD_COMMAND, WORD_MILLISECONDS, WORD_HZ, WORD_METHOD };
 /* One more than the longest command has, so that an extra word is noticed. */
 enum { WORD_LIMIT = WORD_METHOD + 2 };
 
-static bool is_word(const char *word, const char *wanted) {
+bool scfw_is_word(const char *word, const char *wanted) {
     while (*word != '\0' && *word == *wanted) {
         word++;
         wanted++;
@@ -30,12 +30,12 @@ static bool parse_number(const char *word, uint32_t *number) {
 
 static const scfw_stack_method *method_named(const char *word) {
 #ifdef SCFW_STACKS_SPARSE
-    if (is_word(word, "sparse"))
+    if (scfw_is_word(word, "sparse"))
         return SCFW_STACKS_SPARSE;
     if (!SCFW_CONSOLE_WALKED)
         return NULL;
 #endif
-    return is_word(word, "walked") ? SCFW_STACKS_WALKED : NULL;
+    return scfw_is_word(word, "walked") ? SCFW_STACKS_WALKED : NULL;
 }
 
 /* What `record` and `stream` ask for. */
@@ -55,8 +55,8 @@ static bool parse_request(size_t count, const char *const *words, recording_requ
     if (!request->method)
         return false;
 
-    request->streams = is_word(words[WORD_COMMAND], "stream");
-    if (!request->streams && !is_word(words[WORD_COMMAND], "record"))
+    request->streams = scfw_is_word(words[WORD_COMMAND], "stream");
+    if (!request->streams && !scfw_is_word(words[WORD_COMMAND], "record"))
         return false;
     if (!parse_number(words[WORD_MILLISECONDS], &request->milliseconds))
         return false;
@@ -66,22 +66,24 @@ static bool parse_request(size_t count, const char *const *words, recording_requ
 bool scfw_console_run(scfw_console *console, size_t count, const char *const *words) {
     if (count == WORD_COMMAND + 1) {
         const char *command = words[WORD_COMMAND];
-        if (is_word(command, "dump"))
+        if (scfw_is_word(command, "dump"))
             return scfw_console_dump(console);
-        if (is_word(command, "stop")) {
+        if (scfw_is_word(command, "stop")) {
             scfw_console_stop(console);
             return true;
         }
-        if (is_word(command, "status")) {
+        if (scfw_is_word(command, "status")) {
             scfw_console_status(console);
             return true;
         }
     }
     recording_request request;
-    if (!parse_request(count, words, &request))
-        return scfw_refuse(console, SCFW_REPLY_USAGE);
-    return scfw_console_record(console, request.milliseconds, request.hz, request.streams,
-                               request.method);
+    if (parse_request(count, words, &request))
+        return scfw_console_record(console, request.milliseconds, request.hz, request.streams,
+                                   request.method);
+    if (scfw_has_mark_hooks())
+        return scfw_linked_mark_hooks->run(console, count, words);
+    return scfw_refuse(console, SCFW_REPLY_USAGE);
 }
 
 /* Cuts the line at its spaces, in place. Returns how many words it found, up to WORD_LIMIT. */

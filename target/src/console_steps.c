@@ -63,6 +63,8 @@ static bool is_recording(const scfw_console *console) {
 
 static void stop_sampling(scfw_console *console) {
     console->setup->stop_timer(&console->sampler);
+    if (scfw_has_mark_hooks())
+        scfw_linked_mark_hooks->stop(console);
     scfw_close_group(console->sampler.storage);
     console->timed->printer.is_finishing = true;
 }
@@ -146,6 +148,8 @@ bool scfw_prepare_recording(scfw_console *console, const scfw_stack_method *meth
     console->timed = (scfw_timed *)console->timed_room;
     scfw_clear((uint8_t *)console->timed, offsetof(scfw_timed, printer));
     scfw_start_timed_recorder(console);
+    if (scfw_has_mark_hooks())
+        scfw_linked_mark_hooks->start(console);
     scfw_rewind_printer(console);
     scfw_check_kept_checksums(console);
     if (!scfw_leaves_work_to_steps(console)) {

@@ -8,6 +8,7 @@
  * Times are in SysTick's ticks since the start, modulo 2^32. */
 #include "scfw_cortex_m.h"
 
+#include "interrupt_mask.h"
 #include "systick.h"
 
 #if SCFW_CORTEX_M
@@ -31,16 +32,6 @@ static volatile struct {
     uint32_t turn_end; /* of the first turn whose interrupt has not begun */
     uint32_t tick_due, sample_due;
 } shared;
-
-static uint32_t mask_interrupts(void) {
-    uint32_t mask;
-    __asm__ volatile("mrs %0, primask\ncpsid i" : "=r"(mask) : : "memory");
-    return mask;
-}
-
-static void restore_interrupts(uint32_t mask) {
-    __asm__ volatile("msr primask, %0" : : "r"(mask) : "memory");
-}
 
 static bool is_before(uint32_t time, uint32_t other) {
     return (int32_t)(time - other) < 0;
@@ -98,13 +89,13 @@ static bool is_sampling(void) {
 }
 
 static void plan_next_interrupt(void) {
-    uint32_t mask = mask_interrupts();
+    uintptr_t mask = scfw_mask_interrupts();
     uint32_t due = shared.has_tick ? shared.tick_due : shared.turn_end;
     if (is_sampling() && is_before(shared.sample_due, due))
         cut_turn(shared.sample_due, 0);
     else
         cut_turn(due, CUTTING_TICKS); /* a cut leaves the ticks late by less than that */
-    restore_interrupts(mask);
+    scfw_restore_interrupts(mask);
 }
 
 /* Counting from the last due time keeps masked time from shifting the samples after it. */
@@ -186,7 +177,7 @@ static void join_firmware(void) {
 }
 
 void scfw_shared_systick_start(scfw_sampler *sampler, uint32_t period) {
-    uint32_t mask = mask_interrupts();
+    uintptr_t mask = scfw_mask_interrupts();
     /* Just after a stop, the times of the last recording still hold. */
     if (!shared.sampler)
         join_firmware();
@@ -199,11 +190,11 @@ void scfw_shared_systick_start(scfw_sampler *sampler, uint32_t period) {
     shared.sample_due = sampler->last_due;
     plan_sample(sampler);
     plan_next_interrupt();
-    restore_interrupts(mask);
+    scfw_restore_interrupts(mask);
 }
 
 void scfw_shared_systick_stop(scfw_sampler *sampler) {
-    uint32_t mask = mask_interrupts();
+    uintptr_t mask = scfw_mask_interrupts();
     scfw_stop(sampler);
     scfw_read_shared_systick = NULL;
     shared.is_stopping = true;
@@ -214,7 +205,7 @@ void scfw_shared_systick_stop(scfw_sampler *sampler) {
         ICSR = ICSR_CLEAR_SYSTICK;
         shared.sampler = NULL;
     }
-    restore_interrupts(mask);
+    scfw_restore_interrupts(mask);
 }
 
 #endif

@@ -21,6 +21,8 @@ enum {
     SCFW_ITEM_PROFILER,
     SCFW_ITEM_PROFILER_IN_IDLE_TIME,
     SCFW_ITEM_ASLEEP,
+    SCFW_ITEM_MARK,
+    SCFW_ITEM_UNTIMED_MARKS,
 };
 
 /* What the interrupt knows. Times are in units of 2 to the power of unit_shift ticks. */
@@ -59,12 +61,13 @@ enum { SCFW_PIECE_HEAD_SIZE = SCFW_SMP ? 86 : 83 };
 /* A record is printed in pieces. Each is some bytes of CBOR, and then a span of other memory. */
 struct printer {
     uint8_t head_size, head_printed;
-    bool is_finishing;         /* the timer has stopped, and the end record is to come */
-    bool has_repeated_names;   /* before the end record */
-    bool has_ended;            /* the end record has been started */
-    bool is_in_group;          /* the piece is a group of samples */
-    unsigned description_step; /* which piece of a description is next; 0 outside one */
-    unsigned range_count;      /* in that description */
+    bool is_finishing;            /* the timer has stopped, and the end record is to come */
+    bool has_repeated_names;      /* before the end record */
+    bool has_ended;               /* the end record has been started */
+    bool is_in_group;             /* the piece is a group of samples */
+    uint8_t mark_records_printed; /* since the last header */
+    unsigned description_step;    /* which piece of a description is next; 0 outside one */
+    unsigned range_count;         /* in that description */
     unsigned groups_until_header;
     uint32_t checksum_steps; /* since the last header */
     const uint8_t *span;
@@ -86,6 +89,10 @@ typedef struct scfw_timed {
 
 /* Does not compile unless scfw_console.timed_room is large enough. */
 typedef char scfw_timed_fits[sizeof(scfw_timed) <= SCFW_TIMED_SIZE ? 1 : -1];
+
+/* The items that say where a sample's time starts, and what it stands for, where they are needed.
+ * Returns their end. */
+uint8_t *scfw_put_clock_and_weight(scfw_timed *timed, const scfw_compact *recording, uint8_t *out);
 
 /* What a step has come to. */
 typedef enum { SCFW_WORKED, SCFW_LINK_IS_FULL, SCFW_NOTHING_TO_DO } scfw_step_result;

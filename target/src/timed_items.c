@@ -18,9 +18,7 @@ __attribute__((noinline)) static uint8_t *put_item(uint8_t *out, unsigned head, 
     return put_varint(put_byte(out, head), value);
 }
 
-/* The items that say where the sample's time starts, and what it stands for. */
-static uint8_t *put_clock_and_weight(scfw_timed *timed, const scfw_compact *recording,
-                                     uint8_t *out) {
+uint8_t *scfw_put_clock_and_weight(scfw_timed *timed, const scfw_compact *recording, uint8_t *out) {
     scfw_timed_recorder *recorder = &timed->recorder;
     if (recording->group_samples == 0) {
         out = put_item(out, SCFW_ITEM_CLOCK, recorder->stored_time);
@@ -42,7 +40,7 @@ static uint8_t *put_timed(const scfw_sampler *sampler, const scfw_context *conte
     scfw_timed_recorder *recorder = &timed->recorder;
     scfw_compact *recording = sampler->storage;
     const uint8_t *start = out;
-    out = put_clock_and_weight(timed, recording, out);
+    out = scfw_put_clock_and_weight(timed, recording, out);
 
     uint32_t sleep = scfw_in_units(recorder, recorder->sleep_ticks) - recorder->stored_sleep;
     uint32_t interval = recorder->time - recorder->stored_time - sleep;

@@ -5,6 +5,7 @@
 #if SCFW_REAL_TIME
 
 #include "compact_records.h"
+#include "timed_pieces.h"
 
 enum {
     FORMAT_VERSION = 2,
@@ -16,22 +17,6 @@ enum {
 
 /* The pieces of a description. One for each code range follows. */
 enum { NO_DESCRIPTION, BUILD_ID_PIECE, CODE_PIECE, FIRST_RANGE_PIECE };
-
-static void put_byte(printer *out, unsigned value) {
-    out->head[out->head_size] = (uint8_t)value;
-    out->head_size++;
-}
-
-/* This ends a piece. */
-static void put_span(printer *out, const uint8_t *bytes, size_t size) {
-    out->span = bytes;
-    out->span_size = size;
-}
-
-/* The line before has been finished already. */
-static void prepare_for_record(printer *out) {
-    out->line.continues_record = false;
-}
 
 /* Not inlined, which saves flash. */
 __attribute__((noinline)) static void put_number(printer *out, unsigned key, uint64_t value) {
@@ -99,7 +84,7 @@ static void continue_description(scfw_console *console) {
         out->description_step = NO_DESCRIPTION;
 }
 
-/* Gives the room of the groups that are printed back to the interrupt. What is printed after the
+/* Gives the room of a stream's printed groups back to the interrupt. What is printed after the
  * recording's end stays, for a dump. */
 static void free_printed_groups(printer *out) {
     scfw_compact *recording = out->line.recording;
@@ -110,21 +95,34 @@ static void free_printed_groups(printer *out) {
     recording->samples_streamed = out->sample_index;
 }
 
+static void start_names_again(printer *out) {
+    out->line.recording->threads_printed = 0;
+    out->mark_records_printed = 0;
+}
+
+/* False if all names of threads and marks have been printed. */
+static bool put_next_name(scfw_console *console) {
+    printer *out = &console->timed->printer;
+    scfw_compact *recording = out->line.recording;
+    if (recording->threads_printed < recording->thread_count) {
+        SCFW_BARRIER(); /* the name is stored before it is counted */
+        put_next_thread(out, recording);
+        return true;
+    }
+    return scfw_has_mark_hooks() && scfw_linked_mark_hooks->put_next_record(console);
+}
+
 /* The next group, or what has to come before it. */
 static void go_on_with_groups(scfw_console *console) {
     printer *out = &console->timed->printer;
     scfw_compact *recording = out->line.recording;
-    if (is_end_of_ring(out->group)) {
+    if (scfw_is_end_of_ring(out->group)) {
         out->group = recording->ring;
     } else if (out->groups_until_header == 0) {
         out->groups_until_header = GROUPS_PER_HEADER;
-        /* A reader that starts here needs the threads' names again. */
-        recording->threads_printed = 0;
+        start_names_again(out); /* for a reader that starts here */
         start_description(console, RECORD_HEADER);
-    } else if (recording->threads_printed < recording->thread_count) {
-        SCFW_BARRIER(); /* the name is stored before it is counted */
-        put_next_thread(out, recording);
-    } else {
+    } else if (!put_next_name(console)) {
         out->groups_until_header--;
         out->is_in_group = true;
         out->group = put_samples(out, out->group, &out->sample_index);
@@ -157,15 +155,12 @@ static void go_on_with_checksums(scfw_console *console) {
 /* All names once more, in case their lines were damaged, and then the end record. */
 static void go_on_with_end(scfw_console *console) {
     printer *out = &console->timed->printer;
-    scfw_compact *recording = out->line.recording;
     if (!out->has_repeated_names) {
         out->has_repeated_names = true;
-        recording->threads_printed = 0;
+        start_names_again(out);
     }
-    if (recording->threads_printed < recording->thread_count) {
-        put_next_thread(out, recording);
+    if (put_next_name(console))
         return;
-    }
     out->has_ended = true;
     start_description(console, RECORD_END);
 }
@@ -174,7 +169,8 @@ static void go_on_with_end(scfw_console *console) {
 static bool go_on(scfw_console *console) {
     printer *out = &console->timed->printer;
     out->is_in_group = false;
-    free_printed_groups(out);
+    if (console->streams)
+        free_printed_groups(out);
     bool prints_groups = console->streams || out->is_finishing;
     if (prints_groups && out->group != out->line.recording->ready) {
         go_on_with_groups(console);

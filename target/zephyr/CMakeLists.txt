@@ -29,6 +29,7 @@ endif()
 if(CONFIG_SCFW_SMP)
   zephyr_library_sources(smp.c)
   zephyr_compile_definitions(SCFW_SMP=1)
+  zephyr_library_compile_definitions(SCFW_MARK_CPUS=${CONFIG_MP_MAX_NUM_CPUS})
   scfw_wrap(z_sched_ipi kernel/ipi.c)
 endif()
 

@@ -4,6 +4,12 @@
 #include "scfw_zephyr.h"
 #include "user_mode.h"
 
+/* Without this option, marks are linked in only if the application includes their header. */
+#ifndef CONFIG_SCFW_MARKS
+#define SCFW_MARK_DECLARATIONS_ONLY
+#endif
+#include "scfw_mark.h"
+
 #include <zephyr/init.h>
 
 #if defined(CONFIG_SCFW_OWN_UART)
@@ -67,6 +73,9 @@ static scfw_real_time_config real_time = {
     .slice_us = SLICE_US,
     .switch_us = SWITCH_US,
     .longest_step_us = LONGEST_STEP_US,
+#if SCFW_SMP
+    .cpu_number = scfw_cpu_number,
+#endif
 };
 static uintptr_t buffer[CONFIG_SCFW_BUFFER_SIZE / sizeof(uintptr_t)];
 static const scfw_console_config setup = {.config = &config,
@@ -131,14 +140,19 @@ void scfw_end_command(void) {
 
 typedef enum { INTO_BUFFER, STREAMING } recording_mode;
 
-static bool start_recording(uint32_t milliseconds, uint32_t hz, recording_mode mode) {
-    scfw_begin_command(NULL);
-    bool started =
-        scfw_console_record(console, milliseconds, hz, mode == STREAMING, SCFW_STACKS_DEFAULT);
+/* Returns whether the recording runs. */
+static bool end_start_command(bool started) {
     /* A counter's driver may have failed. */
     bool is_running = console->sampler.running;
     scfw_end_command();
     return started && is_running;
+}
+
+static bool start_recording(uint32_t milliseconds, uint32_t hz, recording_mode mode) {
+    scfw_begin_command(NULL);
+    bool started =
+        scfw_console_record(console, milliseconds, hz, mode == STREAMING, SCFW_STACKS_DEFAULT);
+    return end_start_command(started);
 }
 
 bool scfw_zephyr_record(uint32_t milliseconds, uint32_t hz) {
@@ -148,6 +162,13 @@ bool scfw_zephyr_record(uint32_t milliseconds, uint32_t hz) {
 bool scfw_zephyr_stream(uint32_t milliseconds, uint32_t hz) {
     return start_recording(milliseconds, hz, STREAMING);
 }
+
+#if SCFW_REAL_TIME
+bool scfw_zephyr_watch(uint32_t milliseconds, uint32_t hz) {
+    scfw_begin_command(NULL);
+    return end_start_command(scfw_console_watch(console, milliseconds, hz, SCFW_STACKS_DEFAULT));
+}
+#endif
 
 void scfw_zephyr_stop(void) {
     scfw_begin_command(NULL);

@@ -87,4 +87,5 @@ static int run_command(const struct shell *shell, size_t count, char **words) {
     return succeeded ? 0 : -EINVAL;
 }
 
-SHELL_CMD_REGISTER(scfw, NULL, "Profiler: record|stream MS HZ, stop, dump, status", run_command);
+SHELL_CMD_REGISTER(scfw, NULL, "Profiler: record|stream MS HZ, stop, dump, status, mark NAME",
+                   run_command);

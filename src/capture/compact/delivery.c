@@ -86,9 +86,12 @@ static bool hand_on(compact_dump *dump, sample_store *store) {
         if (decoded->flags & SAMPLE_PROFILER && !(decoded->flags & SAMPLE_IDLE))
             dump->profiler_periods += decoded->amount.weight;
     }
-    for (size_t i = 0; i < store->gaps.count; i++)
-        if (!doubt_gap(dump, store->gaps.at[i]))
+    for (size_t i = 0; i < store->gaps.count; i++) {
+        time_span gap = store->gaps.at[i];
+        dump->gap_periods += 1 + whole_periods_in(&dump->described, gap.end - gap.start);
+        if (!doubt_gap(dump, gap))
             return false;
+    }
     bool ok = sink_take(dump->input->sink, store_as_batch(store, &dump->info));
     store_roll_back(store, (store_level){0});
     return ok;
@@ -142,6 +145,8 @@ static bool store_group(compact_dump *dump, const held_group *group, sample_stor
                         urgency need, bool *must_wait) {
     span bytes = {text_string(&dump->held_bytes) + group->offset, group->size};
     store_level before = store_level_of(store);
+    if (!dump->received.count)
+        dump->last_run = start_of_samples(dump);
     bool follows_gap = group->first_sample != dump->last_run.end;
     if (follows_gap && !VEC_PUSH(&store->events, (stream_event){.next_sample = before.samples}))
         return false;
@@ -271,8 +276,14 @@ static sampler_timing timing_of(const compact_dump *dump) {
     /* Without an end record, the samples reach further than the last header. */
     double recorded =
         MAX((double)numbers[FIELD_TICKS], ticks_of_units(described, described->latest_time));
+    /* A flight recording says only how long all of its samples took, also the overwritten ones. */
+    double overwritten = MIN(ticks_of_units(described, described->kept.start), recorded);
+    double sampling = (double)numbers[FIELD_SAMPLING_TICKS];
+    if (overwritten > 0)
+        sampling -= sampling * overwritten / recorded;
+    recorded -= overwritten;
     double printing = (double)dump->profiler_periods * (double)numbers[FIELD_PERIOD];
-    double overhead = MIN((double)numbers[FIELD_SAMPLING_TICKS] + printing, recorded);
+    double overhead = MIN(sampling + printing, recorded);
     return (sampler_timing){
         .recorded_ns = recording_nanoseconds(described, recorded),
         .overhead_ns = recording_nanoseconds(described, overhead),

@@ -32,10 +32,19 @@ typedef struct {
     text held_bytes;
     VEC(held_group) held;
     uint64_t profiler_periods;  /* that the profiler took from the application */
+    uint64_t gap_periods;       /* at most, in the gaps that the groups have items for */
     VEC(sample_run) received;   /* ascending, and apart */
     sample_run last_run;        /* the one that was handed on last */
     double estimated_period_ns; /* in version 1; 0 if the rate is not known */
 } compact_dump;
+
+/* An empty run where the samples should begin, which is later than 0 in a flight recording. */
+static inline sample_run start_of_samples(const compact_dump *dump) {
+    kept_part kept = dump->described.kept;
+    return (sample_run){.first = kept.first_sample,
+                        .end = kept.first_sample,
+                        .time = {.start = kept.start, .end = kept.start}};
+}
 
 /* `dump` starts zeroed. It shares the number of `other_cpu`, or with NULL gets the next. */
 void compact_dump_init(compact_dump *dump, reader_input *input, uint64_t line,

@@ -48,7 +48,7 @@ static bool doubt_unmarked_gaps(compact_dump *dump) {
     const uint64_t *numbers = described->numbers;
     if (!recording_has_time(described))
         return true;
-    sample_run before = {0};
+    sample_run before = start_of_samples(dump);
     for (size_t i = 0; i < dump->received.count; i++) {
         const sample_run *run = &dump->received.at[i];
         time_span between = {.start = before.time.end, .end = run->time.start};
@@ -68,7 +68,7 @@ static bool doubt_unmarked_gaps(compact_dump *dump) {
 }
 
 static bool lacks_start(const compact_dump *dump) {
-    return !dump->received.count || dump->received.at[0].first > 0;
+    return !dump->received.count || dump->received.at[0].first > start_of_samples(dump).first;
 }
 
 static const char *remedy_for_missing_lines(const compact_dump *dump) {
@@ -89,6 +89,7 @@ static bool doubt_missing_lines(compact_dump *dump) {
         received += run->end - run->first;
         recorded = MAX(recorded, run->end);
     }
+    recorded -= MIN(dump->described.kept.first_sample, recorded - received);
     if (received == recorded)
         return true;
     dump->info.is_damaged = true;
@@ -130,8 +131,21 @@ static bool doubt_full_buffer(compact_dump *dump) {
         "raise the sampler's buffer size, or stream, or lower the rate or the duration");
 }
 
+/* The target's count includes the time that a flight recorder has overwritten. */
+static uint64_t dropped_in_kept_time(const compact_dump *dump) {
+    const recording *described = &dump->described;
+    uint64_t dropped = described->numbers[FIELD_DROPPED];
+    if (!described->kept.first_sample)
+        return dropped;
+    uint64_t end = described->numbers[FIELD_TICKS] >> described->numbers[FIELD_UNIT_SHIFT];
+    uint64_t periods_after = whole_periods_in(described, end - MIN(described->latest_time, end));
+    if (periods_after <= PERIODS_DUE_AT_END)
+        periods_after = 0;
+    return MIN(dropped, dump->gap_periods + periods_after);
+}
+
 static bool doubt_unknown_stacks(compact_dump *dump) {
-    return doubt_dropped(dump, DOUBT_UNKNOWN_STACK, dump->described.numbers[FIELD_DROPPED],
+    return doubt_dropped(dump, DOUBT_UNKNOWN_STACK, dropped_in_kept_time(dump),
                          "that were in secure code or on an unknown stack");
 }
 
@@ -200,6 +214,22 @@ static bool doubt_overhead(compact_dump *dump) {
                       name_of(dump).text);
 }
 
+static bool doubt_flight_recording(compact_dump *dump) {
+    const recording *described = &dump->described;
+    kept_part kept = described->kept;
+    if (!kept.is_flight_recording || !described->numbers[FIELD_CLOCK_HZ])
+        return true;
+    doubt found = {.kind = kept.was_triggered ? DOUBT_FLIGHT_RECORDING : DOUBT_NO_TRIGGER,
+                   .file = dump->info.file};
+    found.remedy = doubt_remedy(&found);
+    double end =
+        (double)described->numbers[FIELD_TICKS] / (double)described->numbers[FIELD_CLOCK_HZ];
+    return doubts_add(dump->input->doubts, found,
+                      "the flight recorder kept %.3f s to %.3f s of %s, %s",
+                      seconds_of(described, kept.start), end, name_of(dump).text,
+                      kept.was_triggered ? "up to its trigger" : "and no trigger came");
+}
+
 static bool doubt_silence(compact_dump *dump) {
     if (dump->received.count || dump->info.is_damaged)
         return true;
@@ -213,9 +243,9 @@ static bool doubt_silence(compact_dump *dump) {
 bool doubt_recording(compact_dump *dump) {
     /* The last one rests on those before it. */
     static bool (*const checks[])(compact_dump *) = {
-        doubt_unmarked_gaps, doubt_missing_lines, doubt_full_buffer,  doubt_unknown_stacks,
-        doubt_end,           doubt_kernel_tick,   doubt_fixed_period, doubt_sleep,
-        doubt_overhead,      doubt_silence,
+        doubt_unmarked_gaps, doubt_missing_lines,    doubt_full_buffer,  doubt_unknown_stacks,
+        doubt_end,           doubt_kernel_tick,      doubt_fixed_period, doubt_sleep,
+        doubt_overhead,      doubt_flight_recording, doubt_silence,
     };
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         if (!checks[i](dump))

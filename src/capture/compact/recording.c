@@ -173,6 +173,18 @@ static bool read_name(cbor_reader *in, cbor_list *fields, char **names) {
     return *known != NULL;
 }
 
+static void read_kept_part(cbor_reader *in, cbor_list *fields, recording *described) {
+    kept_part kept = {.is_flight_recording = true};
+    kept.first_sample = cbor_read_uint(cbor_next(in, fields), count_limit);
+    kept.start = cbor_read_uint(cbor_next(in, fields), count_limit);
+    kept.was_triggered = cbor_read_uint(cbor_next(in, fields), 1) == 1;
+    if (in->failed)
+        return;
+    described->kept = kept;
+    /* The groups have only the time's low bits, and are placed near this. */
+    described->latest_time = MAX(described->latest_time, kept.start);
+}
+
 static bool is_whole_item(span bytes) {
     cbor_reader in = {.rest = bytes};
     cbor_skip(&in);
@@ -193,11 +205,13 @@ bool read_record(span bytes, recording *described, record *found) {
         ok = read_name(&in, &fields, described->thread_names);
     } else if (type == RECORD_MARK) {
         ok = read_name(&in, &fields, described->mark_names);
+    } else if (type == RECORD_FLIGHT) {
+        read_kept_part(&in, &fields, described);
     } else if (type == RECORD_SAMPLES) {
         found->first_sample = cbor_read_uint(cbor_next(&in, &fields), count_limit);
         found->samples = cbor_read_string(cbor_next(&in, &fields));
     }
-    bool is_known = !in.failed && type <= RECORD_MARK;
+    bool is_known = !in.failed && type <= RECORD_FLIGHT;
     found->type = is_known ? (record_type)type : RECORD_UNKNOWN;
     return ok;
 }

@@ -40,10 +40,18 @@ typedef enum {
     FIELD_COUNT,
 } recording_field;
 
+/* What a flight recorder has kept. All is 0 for any other recording. */
+typedef struct {
+    bool is_flight_recording, was_triggered;
+    uint64_t first_sample; /* its index */
+    uint64_t start;        /* in time units */
+} kept_part;
+
 typedef struct {
     uint64_t numbers[FIELD_COUNT];
     firmware_identity identity;
     bool is_on_kernel_tick;
+    kept_part kept;
     uint64_t latest_time; /* in time units: where the group that was decoded last has ended */
     char *thread_names[RECORDING_THREAD_LIMIT];   /* by number, from 1; NULL where none has come */
     char *stand_in_names[RECORDING_THREAD_LIMIT]; /* "thread-N", made when first needed */
@@ -69,6 +77,7 @@ typedef enum {
     RECORD_SAMPLES,
     RECORD_END,
     RECORD_MARK,
+    RECORD_FLIGHT,
     RECORD_UNKNOWN,    /* of a later version, or malformed */
     RECORD_INCOMPLETE, /* the bytes end before the record does */
 } record_type;

@@ -9,11 +9,13 @@ enum {
     ITEM_PROFILER_IN_IDLE_TIME,
     ITEM_ASLEEP,
     ITEM_MARK,
+    ITEM_UNTIMED_MARKS,
 };
 
 /* The target counts in 32 bits. One bit less for a weight and a count keeps their product in 63. */
 static const uint64_t longest_time = UINT32_MAX;
 static const uint64_t largest_factor = INT32_MAX;
+static const uint64_t most_untimed_marks = UINT16_MAX;
 
 group_timing timing_at_group_start(const recording *described) {
     return (group_timing){.described = described,
@@ -129,6 +131,22 @@ static bool read_mark(group_timing *timing, cursor *in, sample_store *store) {
     return VEC_PUSH(&store->events, mark);
 }
 
+/* These have the fields of a mark, and then their count. */
+static bool read_untimed_marks(group_timing *timing, cursor *in, sample_store *store) {
+    cursor fields = cursor_take(in, cursor_varint(in));
+    if (!read_mark(timing, &fields, store))
+        return false;
+    uint64_t count = cursor_varint(&fields);
+    if (fields.overrun || count == 0 || count > most_untimed_marks) {
+        in->overrun = true;
+        return true;
+    }
+    stream_event *marks = &store->events.at[store->events.count - 1];
+    if (marks->mark)
+        marks->repeats = count - 1;
+    return true;
+}
+
 bool read_item(group_timing *timing, unsigned head, cursor *in, sample decoded, sample_store *store,
                bool *is_sample) {
     *is_sample = head >= ITEM_PROFILER && head <= ITEM_ASLEEP;
@@ -152,6 +170,8 @@ bool read_item(group_timing *timing, unsigned head, cursor *in, sample decoded, 
         return read_sleep(timing, in, decoded, store);
     case ITEM_MARK:
         return read_mark(timing, in, store);
+    case ITEM_UNTIMED_MARKS:
+        return read_untimed_marks(timing, in, store);
     default:
         cursor_take(in, cursor_varint(in));
         return true;
