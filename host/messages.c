@@ -22,6 +22,9 @@ enum {
 #define BOLD_RED "\x1b[1;31m"
 #define BOLD_YELLOW "\x1b[1;33m"
 #define PLAIN "\x1b[0m"
+#define ERASE_REST_OF_LINE "\x1b[K"
+#define ERASE_REST_OF_SCREEN "\x1b[J"
+#define MOVE_UP_FORMAT "\x1b[%zuA"
 
 /* What a message starts with. */
 typedef struct {
@@ -38,7 +41,7 @@ static struct {
     bool is_quiet;
     bool is_terminal;
     bool has_colour;
-    bool shows_progress;
+    bool shows_progress, shows_panel;
     int64_t next_progress_ms;
 } screen;
 
@@ -54,7 +57,53 @@ void messages_init(bool is_quiet) {
 void clear_progress(void) {
     if (screen.shows_progress)
         fprintf(stderr, "\r%*s\r", PROGRESS_WIDTH, "");
+    if (screen.shows_panel)
+        fputs("\r" ERASE_REST_OF_SCREEN, stderr);
     screen.shows_progress = false;
+    screen.shows_panel = false;
+}
+
+/* The cursor has a line of its own. A character in the last column would wrap on some terminals. */
+os_window_size panel_room(void) {
+    os_window_size window = os_standard_error_size();
+    return (os_window_size){.lines = window.lines - 1, .columns = window.columns - 1};
+}
+
+/* No character takes more columns than it has bytes. */
+static span cut_to_width(span line, size_t columns) {
+    enum { UTF8_TAIL_MASK = 0xc0, UTF8_TAIL = 0x80 };
+    if (line.size <= columns)
+        return line;
+    size_t size = columns;
+    while (size > 0 && (line.at[size] & UTF8_TAIL_MASK) == UTF8_TAIL)
+        size--;
+    return span_first(line, size);
+}
+
+/* The cursor is left on an empty line above the panel, and no mode of the terminal is changed. So
+ * the panel can be erased however a resize has wrapped it, and an abrupt end harms nothing. */
+void show_panel(span lines) {
+    size_t columns = panel_room().columns;
+    text out = {0};
+    text_put(&out, "\r" ERASE_REST_OF_LINE);
+    size_t line_count = 0;
+    while (lines.size > 0) {
+        const char *end = memchr(lines.at, '\n', lines.size);
+        span line = span_first(lines, end ? (size_t)(end - lines.at) : lines.size);
+        lines = span_from(lines, MIN(line.size + 1, lines.size));
+        line = cut_to_width(line, columns);
+        text_put(&out, "\r\n" ERASE_REST_OF_LINE);
+        text_append(&out, line.at, line.size);
+        line_count++;
+    }
+    text_put(&out, ERASE_REST_OF_SCREEN "\r");
+    if (line_count > 0)
+        text_format(&out, MOVE_UP_FORMAT, line_count);
+    if (!out.failed)
+        fwrite(out.at, 1, out.count, stderr);
+    free(out.at);
+    screen.shows_progress = false;
+    screen.shows_panel = true;
 }
 
 static void print_message(const message_label *label, const char *format, va_list values) {
@@ -92,6 +141,13 @@ void inform(const char *format, ...) {
     va_end(values);
 }
 
+void show_line(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    print_message(&no_label, format, values);
+    va_end(values);
+}
+
 void show_progress(const char *format, ...) {
     if (screen.is_quiet || !screen.is_terminal || os_now_ms() < screen.next_progress_ms)
         return;
@@ -101,6 +157,8 @@ void show_progress(const char *format, ...) {
     vsnprintf(line, sizeof line, format, values);
     va_end(values);
     make_printable(line);
+    if (screen.shows_panel)
+        clear_progress();
     fprintf(stderr, "\r%-*s", PROGRESS_WIDTH, line);
     screen.shows_progress = true;
     screen.next_progress_ms = os_now_ms() + PROGRESS_PERIOD_MS;

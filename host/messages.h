@@ -5,6 +5,8 @@
 #include <scfw/scfw.h>
 
 #include "base/diag.h"
+#include "base/span.h"
+#include "os/program/console.h"
 
 /* The program's exit status. A function that returns a failure has already reported it. */
 typedef enum {
@@ -23,7 +25,17 @@ PRINTF_LIKE(1) void warn(const char *format, ...);
 PRINTF_LIKE(1) void inform(const char *format, ...);
 /* On a terminal only, and at most ten times a second; the next message replaces it. */
 PRINTF_LIKE(1) void show_progress(const char *format, ...);
+/* Also takes a panel away. */
 void clear_progress(void);
+
+/* These are for what the user has asked to see, so --quiet does not hide them. */
+
+/* On a terminal: shows printable lines under the messages, in place of the last ones. They are cut
+ * to the width of panel_room, and must not be more than it has. The next message takes them away.
+ */
+void show_panel(span lines);
+os_window_size panel_room(void);
+PRINTF_LIKE(1) void show_line(const char *format, ...);
 
 /* Sends the session's warnings and progress here. */
 void show_messages_of(scfw_session *session);

@@ -48,8 +48,10 @@ static void connect_and_capture(board *target) {
 }
 
 static void capture(board *target) {
+    live_start(&target->live);
     os_start_counting_interrupts();
     connect_and_capture(target);
+    live_end(&target->live);
     connection_close(&target->connection);
     os_stop_counting_interrupts();
 }
@@ -101,7 +103,8 @@ static exit_status carry_out(const record_plan *plan, scfw_session *session,
         return status;
 
     transcript log;
-    board target = {.plan = plan, .log = &log, .preview = {.given = given}};
+    board target = {
+        .plan = plan, .log = &log, .preview = {.given = given}, .live = {.given = given}};
     status = capture_and_write(&target, session, given, format);
     board_free(&target);
     transcript_close(&log);

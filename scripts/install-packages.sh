@@ -7,7 +7,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make cmake libelf-dev libdw-dev libcbor-dev zlib1g-dev libiberty-dev ;;
     test)
-        echo git ccache pkg-config dpkg-dev file jq zsh libcmocka-dev clang lld llvm libclang-rt-dev
+        echo git ccache pkg-config dpkg-dev file jq zsh tmux libcmocka-dev clang lld llvm libclang-rt-dev
         echo python3-pytest python3-cbor2 python3-jsonschema python3-pyelftools python3-selenium
         echo qemu-system-misc qemu-system-arm qemu-user binutils-x86-64-linux-gnu
         echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi

@@ -47,6 +47,7 @@ void board_begin_round(board *target) {
     target->round++;
     target->dump_lines = 0;
     preview_clear(&target->preview);
+    live_end_round(&target->live);
 }
 
 /* A failed write needs no report: the reply that then does not come gives a better one. */
@@ -205,6 +206,17 @@ static bool is_console_byte(char byte) {
     return byte == '\b' || byte == '\t' || byte == '\n' || byte == '\r' || byte == '\x1b';
 }
 
+static void show_status(board *target) {
+    char status[BOARD_QUOTE_SIZE];
+    double seconds = (double)(os_now_ms() - target->start_ms) / MS_PER_SECOND;
+    snprintf(status, sizeof status, "%s, round %" PRIu64 ": %.1f s, %" PRIu64 " bytes",
+             target->activity, MAX(target->round, 1), seconds, target->byte_count);
+    if (target->live.is_on)
+        live_update(&target->live, status);
+    else
+        show_progress("%s", status);
+}
+
 static void receive(board *target, int64_t wait_ms) {
     size_t size;
     os_stream_result result = connection_read(&target->connection, target->received,
@@ -214,15 +226,15 @@ static void receive(board *target, int64_t wait_ms) {
     target->is_disconnected = result == OS_STREAM_ENDED;
     target->failure = transcript_append(target->log, target->received, size);
     preview_append(&target->preview, target->received, size);
+    /* What comes before the first round is left over from an earlier run. */
+    if (target->round > 0)
+        live_feed(&target->live, target->received, size);
 
     target->byte_count += size;
     for (size_t i = 0; i < size; i++)
         if (!is_console_byte(target->received[i]))
             target->garbled_byte_count++;
-
-    double seconds = (double)(os_now_ms() - target->start_ms) / MS_PER_SECOND;
-    show_progress("%s, round %" PRIu64 ": %.1f s, %" PRIu64 " bytes", target->activity,
-                  MAX(target->round, 1), seconds, target->byte_count);
+    show_status(target);
 }
 
 /* True once. The preview waits for a dump, so that loading the ELF does not delay a round's start.
@@ -273,6 +285,7 @@ static void end_cut_line(board *target) {
     target->is_in_cut_line = false;
     target->failure = transcript_end_line(target->log);
     preview_append(&target->preview, "\n", 1);
+    live_feed(&target->live, "\n", 1);
 }
 
 bool board_reconnect(board *target, int64_t deadline) {

@@ -3,6 +3,7 @@
 #define SCFW_HOST_RECORD_BOARD_H
 
 #include "record/cut_reply.h"
+#include "record/live.h"
 #include "record/plan.h"
 #include "record/preview.h"
 #include "record/transcript.h"
@@ -23,6 +24,7 @@ typedef struct {
     board_connection connection;
     transcript *log;
     round_preview preview;
+    live_view live;
 
     /* Bytes on their way to becoming lines. */
     char received[BOARD_READ_SIZE];

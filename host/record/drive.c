@@ -97,6 +97,13 @@ static const driver *prepare_sampler(board *target) {
             explain_silence(target, "an answer");
         return NULL;
     }
+    if (target->plan->awaits_trigger && !reply_is(answer, FROM_SCFW)) {
+        target->failure = fail(EXIT_UNUSABLE,
+                               "%s: --trigger needs the scfw sampler, and the firmware has only "
+                               "Zephyr's perf; build it with CONFIG_SCFW=y",
+                               target->connection.name);
+        return NULL;
+    }
     const driver *sampler = reply_is(answer, FROM_SCFW) ? &scfw_driver : &perf_driver;
     sampler->prepare(target, answer);
     return sampler;
@@ -145,7 +152,7 @@ static const driver *prepare_to_repeat(board *target, unsigned reboots) {
 static bool wants_another_round(const board *target, unsigned reboots, int64_t deadline) {
     if (board_is_finished(target))
         return false;
-    if (plan_is_open_ended(target->plan))
+    if (plan_is_open_ended(target->plan) && !target->plan->awaits_trigger)
         return os_now_ms() < deadline;
     return target->round < target->plan->rounds + reboots;
 }

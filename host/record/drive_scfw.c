@@ -61,6 +61,27 @@ static void prepare(board *target, reply probe_answer) {
         finish_with(target, "scfw stop", REPLY_DONE);
 }
 
+static const char *start_command(const record_plan *plan) {
+    if (plan->awaits_trigger)
+        return "scfw watch";
+    return plan->is_buffered ? "scfw record" : "scfw stream";
+}
+
+static exit_status report_refusal(const board *target) {
+    const record_plan *plan = target->plan;
+    bool is_unknown_command = strstr(target->last_line, "error: use ") != NULL;
+    if (plan->awaits_trigger && is_unknown_command)
+        return fail(EXIT_UNUSABLE,
+                    "%s: %sthe firmware has no flight recorder for --trigger; build it with this "
+                    "version's real-time console, and include scfw_mark.h",
+                    target->connection.name,
+                    *plan->record_arguments ? "either --record-args is wrong, or " : "");
+    return fail(EXIT_UNUSABLE,
+                "%s: the board refused to record: \"%s\"; check --record-args and the sampler's "
+                "settings",
+                target->connection.name, target->last_line);
+}
+
 /* Reports any answer but a start or a reboot. */
 static reply start_recording(board *target) {
     const record_plan *plan = target->plan;
@@ -71,13 +92,10 @@ static reply start_recording(board *target) {
                                target->connection.name);
         return (reply){.kind = REPLY_NONE};
     }
-    board_send_start(target, plan->is_buffered ? "scfw record" : "scfw stream", plan->duration_ms);
+    board_send_start(target, start_command(plan), plan->duration_ms);
     reply answer = board_await_answer(target, REPLY_STARTED | REPLY_REFUSED | REPLY_BOOT);
     if (reply_is(answer, REPLY_REFUSED))
-        target->failure = fail(EXIT_UNUSABLE,
-                               "%s: the board refused to record: \"%s\"; check --record-args and "
-                               "the sampler's settings",
-                               target->connection.name, target->last_line);
+        target->failure = report_refusal(target);
     if (answer.kind == REPLY_NONE)
         board_fail_to(target, "start recording");
     return answer;
@@ -220,7 +238,7 @@ static round_result collect_recording(board *target, recording_progress *progres
 }
 
 static round_result run_round(board *target) {
-    target->activity = "recording";
+    target->activity = target->plan->awaits_trigger ? "waiting for the trigger" : "recording";
     reply answer = start_recording(target);
     if (reply_is(answer, REPLY_BOOT))
         return ROUND_REBOOTED;

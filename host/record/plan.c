@@ -152,7 +152,8 @@ static exit_status check_record_arguments(const char *words) {
 }
 
 static exit_status check_listening(const arguments *given) {
-    static const int sending[] = {HOST_SEND, HOST_FREQ, HOST_RECORD_ARGS, HOST_BUFFERED};
+    static const int sending[] = {HOST_SEND, HOST_FREQ, HOST_RECORD_ARGS, HOST_BUFFERED,
+                                  HOST_TRIGGER};
     if (!has_option(given, HOST_LISTEN))
         return EXIT_DONE;
     const option_spec *conflict = first_option_among(given, sending, COUNT_OF(sending));
@@ -184,8 +185,9 @@ exit_status read_plan(const arguments *given, record_plan *plan) {
                           .workload = option_value(given, HOST_SEND),
                           .record_arguments = record_arguments ? record_arguments : "",
                           .only_listens = has_option(given, HOST_LISTEN),
-                          .is_buffered = has_option(given, HOST_BUFFERED)};
-    if (!has_option(given, HOST_UNTIL) && !plan->only_listens)
+                          .awaits_trigger = has_option(given, HOST_TRIGGER)};
+    plan->is_buffered = has_option(given, HOST_BUFFERED) || plan->awaits_trigger;
+    if (!has_option(given, HOST_UNTIL) && !plan->only_listens && !plan->awaits_trigger)
         plan->duration_ms = DEFAULT_DURATION_MS;
 
     exit_status status = read_connection(given, &plan->connection);
@@ -193,6 +195,9 @@ exit_status read_plan(const arguments *given, record_plan *plan) {
         return status;
     if (has_option(given, HOST_TIMEOUT))
         plan->limit_ms = plan->connection.timeout_ms;
+    /* A rare fault may take days to come. */
+    if (plan->awaits_trigger && !has_option(given, HOST_UNTIL))
+        plan->limit_ms = LONGEST_MS;
     if (!read_time(given, HOST_DURATION, &plan->duration_ms))
         return EXIT_USAGE;
     if (!read_count(given, HOST_FREQ, HIGHEST_HZ, &plan->hz))

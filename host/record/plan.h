@@ -17,7 +17,8 @@ typedef struct {
     const char *record_arguments; /* --record-args, or empty */
     pattern *until;               /* --until, or NULL */
     bool only_listens;
-    bool is_buffered;
+    bool is_buffered;    /* also with --trigger */
+    bool awaits_trigger; /* it ends the round, which the flight recorder makes */
 } record_plan;
 
 /* Free the plan whether or not this succeeds. */

@@ -26,6 +26,7 @@ static void pass_on_option(scfw_session *session, const given_option *option) {
         if (can_be_read_twice(option->value))
             scfw_set(session, SCFW_OPTION_KALLSYMS, option->value);
         break;
+    case SCFW_OPTION_RAW_NAMES:
     case SCFW_OPTION_DEBUG_PATH:
     case SCFW_OPTION_SYSROOT:
         scfw_set(session, (scfw_option)option->spec->id, option->value);
@@ -40,8 +41,7 @@ static void pass_on_option(scfw_session *session, const given_option *option) {
     }
 }
 
-/* NULL if the firmware came through a pipe, which the main session has emptied. */
-static scfw_session *open_session(const arguments *given) {
+scfw_session *open_preview_session(const arguments *given) {
     for (size_t i = 0; i < given->files.count; i++)
         if (!can_be_read_twice(given->files.at[i]))
             return NULL;
@@ -70,7 +70,7 @@ void preview_catch_up(round_preview *preview) {
     if (unread.size == 0)
         return;
     if (!preview->session)
-        preview->session = open_session(preview->given);
+        preview->session = open_preview_session(preview->given);
     if (!preview->session)
         return;
     preview->fed_size += unread.size;

@@ -25,6 +25,10 @@ typedef struct {
     double hz;
 } round_summary;
 
+/* A session with the firmware, ready to be fed. NULL if the firmware came through a pipe, which the
+ * main session has emptied. */
+scfw_session *open_preview_session(const arguments *given);
+
 /* Only stores the bytes. */
 void preview_append(round_preview *preview, const char *bytes, size_t size);
 /* Reads what has been stored since the last call. */

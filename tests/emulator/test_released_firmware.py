@@ -46,6 +46,8 @@ def test_the_released_console_sample(released, tmp_path, sampler, flags, version
     controller.assert_known_profile(result, printing=0.1)
     _, end = compact.records_of((tmp_path / "uart.log").read_bytes())[-1]
     assert end[0] == version
+    refusal = run("record", "--exec", command, elf, "--trigger", "--timeout=30s", status=3)
+    assert "has no flight recorder" in refusal.errors
 
 
 @pytest.mark.parametrize("sampler", ["released", "current"])

@@ -23,7 +23,7 @@
 #define SETTINGS /* more fields of the scfw_real_time_config */
 #endif
 
-enum { DURATION_MS = 2000, RATE_HZ = 500, PAUSE_TURNS = 60 };
+enum { DURATION_MS = 2000, RATE_HZ = 500 };
 
 #ifdef __arm__
 #define SYSTICK_CONTROL (*(volatile uint32_t *)0xe000e010)
@@ -33,26 +33,15 @@ enum { SYSTICK_RUNS = 1 << 0 };
 static volatile const scfw_range stacks[] = {BOARD_STACKS};
 static volatile bool is_unlisted;
 
-/* Inlined, so that its time belongs to its caller. QEMU is slow to read a clock, hence the pause.
- */
-__attribute__((always_inline)) static inline void spend(uint32_t microseconds) {
-    uint32_t start = test_clock();
-    uint32_t ticks = (uint32_t)((uint64_t)microseconds * BOARD_CLOCK_HZ / 1000000);
-    while (test_clock() - start < ticks) {
-        for (int turn = 0; turn < PAUSE_TURNS; turn++)
-            __asm__ volatile("nop");
-    }
-}
-
 __attribute__((noinline)) static void work(void) {
-    spend(WORK_US);
+    test_spend_us(WORK_US);
 }
 
 __attribute__((noinline)) static void masked_section(void) {
     if (MASKED_US == 0)
         return;
     test_mask_interrupts();
-    spend(MASKED_US);
+    test_spend_us(MASKED_US);
     test_unmask_interrupts();
 }
 
@@ -62,14 +51,14 @@ __attribute__((noinline)) static void sleep(void) {
         return;
     uint32_t control = SYSTICK_CONTROL;
     SYSTICK_CONTROL = control & ~(uint32_t)SYSTICK_RUNS;
-    spend(ASLEEP_US);
+    test_spend_us(ASLEEP_US);
     SYSTICK_CONTROL = control;
 #endif
 }
 
 __attribute__((noinline)) static void unlisted_work(void) {
     is_unlisted = UNLISTED_US > 0;
-    spend(UNLISTED_US);
+    test_spend_us(UNLISTED_US);
     is_unlisted = false;
 }
 

@@ -27,6 +27,18 @@ __attribute__((always_inline)) static inline uint32_t test_clock(void) {
 #endif
 }
 
+/* Inlined, so that its time belongs to its caller. QEMU is slow to read a clock, hence the pause.
+ */
+__attribute__((always_inline)) static inline void test_spend_us(uint32_t microseconds) {
+    enum { PAUSE_TURNS = 60 };
+    uint32_t start = test_clock();
+    uint32_t ticks = (uint32_t)((uint64_t)microseconds * BOARD_CLOCK_HZ / 1000000);
+    while (test_clock() - start < ticks) {
+        for (int turn = 0; turn < PAUSE_TURNS; turn++)
+            __asm__ volatile("nop");
+    }
+}
+
 __attribute__((always_inline)) static inline void test_mask_interrupts(void) {
     __asm__ volatile(TEST_MASK : : : "memory");
 }

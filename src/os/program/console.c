@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 os_file os_standard_output(void) {
@@ -17,4 +18,12 @@ bool os_standard_error_is_terminal(void) {
     if (type && strcmp(type, "dumb") == 0)
         return false;
     return isatty(STDERR_FILENO);
+}
+
+os_window_size os_standard_error_size(void) {
+    enum { USUAL_LINES = 24, USUAL_COLUMNS = 80 };
+    struct winsize size;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0)
+        return (os_window_size){.lines = USUAL_LINES, .columns = USUAL_COLUMNS};
+    return (os_window_size){.lines = size.ws_row, .columns = size.ws_col};
 }

@@ -10,4 +10,11 @@ os_file_info os_standard_input_info(void);
 /* Whether standard error is a terminal that understands colours and can redraw a line. */
 bool os_standard_error_is_terminal(void);
 
+typedef struct {
+    size_t lines, columns;
+} os_window_size;
+
+/* Of the terminal on standard error, as it is now; 24 by 80 if it does not say. */
+os_window_size os_standard_error_size(void);
+
 #endif
