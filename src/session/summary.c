@@ -52,9 +52,10 @@ static void put_doubts(text *out, const doubt_list *doubts, stack_quality qualit
         text_put(out, "; no code to decode, so the ELF could not be checked");
 }
 
-/* Where there is one flight recording. Several would make the line too long. */
+/* Each CPU of a flight recording keeps a time of its own. Many would make the line too long. */
 static void put_kept_times(text *out, const doubt_list *doubts) {
-    if (doubts_occurrences(doubts, DOUBT_FLIGHT_RECORDING) != 1)
+    enum { MOST_LISTED = 4 };
+    if (doubts_occurrences(doubts, DOUBT_FLIGHT_RECORDING) > MOST_LISTED)
         return;
     for (size_t i = 0; i < doubts->entries.count; i++)
         if (doubts->entries.at[i].kind == DOUBT_FLIGHT_RECORDING)

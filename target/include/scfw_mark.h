@@ -35,10 +35,9 @@ bool scfw_console_watch(scfw_console *console, uint32_t milliseconds, uint32_t h
 /* Private. The console refers to this pointer weakly, so only a firmware that defines it, by
  * including this file, pays for what it points to. */
 extern const struct scfw_mark_hooks scfw_mark_hook_table;
-extern const struct scfw_mark_hooks *const scfw_linked_mark_hooks;
+extern const struct scfw_mark_hooks *const scfw_linked_mark_hooks __attribute__((weak));
 #ifndef SCFW_MARK_DECLARATIONS_ONLY
-__attribute__((weak)) const struct scfw_mark_hooks *const scfw_linked_mark_hooks =
-    &scfw_mark_hook_table;
+const struct scfw_mark_hooks *const scfw_linked_mark_hooks = &scfw_mark_hook_table;
 #endif
 
 #endif

@@ -22,6 +22,9 @@ static void start(scfw_console *console) {
     if (SCFW_SMP && console->setup->config->cpu >= SCFW_MARK_CPUS)
         return;
     scfw_cpu_marks *marks = scfw_marks_of(console);
+    /* A firmware may run two consoles that know nothing of each other. */
+    if (marks->console && marks->console != console && marks->console->is_active)
+        return;
     scfw_mark_log *log = &marks->log;
     scfw_clear((uint8_t *)log, sizeof *log);
     typed_size = 0;
@@ -40,7 +43,9 @@ static void start(scfw_console *console) {
 }
 
 static bool has_marks(const scfw_console *console) {
-    return console->record == scfw_store_marks_and_sample;
+    if (console->record != scfw_store_marks_and_sample)
+        return false;
+    return scfw_marks_of(console)->console == console;
 }
 
 static void stop(scfw_console *console) {

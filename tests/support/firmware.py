@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "samples/firmware"
 WARNINGS = "-Wall -Wextra -Wshadow -Wconversion -Werror".split()
 CONSOLE_FILES = ("counter", "console", "timed", "scale")
-CONSOLE_CALL = re.compile(rb"scfw_console_(record|receive|run)\0")
+CONSOLE_CALL = re.compile(rb"scfw_console_(record|receive|run|watch)\0")
 # Most firmwares compile the same sampler, and compiling it is most of what many tests do.
 WITH_CACHE = {**os.environ, "CCACHE_DIR": str(ROOT / "build-ccache")}
 INSTRUCTIONS_PER_SECOND = 1e9 / 64  # in qemu_command
