@@ -12,9 +12,8 @@ TOPS = range(6)
 
 
 def quietly(samples, elf, *options):
-    """Many truncated stacks draw a warning of their own, which is not about the ELF."""
     result = collapse(samples, elf, *options)
-    assert [line for line in result.warnings if "cut off before the root" not in line] == []
+    assert result.warnings == []
     return result.stacks
 
 
@@ -277,3 +276,10 @@ def test_roots_that_are_reached_by_long_calls(tmp_path):
     assert quietly([stack(at, "order_body sort_order")], elf) == {"[truncated];sort;order": 1}
     [shown] = quietly([stack(at, "order_epilogue main")], elf)
     assert shown.startswith("[truncated];") and "main" not in shown
+
+
+def test_a_walk_that_ends_in_a_library_names_the_unwind_tables(thumb):
+    elf, at = thumb
+    doubts = json.loads(collapse([[at["copy"]]], elf, "--format=json").text)["health"]["doubts"]
+    [doubt] = [each for each in doubts if each["kind"] == "truncated-stacks"]
+    assert "library" in doubt["cause"] and "-funwind-tables" in doubt["remedy"]
