@@ -46,7 +46,7 @@ static const writer writers[] = {
     {.format = SCFW_FORMAT_TRACE,
      .role = ROLE_PROFILE,
      .name = "trace",
-     .suffix = ".trace.json",
+     /* It has no suffix, since "run.trace.json" has to stay our JSON. */
      .detail = DETAIL_TIMES,
      .style = VIEW_SPLIT_THREADS | VIEW_SPLIT_CPUS | VIEW_MARKS_GUESSES,
      .write = write_trace},

@@ -52,7 +52,7 @@ def logged(timed, name="uart.log", fields=None, recording_id=7):
 
 def read_trace(*arguments, **options):
     """By "process/thread": slices as (stack, start, length), and samples as (stack, time)."""
-    run(*arguments, "-o", "out.trace.json", **options)
+    run(*arguments, "--format=trace", "-o", "out.trace.json", **options)
     return json.loads(call("node", ROOT / "tests/report/read_trace.mjs", "out.trace.json"))
 
 
@@ -132,7 +132,9 @@ def test_a_trace_of_perf_text():
 
 @pytest.mark.parametrize("inputs", [[SAMPLE_LOG, SAMPLE_ELF], ["-"], ["-", *THREADS]])
 def test_a_trace_without_times_is_refused(inputs):
-    result = run(*inputs, "-o", "out.trace.json", stdin=b"main;leaf 3\n", status=2)
+    result = run(
+        *inputs, "--format=trace", "-o", "out.trace.json", stdin=b"main;leaf 3\n", status=2
+    )
     assert "time of each sample" in result.errors and not Path("out.trace.json").exists()
 
 
