@@ -107,6 +107,10 @@ sample_loss loss_of(const view *shown) {
     /* A printbuf does not count what came after it was full. */
     bool has_uncounted_overflow = doubts_occurrences(doubts, DOUBT_OVERFLOW) && !missed;
     bool is_unbounded = missing_from(shown, accepts_forced_elf).unbounded != NULL;
-    return (sample_loss){.counted = doubts_lost_samples(doubts) + missed,
+    uint64_t counted = doubts_lost_samples(doubts) + missed;
+    /* A gap is usually the place of a loss that another doubt counts. */
+    if (!counted)
+        counted = doubts_samples(doubts, DOUBT_GAP);
+    return (sample_loss){.counted = counted,
                          .has_uncounted = is_unbounded || has_uncounted_overflow};
 }

@@ -11,7 +11,7 @@ from support.compact import PERIOD_TICKS, PERIOD_UNITS, TimedRecording
 from support.program import run, write
 
 ROW_HEIGHT = 20
-PERIOD_KEY = 5
+PERIOD_KEY, CPU_KEY, CPU_COUNT_KEY = 5, 3, 19
 THREADS = ["net", "motor"]
 NET, MOTOR = 1, 2
 # The field of a saved track that has its flags, and two of those, as in docs/saved-profile.cddl.
@@ -79,7 +79,7 @@ def test_each_thread_has_a_lane_with_its_samples_and_the_gaps(page, toy_elf):
     assert busy != nothing and colour_at(shown, 0.11, motor) == nothing
     assert colour_at(shown, 0.36, motor) == busy and colour_at(shown, 0.36, net) == nothing
     assert colour_at(shown, 0.61, net) not in (busy, nothing)
-    assert "gaps" in shown.texts("#timeline-notes")[0]
+    assert "gaps" in shown.texts("#timeline-notes")[0] and shown.figures()["Lost"] == "100"
 
     shown.open("#function=f1")
     assert colour_at(shown, 0.11, net) not in (busy, nothing)
@@ -168,3 +168,16 @@ def test_what_the_timeline_lacks_is_said_and_the_whole_stays_exact(page, toy_elf
 def test_without_times_there_is_no_timeline(page):
     shown = page("page.html", write("in.folded", "main;work 3\n"))
     assert not shown.one("#timeline").is_displayed() and not shown.one("#idle").is_displayed()
+
+
+def test_cpus_lie_side_by_side(page, toy_elf):
+    def log_of_cpu(cpu):
+        fields = {CPU_KEY: cpu, CPU_COUNT_KEY: 2}
+        return steady(f"{cpu}.log", cpu + 1, 100, fields, recording_id=40 + cpu).read_bytes()
+
+    first, second = (log_of_cpu(cpu).splitlines(keepends=True) for cpu in (0, 1))
+    log = write("uart.log", b"".join(line for pair in zip(first, second) for line in pair))
+    shown = page("page.html", log, toy_elf)
+    shown.open("#range=0.005-0.205")
+    assert shown.texts("#lane-labels button") == ["cpu0 net50.0%", "cpu1 net50.0%"]
+    assert self_counts(shown) == {"f1": 20, "f2": 20}

@@ -226,6 +226,16 @@ def test_without_scripts_the_page_has_the_same_graph_and_table(page):
     assert not plain.one("#search").is_displayed()
 
 
+def test_the_graph_can_be_read_where_styles_are_blocked_too(page):
+    shown = page("page.html", write("in.folded", FOLDED), has_scripts=False)
+    policy = '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'">'
+    shown.path.write_text(shown.path.read_text().replace("<title>", policy + "<title>", 1))
+    shown.open()
+    assert shown.driver.get_log("browser") and shown.shows_frame("render")
+    box, caption = (shown.one(f".frame {part}") for part in ("rect", "text"))
+    assert box.value_of_css_property("fill") != caption.value_of_css_property("fill")
+
+
 def test_callers_and_callees(page):
     shown = page("page.html", write("in.folded", FOLDED + "main;parse;lex;parse;lex 100\n"))
     shown.with_text("#functions button", "lex").click()

@@ -198,12 +198,13 @@ class FlameGraph {
     this.group.classList.toggle("searching", this.found !== null);
   }
 
-  // Scrolls a tall graph so that it shows the node, and as much as it can of what that calls.
+  // Scrolls a tall graph so that it shows the node, and as much as it can of what that calls. The
+  // root stays in view if that leaves half of the room for those.
   scrollTo(node) {
-    const context = CONTEXT_ROWS * ROW_HEIGHT;
-    const top = this.topOf(node);
-    if (this.hanging) this.scroller.scrollTop = top - context;
-    else this.scroller.scrollTop = top + ROW_HEIGHT + context - this.scroller.clientHeight;
+    const room = this.scroller.clientHeight;
+    const isNearRoot = node.depth * ROW_HEIGHT < room / 2;
+    const hidden = isNearRoot ? 0 : (node.depth - CONTEXT_ROWS) * ROW_HEIGHT;
+    this.scroller.scrollTop = this.hanging ? hidden : this.height - room - hidden;
   }
 
   // Scrolls no further than it takes to show the node.

@@ -34,7 +34,8 @@ function showNeighbours(stacks, name, onChoose) {
 
 function showLines(stacks, name) {
   function addCells(row, { key: line, self, total }) {
-    const cell = createHtml("td", {}, row, `${line.file}:${line.number}`);
+    const place = `${line.file}:${line.number}`;
+    const cell = createHtml("td", {}, row, line.remark ? `${place} (${line.remark})` : place);
     if (line.text) createHtml("code", {}, cell, line.text);
     addShareCell(row, self, stacks.total);
     addShareCell(row, total, stacks.total);

@@ -100,6 +100,7 @@
     byId("invert").setAttribute("aria-pressed", Boolean(view.inverted));
     byId("idle").setAttribute("aria-pressed", Boolean(view.noidle));
     byId("in-view").textContent = describeView();
+    document.body.style.setProperty("--count-digits", stacks.total.count.toFixed().length);
   }
 
   function showTimeline(view, found) {

@@ -12,8 +12,10 @@ const LONGEST_INTERVAL = 1.6;
 // A flight recorder keeps only the end of its run. The axis leaves out an empty start that is more
 // than this part of a recording.
 const LATE_START = 0.1;
-// The period that is drawn for a thread of perf text with a single sample: perf's 4000 Hz.
+// The period that is drawn for perf text that shows none: perf's 4000 Hz.
 const USUAL_PERF_PERIOD = 250;
+// Hardly anyone samples faster, so closer samples are those of several CPUs at one tick.
+const SHORTEST_PERF_PERIOD = 100;
 
 // Reads a track that put_page_timeline wrote. Its times still count from its own start.
 function readTrack(data, markNames, stacks) {
@@ -24,8 +26,10 @@ function readTrack(data, markNames, stacks) {
   track.period = data.amountMillihertz ? (MICROSECONDS_IN_A_SECOND * MILLIHERTZ_IN_A_HERTZ) / data.amountMillihertz : 0;
   let time = 0;
   for (let i = 0; i < data.samples.length; i += SAMPLE_FIELDS) {
-    const [interval, row, count, amount] = data.samples.slice(i, i + SAMPLE_FIELDS);
-    time += interval;
+    time += data.samples[i];
+    const row = data.samples[i + 1];
+    const count = data.samples[i + 2];
+    const amount = data.samples[i + 3];
     // The time between its instants, if it has several.
     const step = count > 1 ? (amount * track.period) / count : 0;
     if (count) track.samples.push({ time, row, stack: stacks[row], count, amount, step, length: 0 });
@@ -56,7 +60,8 @@ function setLengthsByIntervals(track) {
   const latest = new Map();
   const intervals = [];
   for (const { stack, time } of track.samples) {
-    if (latest.get(stack.thread) < time) intervals.push(time - latest.get(stack.thread));
+    const interval = time - (latest.get(stack.thread) ?? time);
+    if (interval >= SHORTEST_PERF_PERIOD) intervals.push(interval);
     latest.set(stack.thread, time);
   }
   const sorted = Float64Array.from(intervals).sort();
@@ -94,8 +99,11 @@ function place(recording, start, isCut) {
   recording.zero = start === null ? 0 : start - from;
   recording.from = recording.zero + from;
   recording.to = recording.zero + to;
+  if (!recording.zero) return;
   for (const track of recording.tracks) {
-    for (const timed of [...track.samples, ...track.marks, ...track.gaps]) timed.time += recording.zero;
+    for (const list of [track.samples, track.marks, track.gaps]) {
+      for (const timed of list) timed.time += recording.zero;
+    }
   }
 }
 
@@ -182,15 +190,13 @@ class Recordings {
     return sums;
   }
 
-  // The amount of each lane in a range, of the stacks that pass the test.
-  amountsOfLanes(range, isCounted) {
-    return this.lanes.map((lane) => {
-      let amount = 0;
-      for (const sample of lane.samples) {
-        if (isCounted(sample.stack)) amount += (sample.amount * instantsIn(range, sample)) / sample.count;
-      }
-      return amount;
-    });
+  // The amount that a lane has in a range, of the stacks that pass the test.
+  amountOf(lane, range, isCounted) {
+    let amount = 0;
+    for (const sample of lane.samples) {
+      if (isCounted(sample.stack)) amount += (sample.amount * instantsIn(range, sample)) / sample.count;
+    }
+    return amount;
   }
 
   // The recording that holds all of the range, if one does.

@@ -66,7 +66,9 @@ class Stacks {
   constructor() {
     const data = readData("stacks");
     const { names, nodes } = readTree();
-    const lines = data.lines.map(([name, file, number, text]) => ({ name: names[name].text, file, number, text }));
+    const lines = data.lines.map(([name, file, number, text, remark]) => {
+      return { name: names[name].text, file, number, text, remark };
+    });
     this.names = names;
     this.nodes = nodes;
     this.invertedNodes = null; // made when they are first asked for

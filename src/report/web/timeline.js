@@ -49,6 +49,7 @@ class Timeline {
     if (recordings.list.length > 1) notes.push(`${recordings.list.length} recordings lie end to end, with a line between them.`);
     if (recordings.tracks.some((track) => track.gaps.length)) notes.push("Red bands are gaps, in which samples are missing.");
     if (recordings.someTrack("isEstimated")) notes.push("Times are estimated from the samples' order and rate.");
+    if (recordings.tracks.some((track) => !track.period)) notes.push("The input gives no rate, so the heights of the bars are estimated.");
     if (recordings.someTrack("isThinned")) {
       notes.push("The timeline is thinned, so a range's numbers are estimates; give the log with --from and --to for exact ones.");
     }
@@ -68,16 +69,20 @@ class Timeline {
   }
 
   // A thread with one lane has the very share that the menu gives it, also if the timeline is thinned.
-  showShares() {
-    const { range, thread, isCounted, threadShares } = this.shown;
+  amountOf(lane) {
+    const { range, isCounted, threadShares } = this.shown;
     const { lanes, whole } = this.recordings;
-    const amounts = this.recordings.amountsOfLanes(range ?? whole, isCounted);
-    this.labels.forEach(({ lane, button, share }, index) => {
-      const isWholeThread = lane.thread !== null && lanes.filter((other) => other.thread === lane.thread).length === 1;
-      const amount = isWholeThread ? threadShares.amounts.get(lane.thread) : amounts[index];
-      share.textContent = percent(amount, threadShares.total);
-      button.setAttribute("aria-pressed", lane.thread === thread);
-    });
+    const lanesOfThread = lanes.filter((other) => other.thread === lane.thread);
+    const hasMergedLanes = lanes.at(-1).thread === null;
+    if (lanesOfThread.length === 1 && !hasMergedLanes) return threadShares.amounts.get(lane.thread);
+    return this.recordings.amountOf(lane, range ?? whole, isCounted);
+  }
+
+  showShares() {
+    for (const { lane, button, share } of this.labels) {
+      share.textContent = percent(this.amountOf(lane), this.shown.threadShares.total);
+      button.setAttribute("aria-pressed", lane.thread === this.shown.thread);
+    }
   }
 
   draw() {

@@ -7,8 +7,9 @@ const TIMELINE_ROW = 20; // as in page.css
 const BAR_HEIGHT = TIMELINE_ROW - 3;
 // At 100 Hz one pixel often has one sample, and a lane would show noise in place of load.
 const COLUMN_WIDTH = 4;
-// A single sample in a long recording still shows.
+// A single sample in a long recording still shows, and one that is looked for stands out.
 const LOWEST_BAR = 1.5;
+const LOWEST_HIGHLIGHT = 5;
 const LEAST_TICK_DISTANCE = 70;
 const LABEL_INSET = 4;
 const LABEL_BASELINE = 14;
@@ -114,8 +115,8 @@ class TimelineCanvas {
   // For each colour of a lane, from the bottom up, the part of each column's time that it has.
   loadsOf(lane, isInView, isHighlighted) {
     const columns = Math.ceil(this.width / COLUMN_WIDTH);
-    const newLayer = (colour) => ({ colour, loads: new Float32Array(columns) });
-    const highlighted = newLayer("highlight");
+    const newLayer = (colour, lowest = LOWEST_BAR) => ({ colour, lowest, loads: new Float32Array(columns) });
+    const highlighted = newLayer("highlight", LOWEST_HIGHLIGHT);
     const busy = newLayer(lane.isInterrupt ? "interrupt" : "busy");
     const dimmed = newLayer("dimmed");
     function layerOf(stack) {
@@ -139,12 +140,12 @@ class TimelineCanvas {
     const filled = new Float32Array(layers[0].loads.length);
     this.use("rule");
     this.context.fillRect(0, bottom, this.width, 1);
-    for (const { colour, loads } of layers) {
+    for (const { colour, lowest, loads } of layers) {
       this.use(colour);
       loads.forEach((load, column) => {
         if (load <= 0) return;
         // Threads of one name can run on several CPUs at once.
-        const height = Math.min(Math.max(load * BAR_HEIGHT, LOWEST_BAR), BAR_HEIGHT - filled[column]);
+        const height = Math.min(Math.max(load * BAR_HEIGHT, lowest), BAR_HEIGHT - filled[column]);
         filled[column] += height;
         this.context.fillRect(column * COLUMN_WIDTH, bottom - filled[column], COLUMN_WIDTH, height);
       });
