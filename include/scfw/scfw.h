@@ -56,6 +56,7 @@ typedef enum {
      * changes. */
     SCFW_OPTION_FULL_DETAIL,
     SCFW_OPTION_BY_CPU,
+    SCFW_OPTION_SOURCE,
 
     /* Options with a value, as text. */
     SCFW_OPTION_DUMP = 64,

@@ -82,6 +82,8 @@ static bool fill_slot(const page_parts *parts, span slot) {
         return put_graph(out, tree);
     if (span_is(slot, "functions"))
         return put_functions(out, tree);
+    if (span_is(slot, "stacks"))
+        return put_page_stacks(job, &parts->stacks, tree);
     if (span_is(slot, "timeline"))
         return put_page_timeline(job, &parts->stacks, tree);
 
@@ -93,8 +95,6 @@ static bool fill_slot(const page_parts *parts, span slot) {
         put_page_figures(out, job, tree);
     else if (span_is(slot, "tree"))
         put_flame_data(out, tree);
-    else if (span_is(slot, "stacks"))
-        put_page_stacks(job, &parts->stacks, tree);
     else if (span_is(slot, "scripts"))
         put_scripts(out);
     return true;

@@ -6,6 +6,9 @@
 /* A row's key. From KEY_LINES on come the lines of its callers, where those are known. */
 enum { KEY_NODE, KEY_THREAD, KEY_IS_IDLE, KEY_LEAF_LINE, KEY_LINES };
 
+/* In bytes. Two lines on the page; a longer one is generated code or a table. */
+enum { LONGEST_SOURCE_TEXT = 200 };
+
 typedef struct {
     id name;   /* an index of the tree's names */
     id source; /* the path, a string */
@@ -24,7 +27,11 @@ static bool find_line(page_stacks *stacks, view *shown, const flame_tree *tree, 
     source_line line = {
         .name = tree->name_of_label[label_id], .source = step->source, .number = step->line};
     *line_id = table_add(&stacks->lines, &line, sizeof line);
-    return *line_id != NO_ID;
+    if (*line_id == NO_ID)
+        return false;
+    id *a_frame = table_value(&stacks->lines, *line_id);
+    *a_frame = frame_id;
+    return true;
 }
 
 /* Without --inline, the time of inlined code lies on the line that calls it. */
@@ -83,6 +90,7 @@ static bool add_stack(page_stacks *stacks, view *shown, const flame_tree *tree, 
 bool page_stacks_build(page_stacks *stacks, view *shown, const flame_tree *tree) {
     id count = table_count(&shown->model->stacks);
     stacks->rows = TABLE_OF(sample_sum);
+    stacks->lines = TABLE_OF(id);
     /* One to spare, since calloc may return NULL for none. */
     stacks->row_of_stack = calloc((size_t)count + 1, sizeof(id));
     if (!stacks->row_of_stack || !VEC_RESERVE(&stacks->key, KEY_LINES))
@@ -109,8 +117,30 @@ static void put_threads(text *out, const table *threads) {
     }
 }
 
-/* Each is [name, file, number]. Pages get shared, so the folders of the build stay out. */
-static void put_lines(const report *job, const table *lines) {
+/* Two more fields: the line's text, and a remark on it. Either may be null. */
+static bool put_source_text(const report *job, const frame *step) {
+    const source_text *file = source_of_frame(job->sources, step);
+    if (!file)
+        return false;
+    span words;
+    if (!source_text_line(file, step->line, &words)) {
+        text_put(job->out, ",null,\"text not found\"");
+        return true;
+    }
+    words = span_trim(words);
+    char shown[LONGEST_SOURCE_TEXT + 1] = {0};
+    memcpy(shown, words.at, MIN(words.size, LONGEST_SOURCE_TEXT));
+    for (char *tab = strchr(shown, '\t'); tab; tab = strchr(tab, '\t'))
+        *tab = ' ';
+    text_char(job->out, ',');
+    put_json_string(job->out, shown);
+    text_put(job->out, file->is_newer ? ",\"newer than the ELF\"" : ",null");
+    return true;
+}
+
+/* Each is [name, file, number]. Pages get shared, so the folders of the build stay out, and so does
+ * the text unless it is asked for. */
+static bool put_lines(const report *job, const table *lines) {
     text *out = job->out;
     for (id i = 0; i < table_count(lines); i++) {
         const source_line *line = table_key(lines, i);
@@ -119,8 +149,19 @@ static void put_lines(const report *job, const table *lines) {
         text_char(out, ',');
         put_json_string(out, base_name(string_at(job->model, line->source)));
         put_json_field(out, line->number);
+        const id *a_frame = table_value(lines, i);
+        if (job->tables->shows_source && !put_source_text(job, frame_at(job->model, *a_frame)))
+            return false;
         text_char(out, ']');
     }
+    return true;
+}
+
+static void warn_of_missing_text(const report *job, const table *lines) {
+    if (!table_count(lines))
+        diag_warn(job->log, "no sample has a line, so --source adds nothing; give the capture with "
+                            "an ELF that was built with -g");
+    warn_of_source_files(job->sources);
 }
 
 /* Each is [samples, amount], and then its key. */
@@ -137,7 +178,7 @@ static void put_rows(text *out, const table *rows, const flame_tree *tree) {
     }
 }
 
-void put_page_stacks(const report *job, const page_stacks *stacks, const flame_tree *tree) {
+bool put_page_stacks(const report *job, const page_stacks *stacks, const flame_tree *tree) {
     enum { MILLIHERTZ_PLACES = 3 };
     text *out = job->out;
     text_put(out, "{\"periodsPerSecond\":");
@@ -145,8 +186,12 @@ void put_page_stacks(const report *job, const page_stacks *stacks, const flame_t
     text_put(out, ",\"threads\":[");
     put_threads(out, &stacks->threads);
     text_put(out, "],\"lines\":[");
-    put_lines(job, &stacks->lines);
+    if (!put_lines(job, &stacks->lines))
+        return false;
+    if (job->tables->shows_source)
+        warn_of_missing_text(job, &stacks->lines);
     text_put(out, "],\"stacks\":[");
     put_rows(out, &stacks->rows, tree);
     text_put(out, "]}");
+    return true;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     table rows;       /* the values are sample_sums */
     table threads;    /* by name */
-    table lines;      /* by source_line */
+    table lines;      /* by source_line, the id of one frame on it */
     id *row_of_stack; /* NO_ID for a stack that the filters leave out */
     id_list key;      /* of the row being built */
 } page_stacks;
@@ -16,6 +16,6 @@ typedef struct {
 bool page_stacks_build(page_stacks *stacks, view *shown, const flame_tree *tree);
 void page_stacks_free(page_stacks *stacks);
 /* The JSON that stacks.js reads. */
-void put_page_stacks(const report *job, const page_stacks *stacks, const flame_tree *tree);
+bool put_page_stacks(const report *job, const page_stacks *stacks, const flame_tree *tree);
 
 #endif

@@ -11,6 +11,7 @@
 typedef struct {
     uint64_t limit; /* rows; 0: all */
     bool by_total;
+    bool shows_source; /* the page's hot lines come with their text */
     pattern_list callers, callees;
     pattern_list functions; /* to annotate */
 } table_options;

@@ -35,6 +35,8 @@ static bool *switch_of(scfw_session *session, scfw_option option) {
         return &session->viewing.no_idle;
     case SCFW_OPTION_ALLOW_STRIPPED:
         return &session->symbols.tolerates_stripped;
+    case SCFW_OPTION_SOURCE:
+        return &session->tables.shows_source;
     case SCFW_OPTION_FULL_DETAIL:
         return &session->wants_full_detail;
     default:

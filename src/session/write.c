@@ -66,6 +66,9 @@ static bool read_for(scfw_session *session, const writer *format, const report *
     unsigned detail = format->detail;
     if (session->viewing.inlines || session->viewing.lines)
         detail |= DETAIL_SOURCES;
+    /* An address leads to the folder that the compiler ran in. */
+    if (session->tables.shows_source && format->format == SCFW_FORMAT_HTML)
+        detail |= DETAIL_SOURCES | DETAIL_ADDRESSES;
     bool ok = session->phase == SESSION_PREPARING
                   ? read_while_writing(session, detail | format->optional_detail, output, job->out)
                   : use_what_was_read(session, detail, output);

@@ -1,5 +1,7 @@
 #include "source/source_text.h"
 
+#include <inttypes.h>
+
 #include "image/debug_info.h"
 #include "source/frame_image.h"
 
@@ -232,4 +234,42 @@ bool source_text_line(const source_text *file, uint32_t number, span *line) {
         return false;
     *line = file->lines.at[number - 1];
     return true;
+}
+
+/* Source files with one fault. */
+typedef struct {
+    const char *first;
+    uint64_t count;
+} faulty_files;
+
+static void add_faulty_file(faulty_files *files, const char *path) {
+    if (!files->count)
+        files->first = path;
+    files->count++;
+}
+
+static void warn_of_files(diag *log, faulty_files files, const char *fault) {
+    if (files.count == 1)
+        diag_warn(log, "%s is %s", files.first, fault);
+    if (files.count > 1)
+        diag_warn(log, "%s and %" PRIu64 " more source file%s are %s", files.first, files.count - 1,
+                  plural(files.count - 1), fault);
+}
+
+void warn_of_source_files(const source_finder *finder) {
+    faulty_files missing = {0};
+    faulty_files newer = {0};
+    for (id i = 0; i < table_count(&finder->files); i++) {
+        const source_text *file = table_value(&finder->files, i);
+        if (!file->path)
+            add_faulty_file(&missing, file->build_path);
+        if (file->is_newer)
+            add_faulty_file(&newer, file->path);
+    }
+    warn_of_files(finder->model->log, missing,
+                  "not to be found, so lines lack their text; give --source-path DIR, or "
+                  "--source-path OLD=NEW");
+    warn_of_files(finder->model->log, newer,
+                  "newer than the ELF, so the text beside a line's samples may be another line's; "
+                  "give the sources of that build with --source-path");
 }

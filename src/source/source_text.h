@@ -35,5 +35,7 @@ void source_finder_free(source_finder *finder);
 const source_text *source_of_frame(source_finder *finder, const frame *step);
 /* Lines count from 1. False if the file was not found or has no such line. */
 bool source_text_line(const source_text *file, uint32_t number, span *line);
+/* Of those that were asked for and were not found, or are newer than the ELF. */
+void warn_of_source_files(const source_finder *finder);
 
 #endif

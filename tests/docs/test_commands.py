@@ -74,6 +74,10 @@ def test_reports():
     assert float(dict(rows)["main"]) == pytest.approx(in_main / stacks.total())
 
 
+def test_page():
+    run_page("docs/page.md")
+
+
 def test_doubts():
     lines = LOG.read_text().splitlines(keepends=True)
     del lines[len(lines) // 2]

@@ -256,3 +256,20 @@ def test_hot_lines_are_those_of_the_lines_option(page):
     found = {line: int(own.split()[1]) for line, own, _total in shown.rows("#lines")}
     assert self_counts and {line: count for line, count in found.items() if count} == self_counts
     assert "tests/firmware" not in shown.path.read_text()
+
+
+def test_source_text_goes_in_only_when_asked_for_and_only_for_sampled_lines(page):
+    line = re.search(r"smooth \((\S+):(\d+)\) \d+$", run("--lines", LOG, ELF).text, re.MULTILINE)
+    file, number = line[1], int(line[2])
+    write(f"sources/{file}", "".join(f"\tsecret\t{at} </script><b>\n" for at in range(1, 1000)))
+    inputs = [LOG, ELF, "--source-path=sources"]
+    assert "secret" not in run(*inputs, "--format=html").text
+
+    shown = page("page.html", *inputs, "--source")
+    shown.open("#function=smooth")
+    cell = f"{file}:{number} (newer than the ELF)secret {number} </script><b>"
+    assert cell in shown.texts("#lines td") and not shown.texts("b")
+    assert "secret 999" not in shown.path.read_text()
+
+    assert "--source-path" in run(LOG, ELF, "--source", "--format=html").warnings[0]
+    assert "-g" in run(write("in.folded", FOLDED), "--source", "--format=html").warnings[0]

@@ -182,6 +182,9 @@ TEST(reading_captures) {
         {.format = SCFW_FORMAT_TRACE, .inputs = {SAMPLE("threads.log"), SAMPLE("threads.elf")}},
         {.format = SCFW_FORMAT_SPEEDSCOPE, .inputs = {perf}},
         {.format = SCFW_FORMAT_SCRIPT, .inputs = {script}},
+        {.format = SCFW_FORMAT_HTML,
+         .inputs = {SAMPLE("threads.log"), SAMPLE("threads.elf")},
+         .settings = {{SCFW_OPTION_SOURCE_PATH, SCFW_SAMPLES "/.."}, {SCFW_OPTION_SOURCE, ""}}},
         {.format = SCFW_FORMAT_DOCTOR, .inputs = {SAMPLE("threads.elf")}},
     };
     for (size_t i = 0; i < COUNT_OF(jobs); i++)

@@ -91,44 +91,6 @@ static void warn_of_images(const report *job, const annotation *counted) {
     }
 }
 
-/* Source files with one fault. */
-typedef struct {
-    const char *first;
-    uint64_t count;
-} faulty_files;
-
-static void add_faulty_file(faulty_files *files, const char *path) {
-    if (!files->count)
-        files->first = path;
-    files->count++;
-}
-
-static void warn_of_files(diag *log, faulty_files files, const char *fault) {
-    if (files.count == 1)
-        diag_warn(log, "%s is %s", files.first, fault);
-    if (files.count > 1)
-        diag_warn(log, "%s and %" PRIu64 " more source file%s are %s", files.first, files.count - 1,
-                  plural(files.count - 1), fault);
-}
-
-static void warn_of_sources(const report *job) {
-    faulty_files missing = {0};
-    faulty_files newer = {0};
-    for (id i = 0; i < table_count(&job->sources->files); i++) {
-        const source_text *file = table_value(&job->sources->files, i);
-        if (!file->path)
-            add_faulty_file(&missing, file->build_path);
-        if (file->is_newer)
-            add_faulty_file(&newer, file->path);
-    }
-    warn_of_files(job->log, missing,
-                  "not to be found, so lines lack their text; give --source-path DIR, or "
-                  "--source-path OLD=NEW");
-    warn_of_files(job->log, newer,
-                  "newer than the ELF, so the text beside a line's samples may be another line's; "
-                  "give the sources of that build with --source-path");
-}
-
 static bool put_function(const report *job, const annotation *counted,
                          const annotated_function *shown) {
     const code_samples *samples = &shown->samples;
@@ -160,7 +122,7 @@ static bool put_report(const report *job, const annotation *counted) {
     if (counted->functions_left_out)
         text_format(job->out, "\n... and %zu more function%s; see --function and --limit\n",
                     counted->functions_left_out, plural(counted->functions_left_out));
-    warn_of_sources(job);
+    warn_of_source_files(job->sources);
     return true;
 }
 
