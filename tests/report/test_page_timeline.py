@@ -8,7 +8,7 @@ from selenium.webdriver.common.keys import Keys
 
 from support import compact, toy
 from support.compact import PERIOD_TICKS, PERIOD_UNITS, TimedRecording
-from support.program import run, write
+from support.program import ROOT, run, write
 
 ROW_HEIGHT = 20
 PERIOD_KEY, CPU_KEY, CPU_COUNT_KEY = 5, 3, 19
@@ -181,3 +181,15 @@ def test_cpus_lie_side_by_side(page, toy_elf):
     shown.open("#range=0.005-0.205")
     assert shown.texts("#lane-labels button") == ["cpu0 net50.0%", "cpu1 net50.0%"]
     assert self_counts(shown) == {"f1": 20, "f2": 20}
+
+
+def test_the_sample_of_the_readme_has_interrupts_threads_and_its_spike(page):
+    """tests/firmware/drone.c saves its settings once, 3.9 s into the recording."""
+    shown = page("page.html", ROOT / "samples/drone.log", ROOT / "samples/drone.elf")
+    lanes = shown.texts("#lane-labels .name")
+    assert lanes[0] == "[interrupt]" and {"control", "storage", "radio", "idle"} <= set(lanes)
+    assert not shown.texts("#cautions .warning")
+    shown.open("#thread=storage&range=3.9-4.1")
+    assert "save_settings" in shown.names()
+    shown.open("#thread=storage&range=0-3.8")
+    assert "compress_log" in shown.names() and "save_settings" not in shown.names()

@@ -100,7 +100,7 @@ static bool put_function(const report *job, const annotation *counted,
     if (shown->masked)
         text_format(job->out,
                     "Under calls, %" PRIu64 " fell due while interrupts were masked. They stand "
-                                            "where they could be taken, after the masked code.\n",
+                    "where they could be taken, after the masked code.\n",
                     shown->masked);
     if (!put_line_table(job, counted, shown))
         return false;
