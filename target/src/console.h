@@ -77,12 +77,14 @@ struct scfw_mark_hooks {
     bool (*run)(scfw_console *console, size_t count, const char *const *words);
 };
 
-/* Only a firmware that includes scfw_mark.h has this. */
-extern const struct scfw_mark_hooks *const scfw_linked_mark_hooks __attribute__((weak));
-
-static inline bool scfw_has_mark_hooks(void) {
-    return SCFW_REAL_TIME && &scfw_linked_mark_hooks != NULL;
+/* NULL unless the firmware includes scfw_mark.h. */
+#if SCFW_REAL_TIME
+const struct scfw_mark_hooks *scfw_find_mark_hooks(void);
+#else
+static inline const struct scfw_mark_hooks *scfw_find_mark_hooks(void) {
+    return NULL;
 }
+#endif
 
 /* The console that runs this one's steps. */
 static inline const scfw_console *scfw_first_cpu(const scfw_console *console) {

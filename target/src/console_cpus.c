@@ -119,8 +119,9 @@ void scfw_stop_cpus(scfw_console *console) {
          */
         if (cpu->sampler.ticks > cpu->tick_limit)
             cpu->sampler.ticks = cpu->tick_limit;
-        if (scfw_has_mark_hooks())
-            scfw_linked_mark_hooks->stop(cpu);
+        const struct scfw_mark_hooks *marks = scfw_find_mark_hooks();
+        if (marks)
+            marks->stop(cpu);
         scfw_close_group(cpu->sampler.storage);
         cpu->timed->printer.is_finishing = true;
     }

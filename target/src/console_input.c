@@ -81,8 +81,9 @@ bool scfw_console_run(scfw_console *console, size_t count, const char *const *wo
     if (parse_request(count, words, &request))
         return scfw_console_record(console, request.milliseconds, request.hz, request.streams,
                                    request.method);
-    if (scfw_has_mark_hooks())
-        return scfw_linked_mark_hooks->run(console, count, words);
+    const struct scfw_mark_hooks *marks = scfw_find_mark_hooks();
+    if (marks)
+        return marks->run(console, count, words);
     return scfw_refuse(console, SCFW_REPLY_USAGE);
 }
 

@@ -8,6 +8,17 @@ enum { STEPS_PER_POLL = 1024 };
 
 const scfw_real_time_config scfw_real_time_defaults = {.send = NULL};
 
+/* scfw_mark.h defines this in the firmware's files. */
+extern const struct scfw_mark_hooks *const scfw_linked_mark_hooks __attribute__((weak));
+
+const struct scfw_mark_hooks *scfw_find_mark_hooks(void) {
+    /* As data. Code would take a weak symbol's address from a global offset table on AArch64, and
+     * many a firmware's start-up code does not set one up. */
+    static const struct scfw_mark_hooks *const *const volatile address = &scfw_linked_mark_hooks;
+    const struct scfw_mark_hooks *const *linked = address;
+    return linked ? *linked : NULL;
+}
+
 static uint16_t reply_bit(scfw_reply reply) {
     return (uint16_t)(1U << reply);
 }
@@ -63,8 +74,9 @@ static bool is_recording(const scfw_console *console) {
 
 static void stop_sampling(scfw_console *console) {
     console->setup->stop_timer(&console->sampler);
-    if (scfw_has_mark_hooks())
-        scfw_linked_mark_hooks->stop(console);
+    const struct scfw_mark_hooks *marks = scfw_find_mark_hooks();
+    if (marks)
+        marks->stop(console);
     scfw_close_group(console->sampler.storage);
     console->timed->printer.is_finishing = true;
 }
@@ -148,8 +160,9 @@ bool scfw_prepare_recording(scfw_console *console, const scfw_stack_method *meth
     console->timed = (scfw_timed *)console->timed_room;
     scfw_clear((uint8_t *)console->timed, offsetof(scfw_timed, printer));
     scfw_start_timed_recorder(console);
-    if (scfw_has_mark_hooks())
-        scfw_linked_mark_hooks->start(console);
+    const struct scfw_mark_hooks *marks = scfw_find_mark_hooks();
+    if (marks)
+        marks->start(console);
     scfw_rewind_printer(console);
     scfw_check_kept_checksums(console);
     if (!scfw_leaves_work_to_steps(console)) {

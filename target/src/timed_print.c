@@ -109,7 +109,8 @@ static bool put_next_name(scfw_console *console) {
         put_next_thread(out, recording);
         return true;
     }
-    return scfw_has_mark_hooks() && scfw_linked_mark_hooks->put_next_record(console);
+    const struct scfw_mark_hooks *marks = scfw_find_mark_hooks();
+    return marks ? marks->put_next_record(console) : false;
 }
 
 /* The next group, or what has to come before it. */

@@ -54,6 +54,14 @@ def test_messages_that_never_repeat():
     assert_whole(cut(lambda chance: f"{chance.randrange(10**6)} us\n", every=400))
 
 
+def test_pieces_that_end_in_the_same_character():
+    message = "motor: speed is normal\n"
+    lines = LOG.read_text().splitlines(keepends=True)
+    index = next(i for i, line in enumerate(lines) if "@scfw:" in line and line.count("A") > 3)
+    lines[index] = lines[index].replace("A", "A" + message, 3)
+    assert_whole(4 * message + "".join(lines))
+
+
 def test_a_logger_with_timestamps():
     lines = cut(MESSAGES["one word"], every=100).splitlines()
     assert_whole("".join(f"[12:00:{i % 60:02}.{i:03}] {line}\n" for i, line in enumerate(lines)))

@@ -234,3 +234,39 @@ def test_a_checksum_that_comes_last_still_decides(flipped_bits, status):
 
 def test_version_3_is_refused(toy_elf):
     assert "version 3" in read(working(1).finish({0: 3}), toy_elf, status=3).errors
+
+
+@pytest.mark.parametrize("count, is_valid", [(1, True), (65535, True), (0, False), (65536, False)])
+def test_marks_without_times_count_as_iterations(toy_elf, count, is_valid):
+    recording = TimedRecording()
+    recording.mark("frame")
+    fields = b"".join(map(compact.varint, [1, 1, count]))
+    recording.put(compact.item(compact.UNTIMED_MARKS, len(fields)) + fields)
+    recording.mark("frame")
+    for _ in range(40):
+        recording.sample(WORK)
+    log = write("uart.log", compact.log_of(recording.finish()))
+    if is_valid:
+        report = run("check", "--per=frame", "--max=f1=10s", log, toy_elf).text
+        assert f"one of {count + 2} iterations" in report
+    else:
+        assert ", 32 samples lost" in run(log, toy_elf).errors
+
+
+@pytest.mark.parametrize("start", [60 * SECOND, 2**32 + SECOND])
+def test_what_a_flight_recorder_has_overwritten_is_no_loss(toy_elf, start):
+    first_index, dropped_key = start // PERIOD_UNITS, 9
+    recording = TimedRecording(start)
+    recording.index = first_index
+    recording.records.append([compact.FLIGHT, first_index, start, 1])
+    for _ in range(100):
+        recording.sample(WORK)
+    records = recording.finish({dropped_key: 500})
+    result = read(records, toy_elf, "--strict", f"--from={start / SECOND + 0.505:.3f}s")
+    assert result.stacks == {"f0;f1": 50} and not result.warnings
+    health = json.loads(read(records, toy_elf, "--format=json").text)["health"]
+    assert health["recorded_ns"] == pytest.approx(1e9)
+
+    first_group = next(each for each in records if each[0] == compact.SAMPLES)
+    records.remove(first_group)
+    assert "lost 32 of its 100 samples" in read(records, toy_elf).errors

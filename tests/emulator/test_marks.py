@@ -15,8 +15,9 @@ FLAGS = "-O2 -fno-omit-frame-pointer"
 
 # Of marks.c: its scenarios by their dumps, and what each of their rounds does.
 PLAIN, MANY_MARKS, SLOW_LINK, NO_CLOCK, BUFFERED, MANY_NAMES, MASKED, FLIGHT = range(1, 9)
+IN_HANDLER, WITH_SLEEP = range(9, 11)
 ROUNDS, ITEMS, PERIODS, WORK_SHARE = 1500, 12, 150, 0.25
-WORK = "reset;start;main;work"
+WORK, ASLEEP = "reset;start;main;work", "[idle];[asleep]"
 # Of spike.c, at 100 Hz. The dither can move a sample across each end of the spike.
 SPIKE, SPIKE_SECOND, SPIKE_SAMPLES = "reset;start;main;tidy_log", 41.3, range(3, 8)
 
@@ -86,6 +87,20 @@ def test_a_late_sample_is_in_the_phase_in_which_it_fell_due(scenarios):
     assert stacks.total() / PERIODS == pytest.approx(WORK_SHARE, abs=0.12)
 
 
+def test_a_handler_can_make_the_marks(scenarios):
+    inputs = f"--dump={IN_HANDLER}", *scenarios
+    assert iterations("round", *inputs) == ROUNDS
+    in_work = {stack: count for stack, count in run(*inputs).stacks.items() if "work" in stack}
+    assert in_work and in_work.items() <= run("--phase=^round$", *inputs).stacks.items()
+
+
+def test_sleep_counts_for_the_phase_that_holds_it(scenarios):
+    inputs = f"--dump={WITH_SLEEP}", *scenarios
+    assert iterations("round", *inputs) == ROUNDS
+    assert run("--phase=^rest$", *inputs).stacks[ASLEEP] == pytest.approx(PERIODS / 2, rel=0.1)
+    assert ASLEEP not in run("--phase=^round$", *inputs).stacks
+
+
 def test_a_flight_recording_without_a_trigger_holds_its_end(scenarios):
     result = run("--strict", f"--dump={FLIGHT}", *scenarios)
     [warning] = result.warnings
@@ -125,8 +140,8 @@ def test_the_flight_recorder_catches_the_spike(spike):
 
 
 def test_ctrl_c_fetches_what_the_flight_recorder_has(tmp_path):
-    board = firmware.BOARDS["m3"]
-    elf = firmware.build_sample(tmp_path, "", "m3", "console_main.c")
+    board = firmware.BOARDS["a64"]
+    elf = firmware.build_sample(tmp_path, "", "a64", "console_main.c")
     command = shlex.join(firmware.qemu_command(board, elf))
     send = "--send=scfw mark begin"
     process = start("record", "--exec", command, "--trigger", send, "--save=uart.log", elf)

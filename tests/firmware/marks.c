@@ -1,11 +1,14 @@
-/* Makes marks in several ways, each in a recording of its own. */
+/* Makes marks in several ways, each in a recording of its own. For Cortex-M. */
 #include "board.h"
 #include "test_clock.h"
 
 #include "scfw_mark.h"
 
-enum { RATE_HZ = 100, ROUNDS = 1500, ROUND_US = 1000, WORK_US = 250 };
+enum { RATE_HZ = 100, ROUNDS = 1500, ROUND_US = 1000, WORK_US = 250, SLEEP_US = 500 };
 enum { TICKS_PER_US = BOARD_CLOCK_HZ / 1000000, BITS_PER_BYTE = 10 };
+
+#define SYSTICK_CONTROL (*(volatile uint32_t *)0xe000e010)
+enum { SYSTICK_RUNS = 1 << 0 };
 
 typedef enum { STREAMED, BUFFERED, FLIGHT } recording_mode;
 
@@ -16,6 +19,8 @@ typedef struct {
     bool has_many_names; /* those have a name each */
     bool masks_work;
     bool lacks_clock;
+    bool works_in_handler;
+    bool sleeps; /* for most of the rest, with SysTick stopped */
 } scenario;
 
 /* test_marks.py knows these by their places. */
@@ -28,6 +33,8 @@ static const scenario scenarios[] = {
     {.baud = 115200, .items = 20, .has_many_names = true},
     {.baud = 115200, .masks_work = true},
     {.baud = 115200, .mode = FLIGHT},
+    {.baud = 115200, .works_in_handler = true},
+    {.baud = 115200, .sleeps = true},
 };
 
 static uint32_t byte_ticks;
@@ -78,8 +85,26 @@ __attribute__((noinline)) static void work(void) {
     test_spend_us(WORK_US);
 }
 
+void *soft_interrupt(void *thread_state) {
+    scfw_mark("round");
+    work();
+    scfw_mark("rest");
+    return thread_state;
+}
+
+static void sleep(void) {
+    uint32_t control = SYSTICK_CONTROL;
+    SYSTICK_CONTROL = control & ~(uint32_t)SYSTICK_RUNS;
+    test_spend_us(SLEEP_US);
+    SYSTICK_CONTROL = control;
+}
+
 static void run_round(const scenario *chosen) {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
+    if (chosen->works_in_handler) {
+        board_raise_soft_interrupt();
+        return;
+    }
     if (chosen->masks_work)
         test_mask_interrupts();
     scfw_mark("round");
@@ -88,6 +113,8 @@ static void run_round(const scenario *chosen) {
         scfw_mark(chosen->has_many_names ? &letters[item] : "item");
     scfw_mark("rest");
     test_unmask_interrupts();
+    if (chosen->sleeps)
+        sleep();
 }
 
 static void run_rounds(const scenario *chosen) {
@@ -103,6 +130,7 @@ static void run_rounds(const scenario *chosen) {
 
 static void run_scenario(const scenario *chosen) {
     real_time.clock = chosen->lacks_clock ? NULL : test_clock;
+    real_time.clock_runs_in_sleep = chosen->sleeps;
     scfw_mark("before");
     scfw_trigger();
     if (chosen->mode == FLIGHT)

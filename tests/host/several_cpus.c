@@ -1,10 +1,11 @@
 /* A board with three CPUs, which are threads of the host, and a console on standard input and
- * output. CPU n runs nothing but function n + 1 of support/toy.py.
+ * output. CPU n runs nothing but function n + 1 of support/toy.py. CPU 1 makes a mark in each
+ * period.
  *
  *     several_cpus BUFFER_BYTES WORKING_CPUS [COMMAND]
  */
 #define SCFW_SMP 1
-#include "scfw_console.h"
+#include "scfw_mark.h"
 
 #include <poll.h>
 #include <pthread.h>
@@ -45,8 +46,14 @@ static uint32_t read_clock(void) {
     return (uint32_t)(now.tv_sec * CLOCK_HZ + now.tv_nsec / NANOSECONDS_PER_TICK);
 }
 
+static _Thread_local unsigned own_cpu;
+
+static unsigned cpu_number(void) {
+    return own_cpu;
+}
+
 static const scfw_real_time_config real_time = {
-    .send = send_bytes, .clock = read_clock, .clock_hz = CLOCK_HZ};
+    .send = send_bytes, .clock = read_clock, .clock_hz = CLOCK_HZ, .cpu_number = cpu_number};
 
 static void start_timer(scfw_sampler *sampler, uint32_t period) {
     if (sampler->config->cpu == 0)
@@ -69,10 +76,13 @@ static void interrupt(cpu *own) {
 }
 
 static void *run_cpu(void *own) {
+    own_cpu = ((const cpu *)own)->config.cpu;
     for (;;) {
         pthread_barrier_wait(&next_period);
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
         pthread_rwlock_rdlock(&starting);
+        if (own_cpu == 1)
+            scfw_mark("period");
         interrupt(own);
         pthread_rwlock_unlock(&starting);
     }

@@ -69,6 +69,18 @@ def test_rings_that_wrap_while_another_cpu_prints_stay_intact(toy_elf):
     assert not {"missing-lines", "no-end", "missing-cpu", "stalled-cpu"} & set(doubts(toy_elf))
 
 
+def test_a_mark_belongs_to_its_cpu(toy_elf):
+    whole = record(toy_elf, "--duration=1s", "--strict").stacks
+    in_phase = run(toy_elf, "uart.log", "--force", "--by-cpu", "--by-thread", "--phase=period")
+    assert in_phase.stacks == {"cpu1;roamer;f2": whole["cpu1;roamer;f2"]}
+
+
+def test_a_trigger_ends_the_flight_recording_of_every_cpu(toy_elf):
+    result = record(toy_elf, "--trigger", "--send=scfw trigger", "--strict", buffer=SMALL_BUFFER)
+    assert set(result.stacks) == EACH_IN_ITS_FUNCTION
+    assert result.errors.count("up to its trigger") == 3
+
+
 def test_a_listener_waits_for_the_last_cpu(toy_elf):
     result = record(toy_elf, "--listen", "--strict", command="scfw stream 1000 100\n")
     assert_whole(result, 100)

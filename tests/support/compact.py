@@ -7,7 +7,7 @@ import zlib
 import cbor2
 
 MARKER = b"@scfw:"
-HEADER, THREAD, SAMPLES, END, MARK_NAME = range(5)
+HEADER, THREAD, SAMPLES, END, MARK_NAME, FLIGHT = range(6)
 
 
 def varint(value):
@@ -57,6 +57,7 @@ def walked_stacks(group):
 
 REPEAT = 224
 CLOCK, WEIGHT, GAP, LATE, PROFILER, PROFILER_IN_IDLE_TIME, ASLEEP, MARK = range(240, 248)
+UNTIMED_MARKS = 248
 # With this clock, a period of 10 ms is exactly 40 time units of 256 ticks.
 CLOCK_HZ, PERIOD_TICKS, UNIT_SHIFT, PERIOD_UNITS = 1_024_000, 10_240, 8, 40
 
