@@ -72,6 +72,9 @@ static void report_ending(board *target) {
         explain_silence(target, "a dump");
     if (!plan->until || board_is_finished(target) || target->has_noted_cut)
         return;
+    /* The trigger is another good end, and the log itself shows if none came. */
+    if (plan->awaits_trigger)
+        return;
     if (!plan_is_open_ended(plan)) {
         warn("no line matched --until before the recording ended");
         return;

@@ -76,7 +76,8 @@ def test_a_mark_belongs_to_its_cpu(toy_elf):
 
 
 def test_a_trigger_ends_the_flight_recording_of_every_cpu(toy_elf):
-    result = record(toy_elf, "--trigger", "--send=scfw trigger", "--strict", buffer=SMALL_BUFFER)
+    options = "--trigger", "--send=scfw trigger", "--until=never", "--strict"
+    result = record(toy_elf, *options, buffer=SMALL_BUFFER)
     assert set(result.stacks) == EACH_IN_ITS_FUNCTION
     assert result.errors.count("up to its trigger") == 3
 
