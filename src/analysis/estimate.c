@@ -1,5 +1,11 @@
 #include "analysis/estimate.h"
 
+#include <math.h>
+
+/* Dither spreads an interval evenly over half its length either way. Such a spread has a standard
+ * deviation of 1 / sqrt(12). */
+static const double dither_deviation = 0.289;
+
 estimate estimate_share(const view *shown, sample_sum hits) {
     return (estimate){.seen = proportion_in(shown, hits, shown->total)};
 }
@@ -9,6 +15,8 @@ estimate estimate_share(const view *shown, sample_sum hits) {
 estimate estimate_time(const view *shown, sample_sum hits, double unit_seconds) {
     const profile *model = shown->model;
     return (estimate){.seen = proportion_in(shown, hits, model->total),
+                      /* In version 1 the rate is the one achieved, so the whole is exact. */
+                      .has_nominal_periods = model->timing.recorded_ns > 0,
                       .period_worth = fraction(1, rate_of_scaled_periods(model) * unit_seconds)};
 }
 
@@ -44,5 +52,8 @@ amount amount_assuming(const estimate *measured, assumption assumed, double scal
     double whole = measured->period_worth > 0 ? part.all.periods * measured->period_worth : 1;
     part.hits = sum_times(part.hits, scale);
     part.all = sum_times(part.all, scale);
-    return (amount){.part = part, .whole = whole};
+    amount result = {.part = part, .whole = whole};
+    if (measured->has_nominal_periods)
+        result.whole_error = dither_deviation * fraction(sqrt(part.all.squares), part.all.periods);
+    return result;
 }

@@ -6,9 +6,10 @@
 
 typedef struct {
     proportion seen;
-    double period_worth;  /* by time, what one period amounts to; 0 for a share */
-    scalable_sum unclear; /* of those seen, the misses that could be hits */
-    scalable_sum lost;    /* not seen, so they could be either */
+    double period_worth;      /* by time, what one period amounts to; 0 for a share */
+    bool has_nominal_periods; /* by time: each sample's true interval is near its periods only */
+    scalable_sum unclear;     /* of those seen, the misses that could be hits */
+    scalable_sum lost;        /* not seen, so they could be either */
 } estimate;
 
 /* Which of the samples in doubt count as hits. */

@@ -66,10 +66,11 @@ static bool is_misleading(const profile *model, const doubt *entry, bool accepts
 missing_samples missing_from(const view *shown, bool accepts_forced_elf) {
     const profile *model = shown->model;
     const doubt_list *doubts = &model->doubts;
+    left_out_samples left_out = samples_left_out_earlier(shown);
     missing_samples missing = {
-        .lost = lost_samples(shown),
+        .lost = sum_plus(lost_samples(shown), heaviest_samples(shown, left_out.maybe_wanted)),
         .cut = heaviest_samples(shown, doubts_samples(doubts, DOUBT_CUT_FRAMES)),
-        .filtered = heaviest_samples(shown, samples_left_out_earlier(shown))};
+        .filtered = heaviest_samples(shown, left_out.as_a_part)};
     for (size_t i = 0; i < doubts->entries.count; i++) {
         const doubt *entry = &doubts->entries.at[i];
         if (!missing.unbounded && is_unbounded(model, entry))

@@ -111,34 +111,41 @@ static interval score_interval(proportion seen, double critical, double correcti
                       .high = weighted_upper_bound(seen, critical, correction)};
 }
 
-interval amount_interval(amount measured, double critical) {
-    interval shares = score_interval(measured.part, critical, continuity_correction);
-    return (interval){.low = shares.low * measured.whole, .high = shares.high * measured.whole};
-}
-
 /* How far the true amount may lie below and above the one seen. */
 typedef struct {
     double below, above;
 } margins;
 
-static margins margins_of(amount measured, double critical) {
-    interval shares = score_interval(measured.part, critical, no_correction);
+/* The errors of the share and of the whole are independent, so they add as squares. */
+static margins margins_of(amount measured, double critical, double correction) {
+    interval shares = score_interval(measured.part, critical, correction);
     double seen = share_of(measured.part);
-    return (margins){.below = (seen - shares.low) * measured.whole,
-                     .above = (shares.high - seen) * measured.whole};
+    double of_whole = critical * measured.whole_error * seen;
+    return (margins){.below = hypot(seen - shares.low, of_whole) * measured.whole,
+                     .above = hypot(shares.high - seen, of_whole) * measured.whole};
+}
+
+interval amount_interval(amount measured, double critical) {
+    if (measured.whole_error <= 0) {
+        interval shares = score_interval(measured.part, critical, continuity_correction);
+        return (interval){.low = shares.low * measured.whole, .high = shares.high * measured.whole};
+    }
+    margins error = margins_of(measured, critical, continuity_correction);
+    double seen = value_of(measured);
+    return (interval){.low = fmax(seen - error.below, 0), .high = seen + error.above};
 }
 
 /* The change is least if the amount after is lower than seen and the amount before is higher. The
  * two errors are independent, so they add as squares. */
 interval change_interval(amount before, amount after, double critical) {
-    margins old_error = margins_of(before, critical);
-    margins new_error = margins_of(after, critical);
+    margins old_error = margins_of(before, critical, no_correction);
+    margins new_error = margins_of(after, critical, no_correction);
     double change = value_of(after) - value_of(before);
     return (interval){.low = change - hypot(new_error.below, old_error.above),
                       .high = change + hypot(new_error.above, old_error.below)};
 }
 
 double margin_of_error(proportion seen, double critical) {
-    margins error = margins_of((amount){.part = seen, .whole = 1}, critical);
+    margins error = margins_of((amount){.part = seen, .whole = 1}, critical, no_correction);
     return fmax(error.above, error.below);
 }

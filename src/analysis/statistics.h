@@ -18,7 +18,8 @@ typedef struct {
 /* A share or a time. */
 typedef struct {
     proportion part;
-    double whole; /* what all the samples amount to: 1 for a share */
+    double whole;       /* what all the samples amount to: 1 for a share */
+    double whole_error; /* the standard deviation of `whole`, as a part of it */
 } amount;
 
 typedef struct {

@@ -235,9 +235,6 @@ static bool read_recording(saved_reader *reader) {
     cbor_close_array(&reader->in, &fields);
     if (reader->in.failed || !found.samples)
         return malformed(reader);
-    /* A part of a recording gets a fingerprint of its own. */
-    if (reader->replays_timeline)
-        return true;
     return profile_add_recording(reader->model, fingerprint, found);
 }
 

@@ -145,6 +145,7 @@ static bool check_thinning(const reader_input *input, const track *saved) {
 
 static bool send_track(const reader_input *input, const track *saved) {
     dump_info dump = {.file = input->file,
+                      .is_saved = true,
                       .has_rate = saved->rate_millihertz > 0,
                       .has_estimated_times = saved->is_estimated,
                       .rate_millihertz = saved->rate_millihertz,

@@ -229,14 +229,16 @@ static int by_fingerprint(const void *left, const void *right) {
 /* The filters are taken to have kept the same part of each recording. */
 static bool copy_recordings(const copier *copy) {
     const profile *from = copy->from;
+    /* The first counts what a span of time has left out, too. */
+    double recorded = MAX(from->repeats.all, (double)from->total.count);
     table_row *rows = sorted_rows(&from->recordings, by_fingerprint);
     bool ok = rows != NULL;
     for (id i = 0; ok && i < table_count(&from->recordings); i++) {
         recording_count kept =
             *(const recording_count *)table_value(&from->recordings, rows[i].old);
-        if (copy->to->total.count < from->total.count) {
+        if ((double)copy->to->total.count < recorded) {
             double product = (double)kept.counted * (double)copy->to->total.count;
-            kept.counted = (uint64_t)(product / (double)from->total.count);
+            kept.counted = (uint64_t)(product / recorded);
         }
         ok = profile_add_recording(copy->to, *(const uint64_t *)rows[i].key, kept);
     }

@@ -19,16 +19,19 @@ static void put_filters(text *out, const view_options *options) {
         text_put(out, "--no-idle ");
 }
 
+bool doubt_left_out(doubt_list *doubts, doubt found, const text *options, uint64_t all_samples) {
+    if (!found.samples)
+        return true;
+    return doubts_add(doubts, found, "%s" LEFT_OUT "%" PRIu64 " of %" PRIu64 " samples",
+                      text_string(options), found.samples, all_samples);
+}
+
 static bool doubt_left_out_samples(const view *shown, doubt_list *doubts) {
     uint64_t all = shown->model->total.count;
     doubt found = {.kind = DOUBT_FILTER, .samples = all - shown->total.count};
-    if (!found.samples)
-        return true;
     text filters = {0};
     put_filters(&filters, shown->options);
-    bool ok = !filters.failed &&
-              doubts_add(doubts, found, "%s" LEFT_OUT "%" PRIu64 " of %" PRIu64 " samples",
-                         text_string(&filters), found.samples, all);
+    bool ok = !filters.failed && doubt_left_out(doubts, found, &filters, all);
     free(filters.at);
     return ok;
 }
@@ -81,26 +84,44 @@ static bool are_same_filters(span first, span second) {
     return first.size && first.size == second.size && !memcmp(first.at, second.at, first.size);
 }
 
-uint64_t samples_left_out_earlier(const view *shown) {
-    const doubt_list *doubts = &shown->model->doubts;
-    text filters = {0};
-    put_filters(&filters, shown->options);
+/* The span that is given now is the same for every input, and leaves its doubt as they are read. */
+static bool is_earlier_filter(const doubt *entry) {
+    return entry->kind == DOUBT_FILTER || (entry->kind == DOUBT_TIME_SPAN && entry->saved_in);
+}
+
+static uint64_t samples_of_other_filters(const doubt_list *doubts, doubt_kind kind,
+                                         const text *given) {
     uint64_t samples = 0;
     for (size_t i = 0; i < doubts->entries.count; i++) {
         const doubt *entry = &doubts->entries.at[i];
-        if (entry->kind == DOUBT_FILTER &&
-            !are_same_filters(filters_in(entry), text_span(&filters)))
+        bool is_given = are_same_filters(filters_in(entry), text_span(given));
+        if (entry->kind == kind && is_earlier_filter(entry) && !is_given)
             samples += entry->samples;
     }
-    free(filters.at);
     return samples;
+}
+
+left_out_samples samples_left_out_earlier(const view *shown) {
+    const profile *model = shown->model;
+    text filters = {0};
+    put_filters(&filters, shown->options);
+    left_out_samples left_out = {
+        .as_a_part = samples_of_other_filters(&model->doubts, DOUBT_FILTER, &filters)};
+    free(filters.at);
+    uint64_t of_other_times =
+        samples_of_other_filters(&model->doubts, DOUBT_TIME_SPAN, &model->time_options);
+    if (model->time_options.count)
+        left_out.maybe_wanted = of_other_times;
+    else
+        left_out.as_a_part += of_other_times;
+    return left_out;
 }
 
 /* Whether each filter that took samples from the first took some from the second too. */
 static bool has_filters_of(const doubt_list *first, const doubt_list *second) {
     for (size_t i = 0; i < first->entries.count; i++) {
         const doubt *wanted = &first->entries.at[i];
-        bool is_found = wanted->kind != DOUBT_FILTER;
+        bool is_found = !is_earlier_filter(wanted);
         for (size_t k = 0; !is_found && k < second->entries.count; k++)
             is_found = are_same_filters(filters_in(wanted), filters_in(&second->entries.at[k]));
         if (!is_found)

@@ -43,6 +43,9 @@ static bool add_imported(fingerprinter *hashing, const sample *named) {
 
 static bool begin_dump(void *self, dump_info *dump) {
     fingerprinter *hashing = self;
+    /* A saved profile brings its fingerprints with it. */
+    if (dump->is_saved)
+        return true;
     return dump_note_get(&hashing->dumps, dump, sizeof(partial_fingerprint)) != NULL;
 }
 

@@ -36,6 +36,7 @@ void profile_free(profile *model) {
         table_clear(tables[i]);
     profile_forget_rate_groups(model);
     free(model->rates.at);
+    free(model->time_options.at);
     timeline_free(&model->times);
     doubts_free(&model->doubts);
     free(model->scratch.at);

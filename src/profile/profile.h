@@ -148,6 +148,8 @@ typedef struct {
     uint64_t longest_period;  /* the slowest capture's, in periods; 1 unless their rates differ */
     VEC(rate_group) rates;    /* while the captures are read; see rates.h */
     uint64_t iterations;      /* the marks that --per divides times by; 0 without it */
+    bool iterates_on_several_cpus;
+    text time_options; /* the --from, --to and --phase that it was read with */
     timeline times;
     bool has_untimed_samples; /* that are not on the timeline; known only with DETAIL_TIMES */
     sampler_timing timing;

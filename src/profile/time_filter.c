@@ -1,11 +1,24 @@
 #include "profile/time_filter.h"
 
 #include "base/duration.h"
+#include "profile/filter_doubts.h"
 
 #include <inttypes.h>
 
 /* Before its first mark a recording is in no phase. After a gap, any may have begun. */
 typedef enum { PHASE_OTHER, PHASE_WANTED, PHASE_UNKNOWN } phase;
+
+typedef struct {
+    phase current;
+    bool has_iterations;
+    uint64_t cpu_bit; /* 0 until a sample is kept */
+} recording_note;
+
+/* A set of CPUs is a word. Those beyond its bits share them, which at worst raises a doubt. */
+static uint64_t bit_of_cpu(uint32_t cpu) {
+    enum { BITS = 64 };
+    return (uint64_t)1 << (cpu % BITS);
+}
 
 typedef struct {
     bool starts_wanted_phase, starts_iteration;
@@ -40,26 +53,28 @@ static const mark_meaning *meaning_of(time_filter *filter, const char *name) {
     return meaning;
 }
 
-static bool pass_mark(time_filter *filter, const stream_event *mark, phase *current) {
+static bool pass_mark(time_filter *filter, const stream_event *mark, recording_note *note) {
     const mark_meaning *meaning = meaning_of(filter, mark->mark);
     if (!meaning)
         return false;
-    *current = meaning->starts_wanted_phase ? PHASE_WANTED : PHASE_OTHER;
+    note->current = meaning->starts_wanted_phase ? PHASE_WANTED : PHASE_OTHER;
     if (meaning->starts_wanted_phase)
         filter->has_met_phase = true;
-    if (meaning->starts_iteration && is_in_span(filter->wanted, mark->time_ns))
+    if (meaning->starts_iteration && is_in_span(filter->wanted, mark->time_ns)) {
         filter->iterations += 1 + mark->repeats;
+        note->has_iterations = true;
+    }
     return true;
 }
 
 /* `next_sample` is its place among the samples that are kept. */
 static bool pass_event(time_filter *filter, stream_event passed, size_t next_sample,
-                       phase *current) {
+                       recording_note *note) {
     const time_selection *wanted = filter->wanted;
-    if (passed.mark && !pass_mark(filter, &passed, current))
+    if (passed.mark && !pass_mark(filter, &passed, note))
         return false;
     if (!passed.mark)
-        *current = PHASE_UNKNOWN;
+        note->current = PHASE_UNKNOWN;
     bool covers_start =
         passed.time_ns < wanted->from_ns && wanted->from_ns - passed.time_ns < passed.length_ns;
     if (!is_in_span(wanted, passed.time_ns) && !covers_start)
@@ -113,8 +128,8 @@ static bool judge_sample(time_filter *filter, sample_batch batch, sample *named,
 
 static bool take_batch(void *self, sample_batch batch) {
     time_filter *filter = self;
-    phase *current = dump_note_get(&filter->phases, batch.dump, sizeof *current);
-    if (!current)
+    recording_note *note = dump_note_get(&filter->recordings, batch.dump, sizeof *note);
+    if (!note)
         return false;
     filter->kept_events.count = 0;
     size_t kept = 0;
@@ -124,17 +139,19 @@ static bool take_batch(void *self, sample_batch batch) {
         for (; next_event < batch.event_count; next_event++) {
             if (batch.events[next_event].next_sample > i && !is_past_last)
                 break;
-            if (!pass_event(filter, batch.events[next_event], kept, current))
+            if (!pass_event(filter, batch.events[next_event], kept, note))
                 return false;
         }
         if (is_past_last)
             break;
-        if (!judge_sample(filter, batch, &batch.samples[i], *current))
+        if (!judge_sample(filter, batch, &batch.samples[i], note->current))
             return false;
         batch.samples[kept] = batch.samples[i];
         if (batch.samples[kept].amount.count)
             kept++;
     }
+    if (kept)
+        note->cpu_bit = bit_of_cpu(batch.samples->cpu);
     batch.count = kept;
     batch.events = filter->kept_events.at;
     batch.event_count = filter->kept_events.count;
@@ -150,7 +167,12 @@ static bool end_dump(void *self, const dump_info *dump) {
     time_filter *filter = self;
     if (dump->has_estimated_times)
         filter->has_estimates = true;
-    dump_note_remove(&filter->phases, dump);
+    const recording_note *note = dump_note_find(&filter->recordings, dump);
+    if (note && note->has_iterations)
+        filter->cpus_with_iterations |= note->cpu_bit;
+    else if (note)
+        filter->cpus_without_iterations |= note->cpu_bit;
+    dump_note_remove(&filter->recordings, dump);
     return sink_end_dump(&filter->next, dump);
 }
 
@@ -184,25 +206,26 @@ static void put_instant(text *out, const char *option, uint64_t time_ns) {
     text_format(out, "%s %.9g%s ", option, time.number, time.unit->name);
 }
 
+static bool note_options(const time_filter *filter) {
+    const time_selection *wanted = filter->wanted;
+    text *options = &filter->model->time_options;
+    if (wanted->has_from)
+        put_instant(options, "--from", wanted->from_ns);
+    if (wanted->has_to)
+        put_instant(options, "--to", wanted->to_ns);
+    patterns_describe(options, "--phase", &wanted->phases);
+    return !options->failed;
+}
+
 /* Quiet, since the user has just asked for it. */
 static bool doubt_left_out_time(const time_filter *filter) {
-    const time_selection *wanted = filter->wanted;
     doubt found = {.kind = DOUBT_TIME_SPAN,
                    .samples = filter->samples_seen - filter->samples_kept,
                    .is_quiet = true};
-    if (!found.samples)
-        return true;
-    text options = {0};
-    if (wanted->has_from)
-        put_instant(&options, "--from", wanted->from_ns);
-    if (wanted->has_to)
-        put_instant(&options, "--to", wanted->to_ns);
-    patterns_describe(&options, "--phase", &wanted->phases);
-    bool ok = !options.failed &&
-              doubts_add(&filter->model->doubts, found, "%skept %" PRIu64 " of %" PRIu64 " samples",
-                         text_string(&options), filter->samples_kept, filter->samples_seen);
-    free(options.at);
-    return ok;
+    if (!note_options(filter))
+        return false;
+    return doubt_left_out(&filter->model->doubts, found, &filter->model->time_options,
+                          filter->samples_seen);
 }
 
 static bool doubt_marks(const time_filter *filter) {
@@ -213,6 +236,11 @@ static bool doubt_marks(const time_filter *filter) {
                     "marks may have been lost, so the phase of %" PRIu64 " sample%s is not known",
                     unplaced.samples, plural(unplaced.samples)))
         return false;
+    if (filter->cpus_with_iterations & filter->cpus_without_iterations)
+        return doubts_add(doubts,
+                          (doubt){.kind = DOUBT_LOST_MARKS, .remedy = "leave that recording out"},
+                          "a recording has no mark for --per, so its time is charged to the "
+                          "iterations of the others");
     if (!filter->wanted->per.count || !filter->lost_marks)
         return true;
     return doubts_add(doubts, (doubt){.kind = DOUBT_LOST_MARKS},
@@ -236,10 +264,12 @@ bool time_filter_finish(time_filter *filter) {
     if (wanted->per.count && !filter->iterations)
         return refuse_without_mark(filter, "--per");
     filter->model->iterations = filter->iterations;
+    filter->model->iterates_on_several_cpus =
+        __builtin_popcountll(filter->cpus_with_iterations) > 1;
     if (filter->samples_seen && !filter->samples_kept)
         diag_warn(filter->model->log,
-                  "no sample lies in the time that is kept; the last one came %.3f s after its "
-                  "recording's start",
+                  "no sample lies in the span or the phase; the input's last one came %.3f s "
+                  "after its recording's start",
                   (double)filter->latest_ns / NANOSECONDS_IN_A_SECOND);
     if (!doubt_left_out_time(filter) || !doubt_marks(filter))
         return false;
@@ -247,7 +277,7 @@ bool time_filter_finish(time_filter *filter) {
 }
 
 void time_filter_free(time_filter *filter) {
-    dump_notes_free(&filter->phases);
+    dump_notes_free(&filter->recordings);
     table_clear(&filter->marks);
     free(filter->kept_events.at);
 }

@@ -30,11 +30,12 @@ typedef struct {
     sample_sink next;
 
     char file[DIAG_MESSAGE_SIZE]; /* the input at hand, for messages */
-    dump_notes phases;
+    dump_notes recordings;
     table marks; /* by name, which patterns it matches */
     VEC(stream_event) kept_events;
     uint64_t samples_seen, samples_kept, samples_of_unknown_phase;
     uint64_t iterations, lost_marks;
+    uint64_t cpus_with_iterations, cpus_without_iterations; /* in some recording */
     uint64_t latest_ns;
     bool has_met_phase, has_estimates;
 } time_filter;

@@ -153,6 +153,9 @@ static void put_caveats(const report *job) {
     bool has_overflowed = doubts_occurrences(job->doubts, DOUBT_OVERFLOW) > 0;
     bool may_alias = doubts_have_effect(job->doubts, EFFECT_MAY_ALIAS) ||
                      doubts_have_effect(job->baseline_doubts, EFFECT_MAY_ALIAS);
+    /* Perf text says nothing of its timer. */
+    if (!job->model->dumps)
+        may_alias = true;
     if (has_overflowed)
         text_put(
             out,
@@ -180,7 +183,8 @@ void put_conclusion(const report *job) {
         text_format(out, "%zu functions compared with a baseline of %" PRIu64 " samples.",
                     job->checked->functions_compared, job->baseline->total.count);
     if (job->model->iterations)
-        text_format(out, " Times are for one of %" PRIu64 " iterations.", job->model->iterations);
+        text_format(out, " Times are the mean of %" PRIu64 " iteration%s.", job->model->iterations,
+                    plural(job->model->iterations));
     put_weighing(out, "this run", job->shown);
     if (job->baseline)
         put_weighing(out, "the baseline", job->baseline);

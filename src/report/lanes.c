@@ -99,10 +99,12 @@ static void pass_gaps_before(track_cursor *at, uint64_t time_ns) {
 
 /* A sample starts where the time before it ends, unless that is too long ago. Then time between
  * them was left out. */
-static uint64_t start_of_sample(uint64_t covered_ns, uint64_t end_ns, uint64_t length_ns) {
+static uint64_t start_of_sample(uint64_t covered_ns, uint64_t end_ns, uint64_t length_ns,
+                                uint32_t count) {
     /* Dither adds up to half a period, and the timer's interrupt comes a little late. */
-    const double longest_interval = 1.6;
-    bool follows_on = (double)(end_ns - covered_ns) <= longest_interval * (double)length_ns;
+    const double longest_excess = 0.6;
+    double excess_ns = (double)(end_ns - covered_ns) - (double)length_ns;
+    bool follows_on = excess_ns <= longest_excess * (double)length_ns / MAX(count, 1);
     return follows_on ? covered_ns : end_ns - length_ns;
 }
 
@@ -123,11 +125,12 @@ static bool add_to_lane(lane_builder *builder, const track_cursor *at, timeline_
     uint64_t track_covered_ns = at->timed->rate_millihertz ? at->covered_ns : 0;
     uint64_t end_ns = MAX(at->start_ns + taken.time_ns, covered_ns);
     covered_ns = MAX(covered_ns, at->start_ns + MIN(track_covered_ns, taken.time_ns));
-    lane_sample added = {.start_ns = start_of_sample(covered_ns, end_ns, nominal_length(at, taken)),
-                         .end_ns = end_ns,
-                         .periods = periods_of(builder->shown->model, at->timed, taken),
-                         .weight = taken.weight,
-                         .path = path_id};
+    lane_sample added = {
+        .start_ns = start_of_sample(covered_ns, end_ns, nominal_length(at, taken), taken.count),
+        .end_ns = end_ns,
+        .periods = periods_of(builder->shown->model, at->timed, taken),
+        .weight = taken.weight,
+        .path = path_id};
     return VEC_PUSH(&owner->samples, added);
 }
 

@@ -162,8 +162,8 @@ static void put_overview(const table_layout *layout) {
     if (layout->rate > 0)
         put_length(job, (double)layout->samples.periods / layout->rate);
     if (job->model->iterations)
-        text_format(job->out, "; times are for one of %" PRIu64 " iterations",
-                    job->model->iterations);
+        text_format(job->out, "; times are the mean of %" PRIu64 " iteration%s",
+                    job->model->iterations, plural(job->model->iterations));
     if (job->shown->idle.count)
         put_idle_share(job->out, job->shown);
     if (job->shown->guessed.count)

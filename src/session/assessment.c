@@ -92,6 +92,10 @@ static bool require_whole(diag *log, strict_subject subject) {
                          "%s: samples are damaged or lost, which --strict refuses; capture "
                          "again, or leave out --strict to use what is whole",
                          input_with(subject, damage));
+    if (!subject.model->total.count && subject.model->time_options.count)
+        return diag_fail(log, SCFW_BAD_INPUT,
+                         "%s: %sleaves no samples, which --strict refuses; choose another time",
+                         name_of_inputs(subject), text_string(&subject.model->time_options));
     if (!subject.model->total.count)
         return diag_fail(
             log, SCFW_BAD_INPUT,

@@ -5,18 +5,20 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void connect_stages(pipeline *stages) {
+static bool connect_stages(pipeline *stages) {
     stages->raw_entrance = chooser_sink(&stages->matching);
     stages->matching.after_chooser = symbolizer_sink(&stages->naming);
     stages->naming.next = checker_sink(&stages->matching);
     stages->named_entrance = fan_out_sink(&stages->consumers);
-    const time_selection *wanted = stages->options.readers.time;
-    if (selects_time(wanted)) {
-        stages->selecting =
-            (time_filter){.wanted = wanted, .model = stages->model, .next = stages->named_entrance};
-        stages->named_entrance = time_filter_sink(&stages->selecting);
-    }
     stages->matching.after_checker = stages->named_entrance;
+    const time_selection *wanted = stages->options.readers.time;
+    if (!selects_time(wanted))
+        return true;
+    stages->selecting =
+        (time_filter){.wanted = wanted, .model = stages->model, .next = stages->named_entrance};
+    stages->named_entrance = fan_out_sink(&stages->before_selecting);
+    stages->matching.after_checker = stages->named_entrance;
+    return VEC_PUSH(&stages->before_selecting, time_filter_sink(&stages->selecting));
 }
 
 bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_options options) {
@@ -33,7 +35,8 @@ bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_opti
         return false;
     if (!symbolizer_init(&stages->naming, model, naming))
         return false;
-    connect_stages(stages);
+    if (!connect_stages(stages))
+        return false;
     const image_list *given = &stages->matching.given;
     stages->lowest_code = lowest_function_address(given);
     /* A check of folded text needs the ELF's function names too, and brings no batch to ask. */
@@ -50,6 +53,18 @@ bool pipeline_add_consumer(pipeline *stages, sample_sink consumer) {
     return VEC_PUSH(&stages->consumers, consumer);
 }
 
+bool pipeline_add_consumer_of_all(pipeline *stages, sample_sink consumer) {
+    sink_list *sinks = &stages->before_selecting;
+    if (!sinks->count)
+        return pipeline_add_consumer(stages, consumer);
+    /* The time filter stays the last, since it takes samples out of the batch. */
+    sample_sink filter = sinks->at[sinks->count - 1];
+    if (!VEC_PUSH(sinks, filter))
+        return false;
+    sinks->at[sinks->count - 2] = consumer;
+    return true;
+}
+
 bool pipeline_finish(pipeline *stages) {
     return stages->selecting.wanted ? time_filter_finish(&stages->selecting) : true;
 }
@@ -60,6 +75,7 @@ void pipeline_close(pipeline *stages) {
     time_filter_free(&stages->selecting);
     timekeeper_free(&stages->timing);
     aggregator_free(&stages->adding);
+    free(stages->before_selecting.at);
     free(stages->consumers.at);
     *stages = (pipeline){0};
 }

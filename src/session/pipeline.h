@@ -27,6 +27,7 @@ typedef struct {
     time_filter selecting;
     aggregator adding;
     timekeeper timing;
+    sink_list before_selecting; /* empty unless time is selected */
     sink_list consumers;
     sample_sink raw_entrance, named_entrance;
     uint64_t lowest_code;
@@ -35,6 +36,8 @@ typedef struct {
 /* Close the pipeline whether or not this succeeds. */
 bool pipeline_open(pipeline *stages, catalog *symbols, profile *model, read_options options);
 bool pipeline_add_consumer(pipeline *stages, sample_sink consumer);
+/* It also gets the samples that --from, --to and --phase leave out. */
+bool pipeline_add_consumer_of_all(pipeline *stages, sample_sink consumer);
 /* After the last input. */
 bool pipeline_finish(pipeline *stages);
 void pipeline_close(pipeline *stages);

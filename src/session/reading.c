@@ -28,7 +28,8 @@ static bool open_stages(scfw_session *session, profile *model) {
         return false;
     if (!needs_fingerprints(session))
         return true;
-    return pipeline_add_consumer(&session->stages, fingerprinter_sink(&session->fingerprints));
+    return pipeline_add_consumer_of_all(&session->stages,
+                                        fingerprinter_sink(&session->fingerprints));
 }
 
 static void close_stages(scfw_session *session) {

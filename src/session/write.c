@@ -90,6 +90,12 @@ typedef struct {
 
 static bool require_chosen_cpus(const view *shown, const char *whose) {
     const view_options *options = shown->options;
+    if (shown->model->iterates_on_several_cpus && (options->cpus.count || options->by_cpu))
+        return diag_fail(
+            shown->model->log, SCFW_BAD_USAGE,
+            "in %s, --per matches marks of several CPUs, which one CPU's time cannot be "
+            "divided by; give each CPU's marks a name of their own",
+            whose);
     if (options->cpus.count)
         return require_cpus(shown->model, &options->cpus, "--cpu", whose);
     if (options->by_cpu)

@@ -30,6 +30,7 @@ typedef struct {
     bool is_damaged;                   /* as far as it has been read */
     bool has_rate;                     /* it may give one at its end */
     bool has_estimated_times;
+    bool is_saved;       /* it comes from a saved profile's timeline, and has no addresses */
     bool is_further_cpu; /* of a run that has come as another dump_info, with the same number */
 
     /* A stage that has to see many samples before it can decide raises this in begin_dump. The

@@ -70,8 +70,38 @@ def test_every_format_keeps_the_span(toy_elf, format):
 def test_a_saved_span_keeps_its_times_and_says_what_it_is(toy_elf):
     run(logged(three_seconds()), toy_elf, "--from=1s", "-o", "late.cbor")
     result = run("late.cbor", "--to=2s")
-    assert result.stacks == {"f0;f2": 100} and "--from 1s kept 200 of 299" in result.errors
+    assert result.stacks == {"f0;f2": 100} and "--from 1s left out 99 of 299" in result.errors
     assert run("late.cbor", "--format=cbor").data == Path("late.cbor").read_bytes()
+
+
+def test_a_saved_span_does_not_pass_for_the_whole_run(toy_elf):
+    log = logged(three_seconds())
+    run(log, toy_elf, "-o", "whole.cbor")
+    run(log, toy_elf, "--to=2s", "-o", "early.cbor")
+    run("check", "early.cbor", "--max=^f3$=10%", status=5)
+    run("check", "early.cbor", "--max=^f3$=10%", "--to=2s")
+    run("check", "early.cbor", "--max=^f2$=1.5s")
+    run("check", "early.cbor", "--max=^f2$=1.5s", "--to=3s", status=5)
+    run("check", "early.cbor", "--baseline=whole.cbor", "--by=time", status=5)
+
+
+def test_a_span_leaves_repeats_what_they_are(toy_elf):
+    log = logged(three_seconds())
+    run(log, toy_elf, "-o", "same.cbor")
+    run(log, toy_elf, "--to=1s", "-o", "start.cbor")
+    run(log, toy_elf, "--from=1s", "-o", "rest.cbor")
+    run(logged(iterations(30), "a.log"), toy_elf, "-o", "a.cbor")
+    run(logged(iterations(25, work=5), "b.log"), toy_elf, "-o", "b.cbor")
+    assert "more than once" in run("top", log, toy_elf, "same.cbor", "--from=1s").errors
+    assert "more than once" not in run("top", "start.cbor", "rest.cbor").errors
+    assert not run("top", "a.cbor", "b.cbor", "--from=0s").warnings
+
+
+def test_dither_makes_a_time_less_certain(toy_elf):
+    """100 dithered periods of 10 ms add up to 1 s, with a standard deviation of 29 ms."""
+    inputs = [logged(three_seconds()), toy_elf, "--from=2s"]
+    run("check", *inputs, "--max=^f3$=1040ms", status=5)
+    run("check", *inputs, "--max=^f3$=1080ms")
 
 
 def test_each_recording_counts_from_its_own_start(toy_elf):
@@ -141,7 +171,7 @@ def test_a_phase_lasts_until_the_next_mark(toy_elf):
 def test_times_for_each_iteration(toy_elf):
     for inputs in with_saved(logged(iterations(200)), toy_elf):
         table = run("top", *inputs, "--per=work").text
-        assert "one of 200 iterations" in table and re.search(r" 30\.000 ms  f1$", table, re.M)
+        assert "mean of 200 iterations" in table and re.search(r" 30\.000 ms  f1$", table, re.M)
         run("check", *inputs, "--per=work", "--max=^f1$=33ms")
         run("check", *inputs, "--per=work", "--max=^f1$=27ms", status=1)
         run("check", *inputs, "--per=work", "--to=10s", "--max=^f1$=27ms", status=1)
@@ -150,6 +180,17 @@ def test_times_for_each_iteration(toy_elf):
     slower = logged(iterations(150, work=5), "slower.log")
     text = run("check", "--baseline=saved.cbor", slower, toy_elf, "--per=work", status=1).text
     assert text.startswith("An iteration took 100 ms before and 120.1 ms now")
+
+
+def test_iterations_have_to_fit_the_time_that_they_divide(toy_elf):
+    marked, unmarked = logged(iterations()), logged(three_seconds(), "plain.log")
+    budget = ["--per=work", "--min=^f1$=1ms", toy_elf]
+    run("check", *budget, marked)
+    assert "has no mark for --per" in run("check", *budget, marked, unmarked, status=None).errors
+    second_cpu = write("cpu1.log", compact.log_of(iterations(10).finish({3: 1})))
+    run("check", *budget, marked, second_cpu)
+    errors = run("check", *budget, marked, second_cpu, "--cpu=1", status=2).errors
+    assert "marks of several CPUs" in errors
 
 
 def test_after_lost_lines_the_phase_is_not_known(toy_elf):
