@@ -248,7 +248,7 @@ def test_marks_without_times_count_as_iterations(toy_elf, count, is_valid):
     log = write("uart.log", compact.log_of(recording.finish()))
     if is_valid:
         report = run("check", "--per=frame", "--max=f1=10s", log, toy_elf).text
-        assert f"one of {count + 2} iterations" in report
+        assert f"mean of {count + 2} iterations" in report
     else:
         assert ", 32 samples lost" in run(log, toy_elf).errors
 

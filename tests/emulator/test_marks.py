@@ -42,7 +42,7 @@ def spike(tmp_path_factory):
 
 def iterations(name, *inputs):
     report = run("check", f"--per=^{name}$", "--max=main=100s", *inputs, status=None).text
-    return int(re.search(r"one of (\d+) iterations", report)[1])
+    return int(re.search(r"mean of (\d+) iteration", report)[1])
 
 
 @pytest.mark.parametrize("dump", [PLAIN, MANY_MARKS, SLOW_LINK, NO_CLOCK, BUFFERED])

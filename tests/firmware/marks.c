@@ -1,5 +1,5 @@
 /* Makes marks in several ways, each in a recording of its own. For Cortex-M. */
-#include "board.h"
+#include "board_setup.h"
 #include "test_clock.h"
 
 #include "scfw_mark.h"
@@ -54,20 +54,11 @@ static size_t send(const char *text, size_t size) {
     return 1;
 }
 
-static const scfw_range code = {.start = code_start, .end = code_end};
-static const scfw_range stacks[] = {BOARD_STACKS};
-static const scfw_config config = {.code = &code,
-                                   .code_count = 1,
-                                   .stacks = stacks,
-                                   .stack_count = sizeof stacks / sizeof *stacks,
-                                   .clock_hz = BOARD_CLOCK_HZ};
+static const scfw_config config = {BOARD_CONFIG};
 static scfw_real_time_config real_time = {.send = send, .clock_hz = BOARD_CLOCK_HZ};
 static uintptr_t buffer[4096 / sizeof(uintptr_t)];
-static const scfw_console_config setup = {.config = &config,
-                                          .buffer = buffer,
-                                          .size = sizeof buffer,
-                                          .start_timer = board_start_sampling,
-                                          .stop_timer = board_stop_sampling};
+static const scfw_console_config setup =
+    CONSOLE_SETUP(config, buffer, board_start_sampling, board_stop_sampling);
 static scfw_console console = {.setup = &setup, .real_time = &real_time};
 
 static void finish_printing(void) {

@@ -1,6 +1,6 @@
 /* Is idle but for a short frame every tenth of a second. One frame, 41.3 s into a recording, also
  * tidies a log for 50 ms, and misses its deadline. `record` drives the console. */
-#include "board.h"
+#include "board_setup.h"
 #include "test_clock.h"
 
 #include "scfw_mark.h"
@@ -21,21 +21,12 @@ static void start_sampling(scfw_sampler *sampler, uint32_t period) {
     board_start_sampling(sampler, period);
 }
 
-static const scfw_range code = {.start = code_start, .end = code_end};
-static const scfw_range stacks[] = {BOARD_STACKS};
-static const scfw_config config = {.code = &code,
-                                   .code_count = 1,
-                                   .stacks = stacks,
-                                   .stack_count = sizeof stacks / sizeof *stacks,
-                                   .clock_hz = BOARD_CLOCK_HZ};
+static const scfw_config config = {BOARD_CONFIG};
 static const scfw_real_time_config real_time = {
     .send = send, .clock = test_clock, .clock_hz = BOARD_CLOCK_HZ};
 static uintptr_t buffer[4096 / sizeof(uintptr_t)];
-static const scfw_console_config setup = {.config = &config,
-                                          .buffer = buffer,
-                                          .size = sizeof buffer,
-                                          .start_timer = start_sampling,
-                                          .stop_timer = board_stop_sampling};
+static const scfw_console_config setup =
+    CONSOLE_SETUP(config, buffer, start_sampling, board_stop_sampling);
 static scfw_console console = {.setup = &setup, .real_time = &real_time};
 
 __attribute__((noinline)) static void draw(void) {

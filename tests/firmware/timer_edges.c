@@ -1,6 +1,6 @@
 /* Lets the port's timer interrupt before a recording and after it, and records at a rate whose
  * period is too long for SysTick's 24 bits. */
-#include "board.h"
+#include "board_setup.h"
 #include "scfw_compact.h"
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
@@ -12,14 +12,7 @@
 
 enum { SAMPLES = 200, OWN_RELOAD = 999, WAIT_TURNS = 5000 };
 
-static const scfw_range code = {.start = code_start, .end = code_end};
-static const scfw_range stacks[] = {BOARD_STACKS};
-static const scfw_config config = {.code = &code,
-                                   .code_count = 1,
-                                   .stacks = stacks,
-                                   .stack_count = sizeof stacks / sizeof *stacks,
-                                   .write = board_write,
-                                   .clock_hz = BOARD_CLOCK_HZ};
+static const scfw_config config = {BOARD_CONFIG, .write = board_write};
 static scfw_sampler sampler;
 static uintptr_t buffer[1024];
 

@@ -3,7 +3,7 @@
 #ifndef SCFW_TESTS_FIRMWARE_TRUSTZONE_H
 #define SCFW_TESTS_FIRMWARE_TRUSTZONE_H
 
-#include "board.h"
+#include "board_setup.h"
 
 /* Odd, so that the firmware does not fall into step with the samples. */
 enum { ROUNDS = 150, RATE_HZ = 997, TURNS_PER_UNIT = 100 };
@@ -15,14 +15,7 @@ __attribute__((always_inline)) static inline void work(unsigned units) {
         work_result = work_result ^ turn;
 }
 
-static const scfw_range code = {.start = code_start, .end = code_end};
-static const scfw_range stacks[] = {BOARD_STACKS};
-static const scfw_config config = {.code = &code,
-                                   .code_count = 1,
-                                   .stacks = stacks,
-                                   .stack_count = sizeof stacks / sizeof *stacks,
-                                   .write = board_write,
-                                   .clock_hz = BOARD_CLOCK_HZ};
+static const scfw_config config = {BOARD_CONFIG, .write = board_write};
 
 /* The secure image's entries. */
 void secure_work(unsigned units);

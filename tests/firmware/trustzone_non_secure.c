@@ -7,11 +7,8 @@
 
 static scfw_sampler sampler;
 static uintptr_t buffer[16384];
-static const scfw_console_config setup = {.config = &config,
-                                          .buffer = buffer,
-                                          .size = sizeof buffer,
-                                          .start_timer = board_start_sampling,
-                                          .stop_timer = board_stop_sampling};
+static const scfw_console_config setup =
+    CONSOLE_SETUP(config, buffer, board_start_sampling, board_stop_sampling);
 static scfw_console console = {.setup = &setup};
 
 FUNCTION own_work(unsigned units) {

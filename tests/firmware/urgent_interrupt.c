@@ -1,6 +1,6 @@
 /* Profiles deep_work.c while another interrupt, of a lower priority than the sampler's, comes very
  * often. It prints the longest that this interrupt had to wait, in ticks of the board's clock. */
-#include "board.h"
+#include "board_setup.h"
 #include "test_clock.h"
 #include "work.h"
 #include "yardstick_mps2.h"
@@ -98,21 +98,11 @@ static void enable_alarm(void) {
 
 #endif
 
-static const scfw_range code = {.start = code_start, .end = code_end};
-static const scfw_range stacks[] = {BOARD_STACKS};
-static const scfw_config config = {.code = &code,
-                                   .code_count = 1,
-                                   .stacks = stacks,
-                                   .stack_count = sizeof stacks / sizeof *stacks,
-                                   .write = board_write,
-                                   .clock_hz = BOARD_CLOCK_HZ};
+static const scfw_config config = {BOARD_CONFIG, .write = board_write};
 static const scfw_real_time_config real_time = {.allow_interrupts = ALLOW_INTERRUPTS};
 static uintptr_t buffer[16384];
-static const scfw_console_config setup = {.config = &config,
-                                          .buffer = buffer,
-                                          .size = sizeof buffer,
-                                          .start_timer = board_start_sampling,
-                                          .stop_timer = board_stop_sampling};
+static const scfw_console_config setup =
+    CONSOLE_SETUP(config, buffer, board_start_sampling, board_stop_sampling);
 static scfw_console console = {.setup = &setup, .real_time = &real_time};
 
 static void print_longest_wait(uint32_t ticks) {

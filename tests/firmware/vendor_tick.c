@@ -2,7 +2,7 @@
  * starts on each tick and ends before the next, so samples on the ticks would never see it.
  *
  * It records twice, and prints how far its tick count has ever been from the true time. */
-#include "board.h"
+#include "board_setup.h"
 #include "test_clock.h"
 
 #include "scfw_console.h"
@@ -126,20 +126,10 @@ static void run_unrecorded(void) {
         run_one_tick();
 }
 
-static const scfw_range code = {.start = code_start, .end = code_end};
-static const scfw_range stacks[] = {BOARD_STACKS};
-static const scfw_config config = {.code = &code,
-                                   .code_count = 1,
-                                   .stacks = stacks,
-                                   .stack_count = sizeof stacks / sizeof *stacks,
-                                   .write = board_write,
-                                   .clock_hz = BOARD_CLOCK_HZ};
+static const scfw_config config = {BOARD_CONFIG, .write = board_write};
 static uintptr_t buffer[8192];
-static const scfw_console_config setup = {.config = &config,
-                                          .buffer = buffer,
-                                          .size = sizeof buffer,
-                                          .start_timer = START_SAMPLING,
-                                          .stop_timer = STOP_SAMPLING};
+static const scfw_console_config setup =
+    CONSOLE_SETUP(config, buffer, START_SAMPLING, STOP_SAMPLING);
 static scfw_console console = {.setup = &setup};
 
 static void record(uint32_t milliseconds) {

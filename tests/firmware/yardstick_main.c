@@ -1,6 +1,6 @@
 /* Adds the sampler to the yardstick as a user would: on a timer of its own, with a thread for
  * the console's steps and one for its slices. */
-#include "board.h"
+#include "board_setup.h"
 #include "yardstick.h"
 #include "yardstick_host.h"
 #include "yardstick_kernel.h"
@@ -17,23 +17,13 @@ static void start_timer(scfw_sampler *sampler, uint32_t period) {
     board_start_sampling(sampler, period);
 }
 
-static const scfw_range code = {.start = code_start, .end = code_end};
-static const scfw_range stacks[] = {BOARD_STACKS};
-static const scfw_config config = {.code = &code,
-                                   .code_count = 1,
-                                   .stacks = stacks,
-                                   .stack_count = sizeof stacks / sizeof *stacks,
-                                   .describe = kernel_describe,
-                                   .clock_hz = BOARD_CLOCK_HZ,
+static const scfw_config config = {BOARD_CONFIG, .describe = kernel_describe,
                                    .thread_limit = THREAD_LIMIT};
 static scfw_real_time_config real_time = {
     .send = uart_send, .clock = clock_now, .clock_hz = BOARD_CLOCK_HZ};
 static uintptr_t buffer[BUFFER_SIZE / sizeof(uintptr_t)];
-static const scfw_console_config setup = {.config = &config,
-                                          .buffer = buffer,
-                                          .size = sizeof buffer,
-                                          .start_timer = start_timer,
-                                          .stop_timer = board_stop_sampling};
+static const scfw_console_config setup =
+    CONSOLE_SETUP(config, buffer, start_timer, board_stop_sampling);
 static scfw_console console = {.setup = &setup, .real_time = &real_time};
 static kernel_mutex *console_lock;
 
