@@ -69,6 +69,8 @@ def saved_seeds():
     yield saved
     # Encoded anew, it has no checksum that would refuse every mutation.
     yield cbor2.dumps(cbor2.loads(saved))
+    with_marks = [ROOT / "samples/drone.log", ROOT / "samples/drone.elf", "--to=300ms"]
+    yield cbor2.dumps(cbor2.loads(run("--format=cbor", *with_marks).data))
 
 
 def elf_seeds():

@@ -167,6 +167,10 @@ static void set_options(scfw_session *session, scfw_format format, size_t varian
         count--; /* no other format takes the last one */
     scfw_set(session, SCFW_OPTION_FORCE, NULL);
     scfw_set(session, switches[variant % count], NULL);
+    /* Seldom, since it refuses inputs without times. A prime meets every format and switch. */
+    enum { SPAN_INTERVAL = 11 };
+    if (variant % SPAN_INTERVAL == SPAN_INTERVAL - 1)
+        scfw_set(session, SCFW_OPTION_FROM, "20ms");
 }
 
 static void store_input(const uint8_t *data, size_t size) {

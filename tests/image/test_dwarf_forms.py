@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from support.assembler import symbols
 from support.firmware import call
-from support.program import collapse, run, write
+from support.program import SAMPLE_ELF, SAMPLE_LOG, collapse, run, write
 
 SOURCE = """\
 extern volatile int v;
@@ -79,3 +80,15 @@ def test_object_file_with_a_section_for_each_function():
     offsets = {row[0]: int(row[3], 16) for row in rows if row and row[0].startswith(".text")}
     here = offsets[".text.outer"] - offsets[".text"] + symbols(extension)["here"]
     assert collapse([[0x4000 + here]], "a.o@0x4000", "--inline", "--lines").text == EXPECTED
+
+
+@pytest.mark.parametrize("name", [".debug_str", ".debug_line_str"])
+def test_a_string_without_an_end_is_not_read(name):
+    with SAMPLE_ELF.open("rb") as stream:
+        section = ELFFile(stream).get_section_by_name(name)
+        end = section["sh_offset"] + section["sh_size"]
+    content = bytearray(SAMPLE_ELF.read_bytes())
+    content[end - 1] = ord("x")
+    result = run("--lines", SAMPLE_LOG, write("damaged.elf", bytes(content)))
+    assert result.stacks == run(SAMPLE_LOG, SAMPLE_ELF).stacks
+    assert "--lines" in result.warnings[0]

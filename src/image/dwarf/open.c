@@ -19,6 +19,17 @@ static bool give_addresses(const image *program) {
     return relocate_debug_sections(program);
 }
 
+/* libdw would read the last string of such a section past its end. */
+static bool has_unended_string(const image *program) {
+    static const char *const sections[] = {".debug_str", ".debug_line_str"};
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        cursor strings = debug_section(program, sections[i]);
+        if (strings.left && strings.at[strings.left - 1] != '\0')
+            return true;
+    }
+    return false;
+}
+
 debug_info *debug_info_of(image *program) {
     debug_info *debug = program->debug;
     if (debug->file)
@@ -27,7 +38,7 @@ debug_info *debug_info_of(image *program) {
     if (!debug->file->elf)
         return debug;
     debug->dwarf = dwarf_begin_elf(debug->file->elf, DWARF_C_READ, NULL);
-    if (debug->dwarf && !give_addresses(program)) {
+    if (debug->dwarf && (has_unended_string(program) || !give_addresses(program))) {
         dwarf_end(debug->dwarf);
         debug->dwarf = NULL;
     }
