@@ -199,6 +199,7 @@ def test_two_columns_of_unlike_rates_draw_a_warning(toy_elf):
     assert "100.0 Hz before and 1000.0 Hz after" in warning
 
 
+@simulation.in_one_build
 def test_error_rates_by_simulation(tmp_path):
     same, faster, slower = (simulation.TimeChange(2000, extra) for extra in (0, -0.3, 0.08))
     assert same.statuses(tmp_path, 40)[PASS] == 40

@@ -176,6 +176,7 @@ def test_the_first_of_many_patterns_that_names_no_function_is_reported():
     assert '"renamed" matches no function in the ELF' in result.errors
 
 
+@simulation.in_one_build
 def test_error_rates_by_simulation(tmp_path):
     assert simulation.statuses(tmp_path, 200, 300, 0.10)[1] <= 1
     assert simulation.statuses(tmp_path, 200, 2000, 0.10)[0] >= 199

@@ -142,6 +142,7 @@ def test_damaged_periods_are_refused(damage):
     run("top", "-", stdin=cbor2.dumps(damaged), status=3)
 
 
+@simulation.in_one_build
 @pytest.mark.parametrize("phase", simulation.SLOW_PHASES, ids=str)
 def test_margins_cover_the_truth_and_the_gate_holds(phase):
     assert simulation.coverage(phase, runs=20) >= 0.95

@@ -6,8 +6,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import cbor2
+import pytest
 
-from .program import run, write
+from .program import SANITIZED, run, write
+
+in_one_build = pytest.mark.skipif(SANITIZED, reason="the statistics are the same in both builds")
 
 
 def draw(chance, samples, share, folder, name):
