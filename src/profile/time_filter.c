@@ -126,33 +126,48 @@ static bool judge_sample(time_filter *filter, sample_batch batch, sample *named,
     return true;
 }
 
+/* How far a batch has been worked through. */
+typedef struct {
+    size_t events_passed;
+    size_t samples_kept;
+} batch_progress;
+
+static bool pass_events_before(time_filter *filter, sample_batch batch, size_t sample_index,
+                               batch_progress *done, recording_note *note) {
+    while (done->events_passed < batch.event_count) {
+        stream_event next = batch.events[done->events_passed];
+        if (next.next_sample > sample_index)
+            return true;
+        if (!pass_event(filter, next, done->samples_kept, note))
+            return false;
+        done->events_passed++;
+    }
+    return true;
+}
+
 static bool take_batch(void *self, sample_batch batch) {
     time_filter *filter = self;
     recording_note *note = dump_note_get(&filter->recordings, batch.dump, sizeof *note);
     if (!note)
         return false;
     filter->kept_events.count = 0;
-    size_t kept = 0;
-    size_t next_event = 0;
-    for (size_t i = 0; i <= batch.count; i++) {
-        bool is_past_last = i == batch.count;
-        for (; next_event < batch.event_count; next_event++) {
-            if (batch.events[next_event].next_sample > i && !is_past_last)
-                break;
-            if (!pass_event(filter, batch.events[next_event], kept, note))
-                return false;
-        }
-        if (is_past_last)
-            break;
+    batch_progress done = {0};
+    for (size_t i = 0; i < batch.count; i++) {
+        if (!pass_events_before(filter, batch, i, &done, note))
+            return false;
         if (!judge_sample(filter, batch, &batch.samples[i], note->current))
             return false;
-        batch.samples[kept] = batch.samples[i];
-        if (batch.samples[kept].amount.count)
-            kept++;
+        if (!batch.samples[i].amount.count)
+            continue;
+        batch.samples[done.samples_kept] = batch.samples[i];
+        done.samples_kept++;
     }
-    if (kept)
+    /* Those after the last sample. */
+    if (!pass_events_before(filter, batch, SIZE_MAX, &done, note))
+        return false;
+    if (done.samples_kept)
         note->cpu_bit = bit_of_cpu(batch.samples->cpu);
-    batch.count = kept;
+    batch.count = done.samples_kept;
     batch.events = filter->kept_events.at;
     batch.event_count = filter->kept_events.count;
     return sink_take(&filter->next, batch);
