@@ -54,22 +54,15 @@ static bool malformed(saved_reader *reader) {
     return false;
 }
 
-static id read_index(saved_reader *reader, const id_list *known) {
-    uint64_t index = cbor_read_uint(&reader->in, UINT32_MAX);
-    if (index >= known->count)
-        reader->in.failed = true;
-    return reader->in.failed ? NO_ID : known->at[index];
-}
-
 static id next_index(saved_reader *reader, cbor_list *fields, const id_list *known) {
     cbor_next(&reader->in, fields);
-    return read_index(reader, known);
+    return read_saved_index(&reader->in, known);
 }
 
 static id next_optional_string(saved_reader *reader, cbor_list *fields) {
     if (cbor_take_null(cbor_next(&reader->in, fields)))
         return NO_ID;
-    return read_index(reader, &reader->strings);
+    return read_saved_index(&reader->in, &reader->strings);
 }
 
 static uint64_t next_uint(saved_reader *reader, cbor_list *fields, uint64_t largest) {
@@ -133,7 +126,7 @@ static bool read_chain(saved_reader *reader) {
     while (cbor_has_next(&reader->in, &chain)) {
         if (reader->chain.count == SAVED_DEPTH_LIMIT)
             return malformed(reader);
-        if (!push_id(&reader->chain, read_index(reader, &reader->frames)))
+        if (!push_id(&reader->chain, read_saved_index(&reader->in, &reader->frames)))
             return false;
     }
     return true;
@@ -204,7 +197,7 @@ static bool read_firmware(saved_reader *reader) {
 }
 
 static bool read_image_function(saved_reader *reader) {
-    id name = read_index(reader, &reader->strings);
+    id name = read_saved_index(&reader->in, &reader->strings);
     if (name == NO_ID)
         return false;
     return profile_add_image_function(reader->model, span_of(string_at(reader->model, name)));

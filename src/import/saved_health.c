@@ -27,6 +27,13 @@ cbor_reader saved_value(cbor_reader map, const char *key) {
     return map;
 }
 
+id read_saved_index(cbor_reader *in, const id_list *known) {
+    uint64_t index = cbor_read_uint(in, UINT32_MAX);
+    if (index >= known->count)
+        in->failed = true;
+    return in->failed ? NO_ID : known->at[index];
+}
+
 static uint64_t count_at(cbor_reader *map, const char *key) {
     cbor_reader value = saved_value(*map, key);
     uint64_t count = cbor_read_uint(&value, count_limit);

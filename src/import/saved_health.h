@@ -9,6 +9,9 @@
  */
 cbor_reader saved_value(cbor_reader map, const char *key);
 
+/* Reads an index of the file, and gives the profile's id for it. NO_ID if the reader has failed. */
+id read_saved_index(cbor_reader *in, const id_list *known);
+
 /* `samples` are the file's, and go to the profile with their rate. Sets *is_malformed if the file
  * is why it fails. */
 bool read_saved_health(const reader_input *input, cbor_reader file, rate_group *samples,

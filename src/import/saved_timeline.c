@@ -13,13 +13,6 @@ static uint64_t next_uint(timeline_reader *reader, cbor_list *fields, uint64_t l
     return cbor_read_uint(cbor_next(&reader->in, fields), largest);
 }
 
-static id read_index(timeline_reader *reader, const id_list *known) {
-    uint64_t index = cbor_read_uint(&reader->in, UINT32_MAX);
-    if (index >= known->count)
-        reader->in.failed = true;
-    return reader->in.failed ? NO_ID : known->at[index];
-}
-
 /* Times are given as steps from the one before. */
 static uint64_t read_later_time(timeline_reader *reader, uint64_t before_ns) {
     return before_ns + cbor_read_uint(&reader->in, LONGEST_TIME_NS - before_ns);
@@ -31,7 +24,7 @@ static bool read_samples(timeline_reader *reader, timeline *times, size_t track_
     while (cbor_has_next(&reader->in, &numbers)) {
         found.time_ns = read_later_time(reader, found.time_ns);
         cbor_next(&reader->in, &numbers);
-        found.stack = read_index(reader, reader->ids.stacks);
+        found.stack = read_saved_index(&reader->in, reader->ids.stacks);
         found.count = (uint32_t)next_uint(reader, &numbers, UINT32_MAX);
         found.weight = next_uint(reader, &numbers, INT64_MAX);
         if (!found.count)
@@ -49,7 +42,7 @@ static bool read_events(timeline_reader *reader, timeline *times, size_t track_i
         found.time_ns = read_later_time(reader, found.time_ns);
         found.length_ns = next_uint(reader, &numbers, LONGEST_TIME_NS);
         bool is_gap = cbor_take_null(cbor_next(&reader->in, &numbers));
-        found.mark = is_gap ? NO_ID : read_index(reader, reader->ids.strings);
+        found.mark = is_gap ? NO_ID : read_saved_index(&reader->in, reader->ids.strings);
         if (reader->in.failed || !timeline_add_event(times, track_index, found))
             return false;
     }
